@@ -1,0 +1,25 @@
+"""Programs that read release 1.0's JSON, CSV and exit codes find all of it still there, and the same."""
+
+import pytest
+from support.outputs import CASES, outputs, saved
+
+
+def differences(old, new, place=()):
+    """The places where `new` lacks or changes something of `old`. It may have more keys."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key, value in old.items():
+            yield from differences(value, new.get(key, "(missing)"), (*place, key))
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for index, pair in enumerate(zip(old, new, strict=True)):
+            yield from differences(*pair, (*place, str(index)))
+    elif new != (pytest.approx(old, abs=1e-12) if isinstance(old, float) else old):
+        yield "/".join(place), old, new
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_command_gives_what_release_1_gave_with_no_call(case, tabia, tmp_path):
+    def run(arguments):
+        done = tabia(*arguments)
+        return done.code, done.out
+
+    assert list(differences(saved(case), outputs(case, tmp_path, run))) == []
