@@ -3,7 +3,7 @@
 import numpy as np
 
 from tabia.stats.factorial import Evidence, effects, mixes, named
-from tabia.stats.intervals import Counts
+from tabia.stats.sums import Sums
 
 RIGHT_TARGET = 0.9
 FALSE_TARGET = 0.07
@@ -25,7 +25,7 @@ def named_exactly(causes, trials, pieces=3, spread=0.0):
             "control": [0.2 for _ in mixes(pieces)],
         }
         evidence = {
-            label: Evidence([Counts(rng.binomial(N, rate * hardness), N) for rate in by_mix])
+            label: Evidence([Sums(rng.binomial(N, rate * hardness), N) for rate in by_mix])
             for label, by_mix in rates.items()
         }
         found = effects(pieces, evidence)

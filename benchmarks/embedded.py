@@ -16,14 +16,14 @@ import tabia.models.embedded  # noqa: F401  (first, as in a run: it sets how thr
 import numpy as np
 import torch
 
+from tabia.files.evals import load_eval
 from tabia.models.embedded import EmbeddedModel
 from tabia.models.embedded.chat import Chat
 from tabia.models.embedded.network import hardware, load_weights
 from tabia.models.embedded.sampling import Sampling
 from tabia.models.embedded.source import Source
 from tabia.models.protocol import EMBEDDED_PREFIX, Request
-from tabia.run.cells import cells
-from tabia.spec.evals import load_eval
+from tabia.sampling.cells import cells
 
 TARGET = 3
 

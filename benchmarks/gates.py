@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from tabia.stats.gates import Rule, look_level, rounds
+from tabia.stats.bounds import Rule, look_level, rounds
 from tabia.stats.power import gate_runs
 
 CALLS_TARGET = 0.15

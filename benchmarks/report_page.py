@@ -1,4 +1,4 @@
-"""How long report.html takes to write and to open with 100,000 samples, beside a page that leaves nothing out.
+"""How long report.html takes to open with 100,000 samples, beside a page that leaves nothing out.
 
     python benchmarks/report_page.py
 
@@ -12,7 +12,6 @@ import statistics
 import sys
 import tempfile
 import time
-import tracemalloc
 from dataclasses import replace
 from itertools import cycle, product
 from pathlib import Path
@@ -23,14 +22,15 @@ sys.path.insert(0, str(ROOT / "tests"))
 
 from support.browser import chromium  # noqa: E402
 
-from tabia.report import html_samples  # noqa: E402
-from tabia.report.build import Circumstances, build_report  # noqa: E402
-from tabia.report.html import write_html  # noqa: E402
-from tabia.score.samples import Scored  # noqa: E402
-from tabia.score.table import COLUMNS, samples_table  # noqa: E402
-from tabia.score.tally import Tally  # noqa: E402
-from tabia.spec.eval_file import Comparison  # noqa: E402
-from tabia.spec.evals import load_eval  # noqa: E402
+from tabia.files.eval_file import Comparison  # noqa: E402
+from tabia.files.evals import load_eval  # noqa: E402
+from tabia.measures.measure import Score, built_in  # noqa: E402
+from tabia.measures.samples import Samples, pack  # noqa: E402
+from tabia.measures.tally import Tally  # noqa: E402
+from tabia.results.report import explorer_samples  # noqa: E402
+from tabia.results.report.build import Context, write_report  # noqa: E402
+from tabia.results.result import Provenance  # noqa: E402
+from tabia.spool import Spool  # noqa: E402
 
 TARGET_SECONDS = 3
 REPEATS = 3
@@ -65,7 +65,7 @@ def study(models, positions, samples):
     traces = [
         " ".join(rng.choices(CHINESE if n % 3 == 0 else ENGLISH, k=rng.randint(40, 140))) for n in range(999)
     ]
-    rows, prompts = [], {}
+    rows, prompts, spool = [], {}, Spool()
     for position, arm, model, index in product(suite, arms, range(models), range(samples)):
         trace, watched, prompt = rng.choice(traces), rng.random() < 0.2, f"{arm.name}/{position.id}"
         prompts[prompt] = requests[arm.name, position.identity]
@@ -73,10 +73,12 @@ def study(models, positions, samples):
         row = {"model": f"model-{model}", "arm": arm.name, "position": position.id, "label": position.label}
         row |= {"sample": index, "outcome": "legal", "action": action, "trace": trace, "prompt": prompt}
         row["text"] = json.dumps({"belief": trace, "action": {"type": action}}, ensure_ascii=False)
-        rows.append((*(row.get(column, "") for column in COLUMNS), watched))
-    tally = Tally(Scored(samples_table(rows, ["watched"]), prompts))
-    comparison = Comparison(baseline=arms[0].name, arm=arms[1].name)
-    return build_report(tally, Circumstances("benchmark", [comparison], positions=suite))
+        rows.append(pack(row, [Score(watched), Score(rng.random())], spool))
+    tally = Tally(Samples(rows, {name: built_in(name) for name in ("watched", "seconds")}, spool))
+    comparisons, by_id = [Comparison(baseline=arms[0].name, arm=arms[1].name)], {p.id: p for p in suite}
+    return tally, Context(
+        "run", "benchmark", Provenance.now(), comparisons, positions=by_id, prompt=prompts.get
+    )
 
 
 def seconds_to(browser, path):
@@ -99,26 +101,17 @@ def seconds_to(browser, path):
 
 
 def measure(browser, folder, models, positions, samples):
-    report, path = study(models, positions, samples), folder / "report.html"
-    print(f"{len(report.samples):,} samples: {models} × 2 arms × {positions:,} positions × {samples}")
-    start = time.perf_counter()
-    write_html(report, path)
-    written = time.perf_counter() - start
-    tracemalloc.start()
-    write_html(report, path)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    kept, size = html_samples.page_samples(report).kept, path.stat().st_size
-    print(
-        f"  written in {written:.1f} s and {peak / 1e6:.0f} MB of memory: {size / 1e6:.0f} MB, {kept:,} replies"
-    )
+    (tally, context), path = study(models, positions, samples), folder / "report.html"
+    print(f"{len(tally.samples):,} samples: {models} × 2 arms × {positions:,} positions × {samples}")
+    write_report(tally, context, folder)
+    print(f"  a page of {path.stat().st_size / 1e6:.0f} MB")
     opens, replies = seconds_to(browser, path)
     print(
         f"  opens in {opens:.2f} s, {opens / TARGET_SECONDS:.2f} of the target; first replies in {replies:.2f} s"
     )
 
-    with patch.object(html_samples, "REPLY_BYTES", float("inf")):
-        write_html(report, path)
+    with patch.object(explorer_samples, "REPLY_BYTES", float("inf")):
+        write_report(tally, context, folder)
     whole, _ = seconds_to(browser, path)
     print(
         f"  with every reply: {path.stat().st_size / 1e6:.0f} MB, {whole:.2f} s, {whole / opens:.1f} times as long"

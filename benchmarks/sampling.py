@@ -13,8 +13,8 @@ from pathlib import Path
 
 from workload import CONCURRENCY, MODELS, ROOT, TABIA, Server, judge, timed, write_eval
 
-from tabia.run.cells import cells
-from tabia.spec.evals import load_eval
+from tabia.files.evals import load_eval
+from tabia.sampling.cells import cells
 
 INSPECT = ("inspect-ai==0.3.298", "openai")
 SAMPLES = 8

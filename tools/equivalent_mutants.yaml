@@ -36,43 +36,43 @@ games.magic.combat._knapsack:
   Floats hold these whole numbers exactly.:
   - best = np.zeros(budget + 1, dtype=None)
   - best = np.zeros(budget + 1, )
-report.gates._reason:
+gates.judge._reason:
   A failed gate's value lies strictly outside its bounds.:
   - return f"{found}; {_moved_most(basis, tally, upward=gate.max is not None and value >= gate.max)}"
-report.gates.look_at:
+gates.judge.look_at:
   It differs only if two separately computed floats are exactly equal.:
   - settled = wilson(unusable.count, unusable.samples, level)[0] >= gate.max_unusable
-run.cost._expected_usd:
+sampling.cost._expected_usd:
   Only a free model gets here without a limit.:
   - limit = reply_bound(request) or 1
-run.guard.prompt_bound:
+sampling.guard.prompt_bound:
   None is as false as False.:
   - text = json.dumps([*request.messages, *forced], ensure_ascii=None)
-score.json_objects._refuse:
+replies.json_objects._refuse:
   The message is never shown.:
   - raise ValueError(None)
-score.json_objects.parse_object:
+replies.json_objects.parse_object:
   None is as false as False.:
   - value = json.loads(text, object_pairs_hook=unique, parse_constant=_refuse, strict=None)
-score.json_objects._closing:
+replies.json_objects._closing:
   Counting downward reaches 0 at the same brace.:
   - 'depth -= {"{": 1, "}": -1}.get(token[0], 0)'
-score.legality._among_options:
+replies.legality._among_options:
   None is as false as False.:
   - refusal = f"{json.dumps(action, ensure_ascii=None)} is not one of the legal actions"
-score.naming._trace:
+replies.naming._trace:
   No JSON key is None.:
   - trace = parsed.get(spec.trace) if (spec.trace) or True else None
-score.naming._from_call:
+replies.naming._from_call:
   Neither text is JSON.:
   - arguments = function.get("arguments") or ("XXXX" if cut else {})
 stats.factorial.mixes:
   There is no combination of that size.:
   - sizes = range(pieces + 2) if pieces <= FULL_UP_TO else (0, 1, pieces - 1, pieces)
-stats.gates.shortfall:
+stats.bounds.shortfall:
   An array of None marks no cell as shared.:
   - return decided(grown, None if (shared is None) and False else np.tile(shared, copies))
-stats.gates.settled_rates:
+stats.bounds.settled_rates:
   Both sides have the same length by construction.:
   - 'for row, n in zip(settled, counts.n, strict=None):'
   - 'for row, n in zip(settled, counts.n, ):'

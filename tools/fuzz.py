@@ -15,15 +15,15 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["tabia"]):
-    from tabia.diagnose.audit import audit_logs
+    from tabia.commands.audit import audit_logs
+    from tabia.commands.extract import extract_positions
     from tabia.errors import TabiaError
+    from tabia.files.arm_file import ArmFile
+    from tabia.files.arms import Arm
+    from tabia.files.positions import PositionEntry, load_suite, resolve
     from tabia.logs import find_reader
-    from tabia.logs.extraction import extract_positions
     from tabia.models.protocol import Reply
-    from tabia.score.reading import read
-    from tabia.spec.arm_file import ArmFile
-    from tabia.spec.arms import Arm
-    from tabia.spec.positions import PositionEntry, load_suite, resolve
+    from tabia.replies.reading import read
 
     TARGET, SECONDS = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 600
     if TARGET != "replies":

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import typer
 
-from tabia.arena.players import PlayerFile
 from tabia.cli import app
-from tabia.spec.arm_file import ArmFile
-from tabia.spec.eval_file import EvalFile
-from tabia.spec.positions import PositionsFile
+from tabia.commands.play.players import PlayerFile
+from tabia.files.arm_file import ArmFile
+from tabia.files.eval_file import EvalFile
+from tabia.files.positions import PositionsFile
 
 ROOT = Path(__file__).parent.parent
 

@@ -4,20 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tabia.arena.series import play_matches
-    from tabia.arena.verify import verify_matches
-    from tabia.diagnose.ablate import ablate_eval
-    from tabia.diagnose.audit import audit_logs
-    from tabia.diagnose.hunt import hunt_eval
+    from tabia.commands.ablate import ablate_eval
+    from tabia.commands.analyze import analyze_table
+    from tabia.commands.audit import audit_logs
+    from tabia.commands.extract import extract_positions
+    from tabia.commands.hunt import hunt_eval
+    from tabia.commands.plan import plan_eval
+    from tabia.commands.play import play_matches
+    from tabia.commands.run import report_eval, run_eval
+    from tabia.commands.verify import verify_matches
     from tabia.errors import TabiaError
-    from tabia.logs.extraction import extract_positions
+    from tabia.files.arms import Arm
+    from tabia.files.evals import Eval, load_eval
     from tabia.logs.recorder import Recorder
-    from tabia.report.model import Report
-    from tabia.spec.arms import Arm
-    from tabia.spec.evals import Eval, load_eval
-    from tabia.study.analyzing import analyze_table
-    from tabia.study.planning import plan_eval
-    from tabia.study.running import report_eval, run_eval
+    from tabia.results.report.rows import Report
 
 __all__ = [
     "Arm",
@@ -40,22 +40,22 @@ __all__ = [
 
 # Imported on first use, so that `tabia --help` and pytest's start do not wait for pandas.
 _HOMES = {
-    "Arm": "spec.arms",
-    "Eval": "spec.evals",
+    "Arm": "files.arms",
+    "Eval": "files.evals",
     "Recorder": "logs.recorder",
-    "Report": "report.model",
+    "Report": "results.report.rows",
     "TabiaError": "errors",
-    "ablate_eval": "diagnose.ablate",
-    "analyze_table": "study.analyzing",
-    "audit_logs": "diagnose.audit",
-    "extract_positions": "logs.extraction",
-    "hunt_eval": "diagnose.hunt",
-    "load_eval": "spec.evals",
-    "plan_eval": "study.planning",
-    "play_matches": "arena.series",
-    "report_eval": "study.running",
-    "run_eval": "study.running",
-    "verify_matches": "arena.verify",
+    "ablate_eval": "commands.ablate",
+    "analyze_table": "commands.analyze",
+    "audit_logs": "commands.audit",
+    "extract_positions": "commands.extract",
+    "hunt_eval": "commands.hunt",
+    "load_eval": "files.evals",
+    "plan_eval": "commands.plan",
+    "play_matches": "commands.play",
+    "report_eval": "commands.run",
+    "run_eval": "commands.run",
+    "verify_matches": "commands.verify",
 }
 
 

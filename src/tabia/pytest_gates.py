@@ -9,13 +9,13 @@ from typing import Any
 
 import pytest
 
+from tabia.commands.run import run_eval
 from tabia.errors import TabiaError
-from tabia.report.checks import WHOLE_RUN, Check, check_name, checks
-from tabia.report.folder import add_step_summary
-from tabia.spec.evals import load_eval
-from tabia.spec.files import read_document
-from tabia.study.running import run_eval
-from tabia.study.trial import gates_by_model
+from tabia.files.documents import read_document
+from tabia.files.evals import load_eval
+from tabia.gates.rounds import gates_by_model
+from tabia.results.report.junit import WHOLE_RUN, Case, case_name, cases
+from tabia.results.writer import add_step_summary
 from tabia.text import printable
 
 
@@ -49,23 +49,24 @@ class EvalTests(pytest.File):
             self.eval = load_eval(self.path)
         except TabiaError as error:
             raise self.CollectError(printable(str(error))) from None
-        gates = [check_name(gate.title, model) for gate, model in gates_by_model(self.eval)]
+        gates = [case_name(gate.title, model) for gate, model in gates_by_model(self.eval)]
         seen = Counter[str]()
         for index, name in enumerate([WHOLE_RUN, *gates] if gates else []):
             seen[name] += 1
             yield GateTest.from_parent(
-                self, name=name + f" ({seen[name]})" * (seen[name] > 1), tests=self, index=index
+                self, name=f"{name} ({seen[name]})" if seen[name] > 1 else name, tests=self, index=index
             )
 
     @cached_property
-    def result(self) -> list[Check] | TabiaError:
+    def result(self) -> list[Case] | TabiaError:
         """An error is kept too, or each gate would run the eval again, with a budget of its own."""
         try:
             report = run_eval(self.eval)
             add_step_summary(report)
+            self.page = report.page
         except TabiaError as error:
             return error
-        return checks(report)
+        return cases(report)
 
 
 class GateTest(pytest.Item):
@@ -77,12 +78,12 @@ class GateTest(pytest.Item):
         result = self._tests.result
         if isinstance(result, TabiaError):
             pytest.fail(printable(str(result)), pytrace=False)
-        check = result[self._index]
-        message = printable(f"{check.verdict}: {check.reason}")
-        if not check.blocking:
+        case = result[self._index]
+        message = printable(f"{case.verdict}: {case.reason}")
+        if not case.blocking:
             pytest.skip(message)
-        if check.problem:
-            pytest.fail(f"{message}\nReport: {self._tests.eval.folder() / 'report.html'}", pytrace=False)
+        if case.problem:
+            pytest.fail(f"{message}\nReport: {self._tests.page}", pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

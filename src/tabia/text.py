@@ -1,7 +1,7 @@
 """Figures and foreign text, made fit to print."""
 
 import re
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal
 
 MISSING = "–"
 
@@ -31,6 +31,15 @@ def points(fraction: float | None, *, signed: bool = False) -> str:
 
 def percent(fraction: float | None) -> str:
     return MISSING if fraction is None else f"{points(fraction)}%"
+
+
+def significant(value: float | None, *, signed: bool = False) -> str:
+    """To three digits, or to a whole number if it is larger, rounded half up: `9.7`, `0.00088`, `1,204`."""
+    if value is None:
+        return MISSING
+    exact = Decimal(f"{abs(value):.12g}")
+    rounded = Context(max(exact.adjusted() + 1, 3), ROUND_HALF_UP).normalize(exact)
+    return f"{'−' if value < 0 else '+' if signed and value > 0 else ''}{rounded:,f}"
 
 
 def span(interval: tuple[float, float] | None, *, signed: bool = False) -> str:

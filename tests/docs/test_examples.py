@@ -15,12 +15,12 @@ from jsonschema import Draft202012Validator
 from support.manual import PAGES, ROOT, blocks
 
 from tabia import load_eval
-from tabia.arena.players import PlayerFile
 from tabia.cli import app
-from tabia.spec.arm_file import ArmFile
-from tabia.spec.eval_file import EvalFile
-from tabia.spec.files import Document, read_document
-from tabia.spec.positions import PositionsFile, resolve
+from tabia.commands.play.players import PlayerFile
+from tabia.files.arm_file import ArmFile
+from tabia.files.documents import Document, read_document
+from tabia.files.eval_file import EvalFile
+from tabia.files.positions import PositionsFile, resolve
 
 SHIPPED = sorted(
     path for folder in ("positions", "arms", "evals") for path in (ROOT / folder).rglob("*.yaml")

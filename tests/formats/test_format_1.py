@@ -8,14 +8,16 @@ from pathlib import Path
 import pytest
 
 from tabia import analyze_table, extract_positions, load_eval, play_matches, run_eval, verify_matches
-from tabia.spec.positions import load_suite
+from tabia.files.positions import load_suite
 
 
 @pytest.fixture(autouse=True)
 def stored(tmp_path, monkeypatch):
     shutil.copytree(Path(__file__).with_name("1"), tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("tabia.run.lane.Lane.draw", lambda *_: pytest.fail("a stored sample was not found"))
+    monkeypatch.setattr(
+        "tabia.sampling.queue.Queue.draw", lambda *_: pytest.fail("a stored sample was not found")
+    )
 
 
 def rows(path, columns=None):

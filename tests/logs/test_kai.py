@@ -7,9 +7,9 @@ import yaml
 from support.provider import Provider
 
 from tabia.errors import TabiaError
+from tabia.files.positions import load_suite
 from tabia.logs import read_logs
 from tabia.logs.kai import mulberry32
-from tabia.spec.positions import load_suite
 
 DICE = {"A": [5, 5, 1, 2, 3], "B": [5, 6, 6, 4, 4]}
 

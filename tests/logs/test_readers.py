@@ -11,9 +11,9 @@ from support.logs import TOOLS, calling, ticket, user, write_log
 from tabia import audit_logs, extract_positions
 from tabia.actions import Option
 from tabia.errors import TabiaError
+from tabia.files.arms import load_arm
+from tabia.files.positions import load_suite
 from tabia.logs import Decision, read_logs
-from tabia.spec.arms import load_arm
-from tabia.spec.positions import load_suite
 
 
 @pytest.fixture

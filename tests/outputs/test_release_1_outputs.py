@@ -1,7 +1,14 @@
 """Programs that read release 1.0's JSON, CSV and exit codes find all of it still there, and the same."""
 
+import re
+
 import pytest
 from support.outputs import CASES, outputs, saved
+
+CORRECTED = {
+    "audit gives the same interval as every other rate": r"audit-.*/ci/\d",
+}
+"""What may differ, by the reason for it. Each is a pattern of the case and the place."""
 
 
 def differences(old, new, place=()):
@@ -22,4 +29,7 @@ def test_a_command_gives_what_release_1_gave_with_no_call(case, tabia, tmp_path)
         done = tabia(*arguments)
         return done.code, done.out
 
-    assert list(differences(saved(case), outputs(case, tmp_path, run))) == []
+    found = differences(saved(case), outputs(case, tmp_path, run), (case,))
+    assert [
+        one for one in found if not any(re.fullmatch(place, one[0]) for place in CORRECTED.values())
+    ] == []

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from tabia.stats.factorial import Evidence, corrected_level, effects, mixes, named, terms
-from tabia.stats.intervals import Counts, change
+from tabia.stats.intervals import change
+from tabia.stats.sums import Sums
 
 N = np.full((1, 4), 1000)
 
 
 def exact(pieces, rate):
-    return Evidence([Counts(N * rate(mix), N) for mix in mixes(pieces)])
+    return Evidence([Sums(N * rate(mix), N) for mix in mixes(pieces)])
 
 
 def values(found):
@@ -52,11 +53,11 @@ def test_intervals_are_corrected_for_every_term_of_every_label():
     assert corrected_level(3, 2) == pytest.approx(1 - 0.05 / 14)
     assert corrected_level(5, 1) == pytest.approx(1 - 0.05 / 20)
     one = exact(1, lambda mix: 0.3 if mix else 0.5)
-    assert effects(1, {"a": one, "b": one})[0].estimate == change(*one.counts, level=0.975)
+    assert effects(1, {"a": one, "b": one})[0].estimate == change(*one.sums, level=0.975)
 
 
 def test_a_piece_that_changes_no_request_has_exactly_no_effect_and_doubles_no_samples():
-    before, after = Counts(np.array([[1, 5, 3, 2]]), N // 100), Counts(np.array([[6, 9, 4, 8]]), N // 100)
+    before, after = Sums(np.array([[1, 5, 3, 2]]), N // 100), Sums(np.array([[6, 9, 4, 8]]), N // 100)
     origins = np.broadcast_to(np.array([7, 9, 7, 9]).reshape(4, 1, 1), (4, 1, 4))
     real, idle, both = effects(2, {"target": Evidence([before, after, before, after], origins)})
     assert real.estimate.suite_ci == pytest.approx(change(before, after, level=1 - 0.05 / 3).suite_ci)
@@ -64,10 +65,10 @@ def test_a_piece_that_changes_no_request_has_exactly_no_effect_and_doubles_no_sa
 
 
 def test_an_effect_on_one_position_is_clear_but_not_general():
-    (found,) = effects(1, {"target": Evidence([Counts(N * 0, N), Counts(np.array([[900, 0, 0, 0]]), N)])})
+    (found,) = effects(1, {"target": Evidence([Sums(N * 0, N), Sums(np.array([[900, 0, 0, 0]]), N)])})
     assert (found.clear, found.general) == (True, False)
     (even,) = effects(1, {"target": exact(1, lambda mix: 0.3 if mix else 0.5)})
-    (empty,) = effects(1, {"target": Evidence([Counts(N * 0, N * 0)] * 2)})
+    (empty,) = effects(1, {"target": Evidence([Sums(N * 0, N * 0)] * 2)})
     assert (even.general, empty.clear, empty.general) == (True, False, False)
 
 

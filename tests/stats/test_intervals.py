@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from tabia.stats.intervals import Counts, Estimate, change, contrast, rate, specificity, wilson
+from tabia.stats.intervals import Estimate, change, contrast, mean, specificity, wilson
+from tabia.stats.sums import Sums
 from tabia.text import points, span
 
 Z = 1.959963984540054
@@ -15,7 +16,7 @@ Z = 1.959963984540054
 
 def counts(x, n):
     x = np.atleast_2d(x)
-    return Counts(x, np.broadcast_to(n, x.shape))
+    return Sums(x, np.broadcast_to(n, x.shape))
 
 
 def price_bonett(cells, z=Z):
@@ -48,7 +49,7 @@ def study(real_data):
     def cells(models, arm, label):
         rows = table[table.model.isin(models) & (table.arm == arm) & (table.label == label)]
         sums = rows.groupby(["model", "position"])[["x", "n"]].sum()
-        return Counts(sums.x.unstack().to_numpy(), sums.n.unstack().to_numpy())
+        return Sums(sums.x.unstack().to_numpy(), sums.n.unstack().to_numpy())
 
     return cells
 
@@ -56,9 +57,9 @@ def study(real_data):
 def test_the_published_study_gives_the_worked_values(study):
     luna, three = ["gpt-5.6-luna"], ["deepseek-v4-flash", "deepseek-v4-pro", "gpt-5.6-luna"]
     found = [
-        rate(study(luna, "v8", "target")),
-        rate(study(luna, "v9", "target")),
-        rate(study(three, "v9", "target")),
+        mean(study(luna, "v8", "target")),
+        mean(study(luna, "v9", "target")),
+        mean(study(three, "v9", "target")),
         change(study(three, "v8", "target"), study(three, "v9", "target")),
         change(study(three, "v8", "control"), study(three, "v9", "control")),
     ]
@@ -72,28 +73,28 @@ def test_the_published_study_gives_the_worked_values(study):
 
 
 def test_a_rate_weighs_positions_equally_whatever_their_samples():
-    found = rate(counts([10, 3, 0], [40, 4, 0]))
+    found = mean(counts([10, 3, 0], [40, 4, 0]))
     assert (found.value, found.positions) == (0.5, 2)
     assert found.suite_ci == price_bonett([(10, 40, 0.5), (3, 4, 0.5)])
 
 
 def test_a_cell_weighs_more_where_the_other_model_dropped_out():
-    found = rate(counts([[8, 4, 0], [16, 0, 0]], [[20, 20, 0], [20, 0, 0]]))
+    found = mean(counts([[8, 4, 0], [16, 0, 0]], [[20, 20, 0], [20, 0, 0]]))
     assert (found.value, found.positions) == (pytest.approx((0.6 + 0.2) / 2), 2)
     assert found.suite_ci == price_bonett([(8, 20, 0.25), (16, 20, 0.25), (4, 20, 0.5)])
 
 
 def test_nothing_is_estimated_from_no_samples():
     empty, some = counts([0, 0], 0), counts([1, 2], 8)
-    assert rate(empty) is None
-    assert change(counts([1, 0], [8, 0]), counts([0, 1], [0, 8])) is None
-    assert specificity((some, some, None), (some, empty, None)) is None
-    assert specificity((empty, some, None), (some, some, None)) is None
+    assert mean(empty) == Estimate()
+    assert change(counts([1, 0], [8, 0]), counts([0, 1], [0, 8])) == Estimate()
+    assert specificity((some, some, None), (some, empty, None)) == Estimate()
+    assert specificity((empty, some, None), (some, some, None)) == Estimate()
 
 
 def test_one_position_says_nothing_of_others():
     one, other, two = counts([5], 20), counts([10], 20), counts([5, 9], 20)
-    assert rate(one) == Estimate(0.25, None, price_bonett([(5, 20, 1)]), 1)
+    assert mean(one) == Estimate(0.25, None, price_bonett([(5, 20, 1)]), 1)
     assert change(one, other) == Estimate(0.25, None, price_bonett([(5, 20, -1), (10, 20, 1)]), 1)
     assert specificity((one, other, None), (two, two, None)).ci is None
 
@@ -111,12 +112,12 @@ def test_one_position_says_nothing_of_others():
 )
 @pytest.mark.parametrize("level", [0.95, 0.99])
 def test_the_general_interval_of_a_rate_uses_an_effective_size(x, n, size, level):
-    assert rate(counts(x, n), level).ci == clopper_pearson(np.mean(x) / n, size, len(x), level)
+    assert mean(counts(x, n), level).ci == clopper_pearson(np.mean(x) / n, size, len(x), level)
 
 
 def test_single_samples_of_equal_weight_are_pooled():
-    assert rate(counts([1] * 30 + [0] * 70, 1)).suite_ci == price_bonett([(30, 100, 1)])
-    mixed = rate(counts([1, 0, 1, 1, 20], [1, 1, 1, 2, 40]))
+    assert mean(counts([1] * 30 + [0] * 70, 1)).suite_ci == price_bonett([(30, 100, 1)])
+    mixed = mean(counts([1, 0, 1, 1, 20], [1, 1, 1, 2, 40]))
     assert mixed.suite_ci == price_bonett([(2, 3, 0.6), (1, 2, 0.2), (20, 40, 0.2)])
     moved = change(counts([1] * 30 + [0] * 70, 1), counts([1] * 10 + [0] * 90, 1))
     assert moved.suite_ci == price_bonett([(30, 100, -1), (10, 100, 1)])
@@ -179,7 +180,7 @@ def test_shared_cells_cancel_in_specificity():
 
 def test_limits_stop_at_what_is_possible():
     none, every = counts([0, 0], 2), counts([2, 2], 2)
-    assert (rate(none).suite_ci[0], rate(every).suite_ci[1]) == (0, 1)
+    assert (mean(none).suite_ci[0], mean(every).suite_ci[1]) == (0, 1)
     assert (change(every, none).suite_ci[0], change(none, every).suite_ci[1]) == (-1, 1)
     assert change(counts([0, 2], 2), counts([2, 0], 2)).ci == (-1, 1)
     assert specificity((every, none, None), (none, every, None)).ci[0] == -2
@@ -201,15 +202,13 @@ def test_no_trials_rule_nothing_out():
 
 
 cell = st.integers(0, 9).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
-tables = st.lists(cell, min_size=12, max_size=12).map(
-    lambda cells: Counts(*np.array(cells).T.reshape(2, 3, 4))
-)
+tables = st.lists(cell, min_size=12, max_size=12).map(lambda cells: Sums(*np.array(cells).T.reshape(2, 3, 4)))
 
 
 @given(tables, tables)
 def test_intervals_hold_their_estimate_and_turn_round_with_the_comparison(a, b):
-    for found in filter(None, [rate(a), change(a, b)]):
+    for found in mean(a), change(a, b):
         for low, high in filter(None, [found.ci, found.suite_ci]):
             assert low <= found.value <= high
-    if forward := change(a, b):
+    if (forward := change(a, b)).positions:
         assert change(b, a).suite_ci == pytest.approx((-forward.suite_ci[1], -forward.suite_ci[0]))

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from tabia.stats.gates import Rule
-from tabia.stats.intervals import Counts, change
+from tabia.stats.bounds import Rule
+from tabia.stats.intervals import change
 from tabia.stats.power import (
     GateSetting,
     Run,
@@ -15,6 +15,7 @@ from tabia.stats.power import (
     uneven_change,
     with_mean,
 )
+from tabia.stats.sums import Sums
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -34,7 +35,7 @@ def test_the_detectable_change_is_detected_four_times_in_five(mean, samples, dir
     detected = []
     for _ in range(600):
         drawn = rng.integers(30, size=30) if general else np.arange(30)
-        found = change(*(Counts(rng.binomial(n, side[:, drawn]), n) for side in (rates, moved)))
+        found = change(*(Sums(rng.binomial(n, side[:, drawn]), n) for side in (rates, moved)))
         low, high = found.ci if general else found.suite_ci
         detected.append(low > 0 if direction > 0 else high < 0)
     assert 0.74 <= np.mean(detected) <= 0.86
@@ -68,13 +69,13 @@ def test_rates_are_moved_in_proportion():
 
 
 def test_likely_rates_fill_gaps_and_are_never_certain():
-    seen = Counts(np.array([[2, 2, 0], [0, 0, 0], [3, 3, 3]]), np.array([[8, 8, 0], [3, 3, 3], [3, 3, 3]]))
+    seen = Sums(np.array([[2, 2, 0], [0, 0, 0], [3, 3, 3]]), np.array([[8, 8, 0], [3, 3, 3], [3, 3, 3]]))
     assert likely_rates(seen) == pytest.approx(np.array([[0.25] * 3, [0.05] * 3, [0.95] * 3]))
 
 
 def test_only_the_spread_beyond_noise_counts_as_an_uneven_change():
     n = np.array([[10, 10, 1]] * 2)
-    before, after = Counts(np.array([[5, 5, 0], [5, 5, 0]]), n), Counts(np.array([[2, 10, 1], [4, 6, 1]]), n)
+    before, after = Sums(np.array([[5, 5, 0], [5, 5, 0]]), n), Sums(np.array([[2, 10, 1], [4, 6, 1]]), n)
     gap = np.sqrt((0.32 - (0.25 + 0.08) / 9) / 2)
     assert uneven_change(before, after) == pytest.approx(np.array([[-gap, gap, 0], [0, 0, 0]]))
 
@@ -152,12 +153,12 @@ def test_an_uneven_change_takes_a_rate_no_further_than_never_or_always():
 
 def test_likely_rates_keep_the_spread_that_is_not_noise():
     # Observed variance 1/3. The single sample may be all noise, which is a third of that.
-    seen = Counts(np.array([[0, 10, 1]]), np.array([[10, 10, 1]]))
+    seen = Sums(np.array([[0, 10, 1]]), np.array([[10, 10, 1]]))
     assert likely_rates(seen)[0] == pytest.approx(2 / 3 + (np.array([0, 1, 1]) - 2 / 3) * np.sqrt(2 / 3))
 
 
 def test_an_uneven_change_needs_two_cells_of_two_samples():
     n = np.array([[2, 2], [2, 1]])
-    before, after = Counts(np.array([[2, 0], [2, 0]]), n), Counts(np.array([[0, 1], [0, 1]]), n)
+    before, after = Sums(np.array([[2, 0], [2, 0]]), n), Sums(np.array([[0, 1], [0, 1]]), n)
     gap = np.sqrt((1.125 - 0.25 / 2) / 2)
     assert uneven_change(before, after) == pytest.approx(np.array([[-gap, gap], [0, 0]]))

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from tabia.stats.search import FIRST_GUESS, RATES, Call, Search, Standard, _descending
+from tabia.stats.search import FIRST_GUESS, RATES, Pick, Search, Threshold, _descending
 
 
 def run(erred, positions, budget, standard=None, most=None):
-    search, made = Search(positions, standard or Standard(), most), []
+    search, made = Search(positions, standard or Threshold(), most), []
     while calls := search.next_calls(budget - len(made)):
         made += calls
         for call in calls:
@@ -54,7 +54,7 @@ def test_a_limit_on_finds_keeps_the_worst_positions():
 
 
 def test_a_small_pool_leaves_a_large_budget_unspent():
-    search, made = run(lambda call: False, 3, 10_000, Standard(errors=2, samples=4))
+    search, made = run(lambda call: False, 3, 10_000, Threshold(errors=2, samples=4))
     assert (len(made), search.candidates) == (12, [])
 
 
@@ -63,7 +63,7 @@ def test_a_budget_whose_half_confirms_one_position_confirms_one():
 
 
 def test_a_position_that_never_erred_is_no_candidate_however_low_the_bar():
-    search, made = run(lambda call: False, 500, 30, Standard(errors=1, samples=16))
+    search, made = run(lambda call: False, 500, 30, Threshold(errors=1, samples=16))
     assert (search.candidates, len(made)) == ([], 30 - 16)
 
 
@@ -72,14 +72,14 @@ def test_screening_holds_back_the_calls_to_confirm_one_late_discovery():
 
 
 def test_with_no_call_left_nothing_is_confirmed():
-    search = Search(1, Standard(errors=0, samples=1))
-    search.record(Call("screen", 0, 0), True)
+    search = Search(1, Threshold(errors=0, samples=1))
+    search.record(Pick("screen", 0, 0), True)
     assert search.next_calls(0) == []
 
 
 def test_beliefs_are_those_of_ten_steps_of_em_on_the_sampled_positions():
     seen = [(0, 0), (1, 1), (0, 1), (3, 4), (0, 9), (1000, 2000)]
-    search, prior = Search(len(seen), Standard()), FIRST_GUESS
+    search, prior = Search(len(seen), Threshold()), FIRST_GUESS
     search.errors["screen"][:], search.calls["screen"][:] = zip(*seen, strict=True)
 
     def posterior(errors, calls):

@@ -4,7 +4,7 @@ import runpy
 
 import pytest
 
-from tabia.stats.gates import rounds
+from tabia.stats.bounds import rounds
 
 
 @pytest.fixture

@@ -1,14 +1,13 @@
 """Short ways to make draws, sample them and read the ledger back."""
 
-import asyncio
 import json
 from datetime import UTC, datetime
 
 from tabia.models.protocol import Request
-from tabia.run.attempt import Attempt, Drawn
-from tabia.run.draw import Draw
-from tabia.run.ledger import Ledger
-from tabia.run.sampler import Sampler
+from tabia.sampling.attempt import Attempt, Drawn
+from tabia.sampling.draw import Draw
+from tabia.sampling.ledger import Ledger
+from tabia.sampling.session import Session
 
 PER_TOKEN = {"input": 0, "output": 1000}
 """With replies of 20 tokens and a limit of 100, a sample costs $0.02 and its worst case is $0.10."""
@@ -21,12 +20,9 @@ def draws(spec, count, prompt="Your move.", *, replicate=0, forced=None, **sampl
 
 
 def sample(path, wanted, *, max_age=None, **options):
-    async def run():
-        async with Sampler(Ledger(path, max_age), **options) as sampler:
-            await sampler.sample(wanted)
-        return sampler
-
-    return asyncio.run(run())
+    with Session(Ledger(path, max_age), **options) as session:
+        session.sample(wanted)
+    return session
 
 
 def results(path, wanted):

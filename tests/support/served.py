@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tabia.games import find_game
-from tabia.logs.match_file import Attempt, Entrant, Match, Turn
+from tabia.logs.match_file import Entrant, Exchange, Match, Turn
 from tabia.logs.matches import result_of
 
 HOSTILE = "</script><script>document.title='run'</script><img src=x onerror=\"document.title='run'\">"
@@ -33,7 +33,7 @@ def serving(folder):
 
 def _attempt(outcome, text, **fields):
     request = {"messages": [{"role": "user", "content": "Your move."}]}
-    return Attempt(request=request, reply={"role": "assistant", "content": text}, outcome=outcome, **fields)
+    return Exchange(request=request, reply={"role": "assistant", "content": text}, outcome=outcome, **fields)
 
 
 def model_match():

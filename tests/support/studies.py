@@ -5,19 +5,21 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from tabia import load_eval
-from tabia.report.build import Circumstances, build_report
-from tabia.run.attempt import Attempt, Drawn
-from tabia.run.cells import cells
-from tabia.run.ledger import Ledger
-from tabia.spec.arm_file import ArmFile
-from tabia.spec.arms import Arm
-from tabia.spec.files import dump_yaml
-from tabia.spec.positions import PositionEntry, resolve
-from tabia.study.notes import notes
-from tabia.study.trial import Trial
+from tabia.commands.notes import notes
+from tabia.files.arm_file import ArmFile
+from tabia.files.arms import Arm
+from tabia.files.documents import dump_yaml
+from tabia.files.positions import PositionEntry, resolve
+from tabia.gates.rounds import Rounds
+from tabia.results.report.build import Context, build_report
+from tabia.results.result import Provenance
+from tabia.sampling.attempt import Attempt, Drawn
+from tabia.sampling.cells import cells
+from tabia.sampling.ledger import Ledger
 
 OPTIONS = [{"action": {"type": "fold"}, "name": "Fold"}, {"action": {"type": "call"}, "name": "Call"}]
 FREE = {"input": 0, "output": 0}
+PROVENANCE = Provenance("2026-01-01T00:00:00+00:00", "1.0.0", None, None)
 
 
 def says(kind, belief="", **arguments):
@@ -111,12 +113,13 @@ def folding(**folds):
 def judged(path, script, **keys):
     """The report on scripted replies, without its files."""
     eval = load_eval(path)
-    trial = Trial(eval, Ledger(fill(path, script, **keys)))
-    list(trial.rounds())
+    rounds = Rounds(eval, Ledger(fill(path, script, **keys)))
+    list(rounds)
     comparisons = [*eval.compare, *eval.gates]
-    return build_report(
-        trial.tally, Circumstances("eval", comparisons, trial.gates, eval.measures, warnings=notes(eval))
+    context = Context(
+        "run", "eval", PROVENANCE, comparisons, rounds.gates, eval.headline, warnings=notes(eval)
     )
+    return build_report(rounds.tally, context)
 
 
 def row(rows, **wanted):

@@ -1,21 +1,28 @@
 import csv
 import re
+import shutil
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
+from support import studies
 from support.page_study import ASSERTION, SYSTEM, run_study
 from support.served import HOSTILE
 
-from tabia.report import html_samples
-from tabia.report.html import write_html
-from tabia.study.analyzing import analyze_table
+from tabia import report_eval
+from tabia.commands.analyze import analyze_table
+from tabia.results.report import explorer_samples
 
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
     return run_study(folder), folder / "out" / "report.html"
+
+
+def write_again(study, folder):
+    shutil.copy(study[1].with_name("ledger.jsonl"), folder)
+    report_eval(study[1].parents[1] / "study.yaml", out=folder)
 
 
 @pytest.fixture
@@ -192,8 +199,8 @@ def test_it_fits_a_phone_and_has_a_dark_look(page, visit):
 
 def test_a_page_too_large_says_what_it_leaves_out_and_still_counts_it(page, study, tmp_path, monkeypatch):
     for name in ("REPLY_BYTES", "PROMPT_BYTES", "POSITION_BYTES"):
-        monkeypatch.setattr(html_samples, name, 0)
-    write_html(study[0], tmp_path / "report.html")
+        monkeypatch.setattr(explorer_samples, name, 0)
+    write_again(study, tmp_path)
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("#left-out")).to_contain_text(
         re.compile("48 samples.*6 prompts.*3 positions", re.DOTALL)
@@ -206,7 +213,7 @@ def test_a_page_too_large_says_what_it_leaves_out_and_still_counts_it(page, stud
 
 
 def test_the_rare_reply_is_kept_when_most_are_left_out(page, tmp_path, monkeypatch):
-    monkeypatch.setattr(html_samples, "REPLY_BYTES", 500)
+    monkeypatch.setattr(explorer_samples, "REPLY_BYTES", 500)
     calls = [("m", "a", "p", "target", "call", "as ever")] * 1999
     page.goto(analyzed(tmp_path, [*calls, ("m", "a", "p", "target", "fold", "the one")]))
     assert targets(page) == ["p 0.1% 1/2000"]  # 0.05, rounded half up
@@ -224,3 +231,18 @@ def test_the_mean_weighs_models_alike_and_its_change_leaves_out_a_model_with_one
     rows = [(*cell, "p", "target", action, "…") for cell, own in actions.items() for action in own]
     page.goto(analyzed(tmp_path, rows))
     assert targets(page) == ["p 62.5% 0.0% −100.0"]
+
+
+def test_a_graded_headline_opens_on_its_means_and_leads_to_its_highest_scores(page, tmp_path):
+    loss = {"value": "reply.belief", "range": [0, 1000], "unit": "cp"}
+    path = studies.study(tmp_path, targets=2, samples=4, measures={"loss": loss}, headline="loss")
+    studies.fill(
+        path, lambda cell, index: studies.says("call", 12.25 if cell.arm.name == "a" else 100 * index)
+    )
+    page.goto(report_eval(path, out=tmp_path / "out").page.as_uri())
+    expect(page.locator("#rate-panels .figure b")).to_have_text(["12.3 cp", "150 cp"])
+    expect(page.locator("#change-panels .figure b")).to_have_text(["+138"])
+    page.locator("a.cell", has_text="150 cp").first.click()
+    expect(page.locator(".sample .chip.strong")).to_have_text(
+        [f"loss {loss} cp" for loss in (300, 200, 100, 0)]
+    )

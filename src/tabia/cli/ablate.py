@@ -28,11 +28,10 @@ def ablate(
     ray: Ray = None,
 ) -> None:
     """Find which piece of a change between two arms did it."""
-    from tabia.diagnose.ablate.running import ablate_eval, design_blocks
-    from tabia.diagnose.ablate.text import ablation_blocks
-    from tabia.diagnose.inquiry import folder_of, print_findings
-    from tabia.report.blocks import print_blocks
-    from tabia.spec.evals import load_eval
+    from tabia.commands.ablate import ablate_eval, design_blocks
+    from tabia.files.evals import load_eval
+    from tabia.results.blocks import print_blocks
+    from tabia.results.writer import print_result
 
     eval = load_eval(path, models=model, samples=samples, budget=budget)
     groups = [[key.strip() for key in group.split(",")] for group in together or ()]
@@ -42,5 +41,5 @@ def ablate(
     found = ablate_eval(
         eval, baseline, arm, measure=measure, together=groups, out=out, ray=ray, progress=True
     )
-    print_findings(found, ablation_blocks(found), folder_of(eval, out, "ablate"))
+    print_result(found)
     raise typer.Exit(found.exit_code)

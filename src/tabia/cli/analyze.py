@@ -3,8 +3,6 @@ from typing import Annotated
 
 import typer
 
-from tabia.cli.run import present
-
 
 def analyze(
     table: Annotated[
@@ -22,12 +20,19 @@ def analyze(
             metavar="BASELINE:ARM", help="May be repeated. Default: each arm against the one before it."
         ),
     ] = None,
+    headline: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="What the findings and the plot show. Default: watched."),
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The report folder. Default: reports/<table's stem>.")
     ] = None,
 ) -> None:
     """Write the report from samples collected elsewhere."""
     from tabia import analyze_table
+    from tabia.results.writer import print_result
 
     folder = out or Path("reports", table.stem)
-    present(analyze_table(table, out=folder, watch=watch or (), compare=compare or ()), folder)
+    print_result(
+        analyze_table(table, out=folder, watch=watch or (), compare=compare or (), headline=headline)
+    )

@@ -1,4 +1,3 @@
-import json
 from typing import Annotated
 
 import typer
@@ -21,11 +20,6 @@ def audit(
 ) -> None:
     """Find a harness's faults in its logged decisions."""
     from tabia import audit_logs
-    from tabia.diagnose.audit.layout import audit_blocks
-    from tabia.report.blocks import print_blocks
+    from tabia.results.writer import print_without_report
 
-    result = audit_logs(logs, log_format, player=player, figures=figures)
-    if as_json:
-        print(json.dumps(result.model_dump(), indent=2))
-    else:
-        print_blocks(audit_blocks(result))
+    print_without_report(audit_logs(logs, log_format, player=player, figures=figures), as_json=as_json)

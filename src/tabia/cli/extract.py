@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from tabia.logs.extraction import Extraction
+    from tabia.commands.extract import Extraction
 
 Logs = Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs to read.", show_default=False)]
 LogFormat = Annotated[

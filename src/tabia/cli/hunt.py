@@ -48,6 +48,12 @@ def hunt(
     measure: Annotated[
         str, typer.Option(metavar="NAME", help="The measure that marks an error.")
     ] = "watched",
+    above: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SCORE", help="A graded score above this is an error. Default: a tenth of its range."
+        ),
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="The report folder. Default: reports/<eval's stem>/hunt."),
@@ -55,10 +61,9 @@ def hunt(
     ray: Ray = None,
 ) -> None:
     """Find positions where a model errs. Writes them as a suite with controls."""
-    from tabia.diagnose.hunt.output import hunt_blocks
-    from tabia.diagnose.hunt.running import hunt_eval
-    from tabia.diagnose.inquiry import folder_of, print_findings
-    from tabia.spec.evals import load_eval
+    from tabia.commands.hunt import hunt_eval
+    from tabia.files.evals import load_eval
+    from tabia.results.writer import print_result
 
     standard = re.fullmatch(r"\s*([0-9]{1,4})\s*/\s*([0-9]{1,4})\s*", confirm)
     if not standard:
@@ -75,9 +80,10 @@ def hunt(
         finds=finds,
         confirm=(int(standard[1]), int(standard[2])),
         measure=measure,
+        above=above,
         out=out,
         ray=ray,
         progress=True,
     )
-    print_findings(found, hunt_blocks(found), folder_of(eval, out, "hunt"))
+    print_result(found)
     raise typer.Exit(found.exit_code)

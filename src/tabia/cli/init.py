@@ -8,8 +8,8 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put them.")] = Path(),
 ) -> None:
     """Copy the shipped studies into a folder. No file is overwritten."""
-    from tabia.report.blocks import Paragraph, print_blocks
-    from tabia.study.shipped import copy_studies
+    from tabia.commands.init import copy_studies
+    from tabia.results.blocks import Paragraph, print_blocks
     from tabia.text import counted
 
     written, kept = copy_studies(folder)

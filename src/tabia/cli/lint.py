@@ -1,5 +1,3 @@
-import json
-
 import typer
 
 from tabia.cli.options import EvalPath, Json
@@ -10,14 +8,10 @@ def lint(eval_path: EvalPath, as_json: Json = False) -> None:
 
     Exits 1 if there is a finding that no arm waives.
     """
-    from tabia.diagnose.lint import lint_eval
-    from tabia.diagnose.lint.printing import lint_blocks
-    from tabia.report.blocks import print_blocks
-    from tabia.spec.evals import load_eval
+    from tabia.commands.lint import lint_eval
+    from tabia.files.evals import load_eval
+    from tabia.results.writer import print_without_report
 
     result = lint_eval(load_eval(eval_path))
-    if as_json:
-        print(json.dumps(result.to_json(), indent=2))
-    else:
-        print_blocks(lint_blocks(result))
-    raise typer.Exit(1 if result.findings else 0)
+    print_without_report(result, as_json=as_json)
+    raise typer.Exit(result.exit_code)

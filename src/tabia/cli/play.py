@@ -54,10 +54,8 @@ def play(
     from rich.console import Console
     from rich.text import Text
 
-    from tabia.arena.outline import brief
-    from tabia.arena.series import play_matches
-    from tabia.report.blocks import Heading, Paragraph, print_blocks
-    from tabia.text import counted
+    from tabia import play_matches
+    from tabia.results.writer import print_result
 
     folder = out or Path("reports", f"{game}-matches")
     with Console(stderr=True).status("Starting") as status:
@@ -73,7 +71,5 @@ def play(
             concurrency=concurrency,
             progress=lambda line: status.update(Text(line)),
         )
-    calls = counted(report.calls, "model call") if report.calls else "no model call"
-    where = f"{counted(len(report.matches), 'match', 'matches')}, {calls} made now. Report: {folder / 'report.md'}"
-    print_blocks([Heading(report.title), *brief(report), Paragraph(f"\n{where}")])
+    print_result(report)
     raise typer.Exit(report.exit_code)

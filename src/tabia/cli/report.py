@@ -1,7 +1,6 @@
 import typer
 
 from tabia.cli.options import Budget, EvalPath, Models, Out, Ray, Samples
-from tabia.cli.run import present
 
 
 def report(
@@ -17,8 +16,9 @@ def report(
     It makes no call, and takes the flags of `run` so that either can stand in a script.
     """
     from tabia import load_eval, report_eval
+    from tabia.results.writer import print_result
 
     eval = load_eval(path, models=model, samples=samples, budget=budget)
     result = report_eval(eval, out=out)
-    present(result, eval.folder(out))
+    print_result(result)
     raise typer.Exit(result.exit_code)

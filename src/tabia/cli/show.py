@@ -20,7 +20,7 @@ def show(
 ) -> None:
     """Print the exact prompts."""
     from tabia import load_eval
-    from tabia.study.prompts import choose_positions, diff_lines, prompt_lines
+    from tabia.commands.show import choose_positions, diff_lines, prompt_lines
     from tabia.text import printable
 
     eval = load_eval(path)

@@ -11,7 +11,7 @@ def verify(
     ],
 ) -> None:
     """Replay saved matches through the rules. Names the first move that does not hold."""
-    from tabia.arena.verify import verify_matches
+    from tabia.commands.verify import verify_matches
     from tabia.text import counted, printable
 
     checks = verify_matches(paths)

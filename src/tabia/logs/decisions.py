@@ -12,8 +12,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from tabia.actions import Option
 from tabia.data import Data
 from tabia.logs import Decision
-from tabia.logs.chat import reply_action, reply_text
+from tabia.logs.chat import reply_text
 from tabia.logs.files import Logged, json_lines, located
+from tabia.models.protocol import Reply
+from tabia.replies.reading import logged_action
 
 _TELLING = ("state", "messages", "options", "reply", "action", "executed", "cost_usd")
 
@@ -79,7 +81,7 @@ class Line(Logged):
         reply, action = self.reply, self.action
         if isinstance(reply, dict) and reply.keys() & {"role", "tool_calls"}:
             if "action" not in self.model_fields_set:
-                action = reply_action(reply, had_tools=bool(self.tools))
+                action = logged_action(Reply(reply), had_tools=bool(self.tools))
             reply = reply_text(reply)
         elif not isinstance(reply, str | None):
             reply = json.dumps(reply, ensure_ascii=False)

@@ -9,8 +9,8 @@ from pydantic import Field, field_validator
 from tabia.actions import Action
 from tabia.data import Data, Strict
 from tabia.errors import TabiaError
+from tabia.files.documents import VersionedFile
 from tabia.logs.files import Logged, json_document, located
-from tabia.spec.files import VersionedFile
 
 Seat = Literal[0, 1]
 
@@ -34,7 +34,7 @@ class _Request(Logged):
     tools: list[Data] | None = None
 
 
-class Attempt(Strict):
+class Exchange(Strict):
     """One request to a model, and what the referee made of the reply."""
 
     request: Data
@@ -70,7 +70,7 @@ class Turn(Strict):
     seat: Seat
     state: Data
     """What the player saw."""
-    attempts: tuple[Attempt, ...] = ()
+    attempts: tuple[Exchange, ...] = ()
     """A bot has none."""
     action: Action | None = None
     """The move. None in the turn at which the match was forfeited or abandoned."""
@@ -78,7 +78,7 @@ class Turn(Strict):
     """By seat, after the move."""
 
 
-class Result(Strict):
+class MatchResult(Strict):
     ending: Literal["finished", "forfeit", "abandoned"]
     """An abandoned match is not a game: nobody won, drew or lost it."""
     winner: Seat | None = None
@@ -93,7 +93,7 @@ class Match(VersionedFile):
     seed: int
     players: tuple[Entrant, Entrant]
     """By seat."""
-    result: Result
+    result: MatchResult
     turns: tuple[Turn, ...]
 
 

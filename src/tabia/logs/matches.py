@@ -8,7 +8,7 @@ from tabia.data import canonical_json
 from tabia.errors import TabiaError
 from tabia.games import PlayableGame, Table, find_game
 from tabia.logs import Decision
-from tabia.logs.match_file import REFUSALS, Match, Result, Turn, load_match, match_files
+from tabia.logs.match_file import REFUSALS, Match, MatchResult, Turn, load_match, match_files
 from tabia.models.protocol import message_text
 from tabia.text import counted, excerpt
 
@@ -26,16 +26,16 @@ def find_playable(name: str) -> PlayableGame:
     return game
 
 
-def result_of(table: Table, last: Turn | None, reason: str | None = None) -> Result:
+def result_of(table: Table, last: Turn | None, reason: str | None = None) -> MatchResult:
     """The result of a match that stopped at this table, after this turn."""
     first, second = scores = table.scores
     if table.seat is None:
         winner = None if first == second else int(second > first)
-        return Result.model_validate({"ending": "finished", "winner": winner, "scores": scores})
+        return MatchResult.model_validate({"ending": "finished", "winner": winner, "scores": scores})
     if last and sum(attempt.refused for attempt in last.attempts) == REFUSALS:
         forfeit = {"ending": "forfeit", "winner": 1 - last.seat, "scores": scores, "reason": reason}
-        return Result.model_validate(forfeit)
-    return Result(ending="abandoned", scores=scores, reason=reason)
+        return MatchResult.model_validate(forfeit)
+    return MatchResult(ending="abandoned", scores=scores, reason=reason)
 
 
 def replay(match: Match) -> Iterator[tuple[Table, Turn]]:
@@ -97,7 +97,7 @@ def _check_replies(turn: Turn, *, by_model: bool) -> None:
         raise ValueError("the move is not the one that the model's accepted reply names")
 
 
-def _told(result: Result) -> str:
+def _told(result: MatchResult) -> str:
     winner = "no winner" if result.winner is None else f"won by seat {result.winner}"
     return f"{result.ending}, {winner}, at {list(result.scores)}"
 

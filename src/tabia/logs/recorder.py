@@ -49,8 +49,8 @@ class Recorder:
         now = datetime.now(UTC).isoformat(timespec="milliseconds")
         line = {"format": 1, "time": now} | self._shared | decision
         with located(f"{self.path}: cannot record this decision"):
-            for key in line.keys() - Line.model_fields.keys():
-                raise ValueError(f"unknown key {key!r}; {suggest(key, Line.model_fields)}")
+            if unknown := sorted(line.keys() - Line.model_fields.keys()):
+                raise ValueError(f"unknown key {unknown[0]!r}; {suggest(unknown[0], Line.model_fields)}")
             line = _plain(line)
             Line.model_validate(line).decision(self.path.name, 0)
         try:

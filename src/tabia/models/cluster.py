@@ -1,11 +1,14 @@
 """Models served by the workers of a Ray cluster. The driver alone keeps the ledger, the budget and the retries."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from tabia.errors import TabiaError
-from tabia.models.pool import Pool, open_model
+from tabia.models.backends import backend_of
+from tabia.models.pool import Pool
 from tabia.models.protocol import CallFailed, Completion, Model, ModelSpec, Remedy, Request
 from tabia.models.ray_session import connect
 from tabia.text import excerpt
@@ -15,7 +18,7 @@ HOSTED_WORKERS = 8
 START_TIMEOUT = 300.0
 
 
-class Worker:
+class RayWorker:
     """Runs on the cluster. It returns its errors, since Ray would wrap what it raised."""
 
     def __init__(self, threads: int) -> None:
@@ -42,7 +45,7 @@ class Worker:
 
 
 @dataclass
-class _Post:
+class _Slot:
     """A place for a worker. One that dies is replaced here, and Ray itself repeats no call."""
 
     options: dict[str, Any]
@@ -51,77 +54,92 @@ class _Post:
     in_flight: int = 0
 
 
-class Cluster:
+class Cluster(Pool):
+    """It connects when a model is first opened."""
+
     def __init__(self, address: str) -> None:
-        self.ray, self._disconnect = connect(address)
-        self._actor = self.ray.remote(Worker)
-        self._crews: dict[bool, list[_Post]] = {}
+        super().__init__()
+        self._address = address
+        self._groups: dict[bool, list[_Slot]] = {}
+        self._disconnect: Callable[[], None] = lambda: None
 
-    def model(self, spec: ModelSpec) -> Model:
-        return ClusterModel(spec, self)
+    @cached_property
+    def ray(self) -> Any:
+        ray, self._disconnect = connect(self._address)
+        return ray
 
-    def posts(self, spec: ModelSpec) -> list[_Post]:
-        """All hosted models share one set of workers, and all embedded ones another."""
-        if spec.embedded not in self._crews:
-            posts = self._crews[spec.embedded] = self._for_embedded() if spec.embedded else self._for_hosted()
-            for post in posts:
-                self.fill(post)
+    @cached_property
+    def _actor(self) -> Any:
+        return self.ray.remote(RayWorker)
+
+    def copies(self, spec: ModelSpec) -> int:
+        return len(self.slots(spec))
+
+    def slots(self, spec: ModelSpec) -> list[_Slot]:
+        """All models that need hardware share one set of workers, and all others another."""
+        heavy = backend_of(spec).limits.needs_hardware
+        if heavy not in self._groups:
+            slots = self._groups[heavy] = self._on_hardware() if heavy else self._spread()
+            for slot in slots:
+                self.fill(slot)
             try:
-                self.ray.get([post.worker.ready.remote() for post in posts], timeout=START_TIMEOUT)
+                self.ray.get([slot.worker.ready.remote() for slot in slots], timeout=START_TIMEOUT)
             except self.ray.exceptions.RayError as error:
                 raise TabiaError(
                     f"--ray: the workers did not start; every node needs this version of Tabia: {excerpt(str(error))}"
                 ) from None
-        return self._crews[spec.embedded]
+        return self._groups[heavy]
 
-    def fill(self, post: _Post) -> None:
-        if post.worker is not None:
-            self.ray.kill(post.worker)  # it may be out of reach and not dead
-        post.worker = self._actor.options(num_cpus=0, max_concurrency=10_000, **post.options).remote(
-            post.threads
+    def fill(self, slot: _Slot) -> None:
+        if slot.worker is not None:
+            self.ray.kill(slot.worker)  # it may be out of reach and not dead
+        slot.worker = self._actor.options(num_cpus=0, max_concurrency=10_000, **slot.options).remote(
+            slot.threads
         )
 
-    def close(self) -> None:
-        for posts in self._crews.values():
-            for post in posts:
-                self.ray.kill(post.worker)
-        self._disconnect()
+    async def close(self) -> None:
+        try:
+            await super().close()
+        finally:
+            for slots in self._groups.values():
+                for slot in slots:
+                    self.ray.kill(slot.worker)
+            self._disconnect()
 
-    def _for_hosted(self) -> list[_Post]:
+    def _open(self, spec: ModelSpec, key: str | None) -> Model:
+        return ClusterModel(spec, self)
+
+    def _spread(self) -> list[_Slot]:
         count = min(max(int(self.ray.cluster_resources().get("CPU", 0)), 1), HOSTED_WORKERS)
-        return [_Post({"scheduling_strategy": "SPREAD"}, 1) for _ in range(count)]
+        return [_Slot({"scheduling_strategy": "SPREAD"}, 1) for _ in range(count)]
 
-    def _for_embedded(self) -> list[_Post]:
+    def _on_hardware(self) -> list[_Slot]:
         """One on each free GPU, or else one on each node, with all of its cores."""
         if gpus := int(self.ray.available_resources().get("GPU", 0)):
-            return [_Post({"num_gpus": 1}, 1) for _ in range(gpus)]
+            return [_Slot({"num_gpus": 1}, 1) for _ in range(gpus)]
         on_node = self.ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy
-        posts = [
-            _Post({"scheduling_strategy": on_node(node["NodeID"], soft=True)}, int(node["Resources"]["CPU"]))
+        slots = [
+            _Slot({"scheduling_strategy": on_node(node["NodeID"], soft=True)}, int(node["Resources"]["CPU"]))
             for node in self.ray.nodes()
             if node["Alive"] and node["Resources"].get("CPU", 0) >= 1
         ]
-        if not posts:
+        if not slots:
             raise TabiaError("--ray: the cluster has no node with a CPU or a free GPU; add one")
-        return posts
+        return slots
 
 
 class ClusterModel:
     def __init__(self, spec: ModelSpec, cluster: Cluster) -> None:
         self._spec, self._cluster = spec, cluster
-        self._key: str | None = None
-        self._here: Model | None = None
-        if not spec.embedded:
-            from tabia.models.hosted.model import find_key
-
-            self._key = find_key(spec)
-            self._here = open_model(spec, self._key)
+        backend = backend_of(spec)
+        self._key = backend.find_key()
+        self._here = None if backend.limits.needs_hardware else backend.open(self._key)
 
     def check(self, request: Request) -> None:
-        """Only the workers need have torch and the weights, so they check for an embedded model."""
+        """Only the workers need have torch and the weights, so they check for a model that needs those."""
         if self._here:
             self._here.check(request)
-        worker, ray = self._cluster.posts(self._spec)[0].worker, self._cluster.ray
+        worker, ray = self._cluster.slots(self._spec)[0].worker, self._cluster.ray
         if not self._here:
             try:
                 refusal = ray.get(worker.check.remote(self._spec, request))
@@ -131,20 +149,20 @@ class ClusterModel:
                 raise refusal
 
     async def sample(self, request: Request, n: int) -> Completion:
-        post = min(self._cluster.posts(self._spec), key=lambda post: post.in_flight)
-        worker, errors = post.worker, self._cluster.ray.exceptions
-        post.in_flight += 1
+        slot = min(self._cluster.slots(self._spec), key=lambda slot: slot.in_flight)
+        worker, errors = slot.worker, self._cluster.ray.exceptions
+        slot.in_flight += 1
         try:
             result: Completion | Exception = await worker.sample.remote(self._spec, self._key, request, n)
         except errors.RayTaskError as error:
             raise CallFailed("error", excerpt(repr(error.cause)), billed=True) from None
         except errors.RayError:
-            if post.worker is worker:
-                self._cluster.fill(post)
+            if slot.worker is worker:
+                self._cluster.fill(slot)
             # The provider may have answered a worker that did not live to say so.
             raise CallFailed("worker", "the Ray worker died", Remedy.RETRY, billed=True) from None
         finally:
-            post.in_flight -= 1
+            slot.in_flight -= 1
         if isinstance(result, Exception):
             raise result
         return result

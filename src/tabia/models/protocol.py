@@ -4,6 +4,7 @@ import json
 from dataclasses import astuple, dataclass, field
 from enum import Enum
 from functools import cached_property
+from pathlib import Path
 from typing import Protocol
 
 from pydantic import Field
@@ -18,6 +19,33 @@ class Price(Strict):
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
+
+
+@dataclass(frozen=True)
+class Surcharge:
+    """Another price that a token may be billed at: to write a cache, to reason, in a long prompt."""
+
+    price: Price
+    from_tokens: int = 0
+    by_service_tier: bool = False
+
+
+@dataclass(frozen=True)
+class Prices:
+    usual: Price
+    surcharges: tuple[Surcharge, ...] = ()
+
+    @property
+    def free(self) -> bool:
+        return not self.usual.input and not self.usual.output
+
+    def highest(self, prompt_tokens: int, *, service_tier: bool = False) -> Price:
+        prices = [self.usual] + [
+            surcharge.price
+            for surcharge in self.surcharges
+            if prompt_tokens >= surcharge.from_tokens and (service_tier or not surcharge.by_service_tier)
+        ]
+        return Price(input=max(price.input for price in prices), output=max(price.output for price in prices))
 
 
 class ModelSpec(Strict):
@@ -37,10 +65,6 @@ class ModelSpec(Strict):
     """Overrides the eval's settings, key by key; null unsets one."""
     timeout: float = Field(default=120, gt=0)
     """Seconds to wait for one reply."""
-
-    @property
-    def embedded(self) -> bool:
-        return self.model.startswith(EMBEDDED_PREFIX)
 
 
 @dataclass(frozen=True)
@@ -109,6 +133,8 @@ class Completion:
     """None if the provider did not say."""
     cost_usd: float | None = None
     """At list prices, with their discounts and tiers, where these are known."""
+    busy_seconds: float | None = None
+    """From a model that queues and batches its calls: this one's share of its working time."""
 
 
 class Remedy(Enum):
@@ -149,3 +175,34 @@ class Model(Protocol):
         """Make one attempt at `n` separate draws, or raise CallFailed. Many calls may be awaited at once."""
 
     async def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Limits:
+    samples_per_call: int
+    samples_in_flight: int | None = None
+    """For a model that queues what it is sent: how many keep one copy of it busy. Else its calls are paced."""
+    needs_hardware: bool = False
+    """Whether it computes where it is opened, so that on a cluster each copy wants a GPU or a node."""
+
+
+class Backend(Protocol):
+    """The way to one model. It states its limits and its price without a key, and before the model is opened."""
+
+    @property
+    def limits(self) -> Limits: ...
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Equal for entries that one opened model can serve."""
+
+    def route_from(self, folder: Path) -> str:
+        """The route as written in a file of that folder, with any relative path made whole."""
+
+    def prices(self) -> Prices:
+        """Raises TabiaError if they are not known."""
+
+    def find_key(self) -> str | None:
+        """On this machine, for a model that is opened on another."""
+
+    def open(self, key: str | None) -> Model: ...

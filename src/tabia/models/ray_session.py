@@ -29,7 +29,7 @@ def connect(address: str) -> tuple[Any, Callable[[], None]]:
             if address == "local":
                 _start_local(ray, stack)
             else:
-                _knock(address)
+                _probe(address)
                 ray.init(address, **_QUIET)
         except (OSError, ValueError, RuntimeError) as error:
             raise TabiaError(
@@ -60,7 +60,7 @@ def _restore(name: str, value: str | None) -> None:
         os.environ[name] = value
 
 
-def _knock(address: str) -> None:
+def _probe(address: str) -> None:
     """Ray goes on trying a wrong address for minutes."""
     if address != "auto":
         parts = urlsplit(address if "://" in address else f"//{address}")

@@ -7,8 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from tabia.stats.gates import look_level
-from tabia.stats.intervals import Array, Counts, Estimate, Interval, contrast
+from tabia.stats.bounds import look_level
+from tabia.stats.intervals import Estimate, contrast, direction
+from tabia.stats.sums import Array, Sums
 
 FULL_UP_TO = 4
 """With more pieces than this, not every combination is sampled."""
@@ -20,7 +21,7 @@ Kind = Literal["effect", "interaction", "added alone", "added last", "with the r
 
 
 @dataclass(frozen=True)
-class Term:
+class Contrast:
     kind: Kind
     pieces: tuple[int, ...]
     weights: Mapping[Mix, float]
@@ -28,9 +29,9 @@ class Term:
 
 @dataclass(frozen=True)
 class Evidence:
-    """One label's counts under each of `mixes`, in that order."""
+    """One label's sums under each of `mixes`, in that order."""
 
-    counts: Sequence[Counts]
+    sums: Sequence[Sums]
     origins: Array | None = None
     """Shaped (mixes, models, positions). Cells with equal values have the same samples, read alike."""
 
@@ -38,18 +39,18 @@ class Evidence:
 @dataclass(frozen=True)
 class Effect:
     label: str
-    term: Term
-    estimate: Estimate | None
+    term: Contrast
+    estimate: Estimate
 
     @property
     def clear(self) -> bool:
         """Whether it is more than noise on these positions."""
-        return self.estimate is not None and _excludes_zero(self.estimate.suite_ci)
+        return direction(self.estimate.suite_ci) != 0
 
     @property
     def general(self) -> bool:
         """Whether it is more than noise on positions like these."""
-        return self.estimate is not None and _excludes_zero(self.estimate.ci)
+        return direction(self.estimate.ci) != 0
 
 
 def mixes(pieces: int) -> list[Mix]:
@@ -58,13 +59,13 @@ def mixes(pieces: int) -> list[Mix]:
     return [frozenset(taken) for size in sizes for taken in combinations(range(pieces), size)]
 
 
-def terms(pieces: int) -> list[Term]:
+def terms(pieces: int) -> list[Contrast]:
     if pieces > FULL_UP_TO:
         return [term for piece in range(pieces) for term in _one_at_a_time(piece, pieces)]
     # The effect of a piece is the rate with it less the rate without it, and an interaction is the difference
     # that one more piece makes to that. Both are averaged over the settings of the other pieces.
     return [
-        Term(
+        Contrast(
             "effect" if len(group) == 1 else "interaction",
             tuple(sorted(group)),
             {mix: (-1) ** len(group - mix) / 2 ** (pieces - len(group)) for mix in mixes(pieces)},
@@ -83,7 +84,7 @@ def effects(pieces: int, by_label: Mapping[str, Evidence]) -> list[Effect]:
     for label, evidence in by_label.items():
         for term in terms(pieces):
             used = [order.index(mix) for mix in term.weights]
-            weighted = [(term.weights[order[index]], evidence.counts[index]) for index in used]
+            weighted = [(term.weights[order[index]], evidence.sums[index]) for index in used]
             origins = None if evidence.origins is None else _first_equal(evidence.origins[used])
             found.append(Effect(label, term, contrast(weighted, origins, level)))
     return found
@@ -94,22 +95,18 @@ def named(found: Sequence[Effect], label: str) -> list[int]:
     return sorted({piece for one in found if one.label == label and one.clear for piece in one.term.pieces})
 
 
-def _one_at_a_time(piece: int, pieces: int) -> list[Term]:
+def _one_at_a_time(piece: int, pieces: int) -> list[Contrast]:
     none: Mix = frozenset()
     alone, every = frozenset([piece]), frozenset(range(pieces))
     others = every - alone
     return [
-        Term("effect", (piece,), {none: -0.5, alone: 0.5, others: -0.5, every: 0.5}),
-        Term("added alone", (piece,), {none: -1, alone: 1}),
-        Term("added last", (piece,), {others: -1, every: 1}),
-        Term("with the rest", (piece,), {none: 1, alone: -1, others: -1, every: 1}),
+        Contrast("effect", (piece,), {none: -0.5, alone: 0.5, others: -0.5, every: 0.5}),
+        Contrast("added alone", (piece,), {none: -1, alone: 1}),
+        Contrast("added last", (piece,), {others: -1, every: 1}),
+        Contrast("with the rest", (piece,), {none: 1, alone: -1, others: -1, every: 1}),
     ]
 
 
 def _first_equal(values: Array) -> Array:
     first: Array = np.argmax(values[:, None] == values[None, :], axis=1)
     return first
-
-
-def _excludes_zero(interval: Interval | None) -> bool:
-    return interval is not None and (interval[0] > 0 or interval[1] < 0)

@@ -1,7 +1,8 @@
 """What an eval could show, worked out from supposed true rates before it is run.
 
 True rates are shaped (models, positions). Studies are simulated, with a fixed seed, and go through the
-same functions as real ones.
+same functions as real ones. A graded measure is taken as a share of its range, and its `noise` is the variance of its
+scores as a share of that of yes and no at the same rate.
 """
 
 from bisect import bisect_left
@@ -13,8 +14,9 @@ from typing import Literal
 import numpy as np
 from scipy.special import bdtr, betaincinv, ndtri
 
-from tabia.stats.gates import Judgement, Rule, look_level, settled_rates
-from tabia.stats.intervals import ROUNDING, Array, Counts, change
+from tabia.stats.bounds import Judgement, Rule, look_level, settled_means
+from tabia.stats.intervals import ROUNDING, change
+from tabia.stats.sums import Array, Sums
 
 POWER = 0.8
 RELIABLE = 0.95
@@ -45,6 +47,7 @@ class GateSetting:
     unusable: tuple[float, ...] = ()
     """Each model's chance of a reply that counts against `max_unusable`."""
     max_unusable: float = 0.05
+    noise: float = 1.0
 
 
 def supposed_rates(mean: float, positions: int) -> Array:
@@ -56,9 +59,9 @@ def supposed_rates(mean: float, positions: int) -> Array:
     return with_mean(betaincinv(mean * size, (1 - mean) * size, quantiles)[None], mean)
 
 
-def likely_rates(counts: Counts) -> Array:
+def likely_rates(counts: Sums) -> Array:
     """The true rates that these counts suggest. Every model needs a sample; a gap takes its mean."""
-    rates, present = settled_rates(counts), counts.n > 0
+    rates, present = settled_means(counts), counts.n > 0
     means = rates.sum(axis=1, keepdims=True) / present.sum(axis=1, keepdims=True)
     # Half a sample either way: never having seen an error does not make a gate certain to pass.
     margin = 0.5 / (counts.n.sum(axis=1) + 1)
@@ -66,12 +69,18 @@ def likely_rates(counts: Counts) -> Array:
     return np.array([with_mean(row, mean) for row, mean in rows])
 
 
-def uneven_change(baseline: Counts, arm: Counts) -> Array:
+def likely_noise(sums: Sums, rates: Array) -> float:
+    """Of scores with these sums, if those are their true rates."""
+    seen = sums.n > 0
+    return float(np.clip(1 - (sums.slack[seen] / sums.n[seen]).mean() / (rates * (1 - rates)).mean(), 0, 1))
+
+
+def uneven_change(baseline: Sums, arm: Sums) -> Array:
     """How far each cell's true change lies from its model's mean change: the spread that is not noise."""
-    uneven = np.zeros(baseline.x.shape)
-    noise = sum(side.rates * (1 - side.rates) / np.maximum(side.n - 1, 1) for side in (baseline, arm))
+    uneven = np.zeros(baseline.n.shape)
+    noise = sum(side.variances / np.maximum(side.n - 1, 1) for side in (baseline, arm))
     rows = zip(
-        uneven, arm.rates - baseline.rates, np.asarray(noise), np.minimum(baseline.n, arm.n) > 1, strict=True
+        uneven, arm.means - baseline.means, np.asarray(noise), np.minimum(baseline.n, arm.n) > 1, strict=True
     )
     for row, moved, noises, known in rows:
         if known.sum() > 1 and (spread := moved[known].var(ddof=1)) > noises[known].mean():
@@ -88,7 +97,13 @@ def with_mean(rates: Array, mean: float) -> Array:
 
 
 def detectable(
-    rates: Array, samples: int, direction: Literal[-1, 1], *, general: bool, uneven: Array | None = None
+    rates: Array,
+    samples: int,
+    direction: Literal[-1, 1],
+    *,
+    general: bool,
+    uneven: Array | None = None,
+    noise: float = 1.0,
 ) -> float | None:
     """The smallest fall or rise from `rates` whose interval excludes 0 in 80% of studies, if any does."""
     positions, start = rates.shape[1], float(rates.mean())
@@ -100,12 +115,18 @@ def detectable(
     # An interval's width depends a little on the change, so a few passes settle both.
     for _ in range(5):
         moved = with_mean(pattern, start + direction * min(size, room))
-        size = _size_needed(rates, moved, samples, direction, general)
+        size = _size_needed(rates, moved, samples, direction, general, noise)
     return direction * size if size <= room else None
 
 
 def gate_runs(
-    rule: Rule, rounds: Sequence[int], arm: Array, baseline: Array | None, runs: int, seed: int = 0
+    rule: Rule,
+    rounds: Sequence[int],
+    arm: Array,
+    baseline: Array | None,
+    runs: int,
+    seed: int = 0,
+    noise: float = 1.0,
 ) -> Iterator[Run]:
     """Fresh runs of one gate. Each stops at the first look that decides it."""
     rng = np.random.default_rng(seed)
@@ -114,7 +135,7 @@ def gate_runs(
         x, drawn = np.zeros(truth.shape), 0
         for samples in rounds:
             x, drawn = x + rng.binomial(samples - drawn, truth), samples
-            sides = [Counts(side, np.full(side.shape, samples)) for side in x]
+            sides = [_scores(hits, samples, rates, noise) for hits, rates in zip(x, truth, strict=True)]
             verdict = rule.judge(sides[0], None if baseline is None else sides[1])
             if verdict != "inconclusive":
                 break
@@ -128,7 +149,7 @@ def pass_chance(gate: GateSetting, rates: Array, rounds: Sequence[int], runs: in
     unbroken = float(np.prod(bdtr(allowed, samples, np.array(gate.unusable)))) ** (1 + gate.on_a_change)
     rule = Rule(gate.least, gate.most, look_level(len(rounds)), gate.general)
     sizes = [max(round(size * gate.applies), 1) for size in rounds]
-    results = gate_runs(rule, sizes, rates, rates if gate.on_a_change else None, runs)
+    results = gate_runs(rule, sizes, rates, rates if gate.on_a_change else None, runs, noise=gate.noise)
     return unbroken * sum(result.verdict == "pass" for result in results) / runs
 
 
@@ -138,16 +159,27 @@ def samples_to_pass(gate: GateSetting, rates: Array) -> int | None:
     return SAMPLE_SIZES[first] if first < len(SAMPLE_SIZES) else None
 
 
-def _size_needed(before: Array, after: Array, samples: int, direction: int, general: bool) -> float:
+def _scores(hits: Array, samples: int, rates: Array, noise: float) -> Sums:
+    """Yes and no, drawn toward their cell's rate until they have that much noise left."""
+    no = rates * (1 - sqrt(noise))
+    yes, misses = no + sqrt(noise), samples - hits
+    squares = None if noise == 1 else hits * yes**2 + misses * no**2
+    return Sums(hits * yes + misses * no, np.full(hits.shape, samples), squares)
+
+
+def _size_needed(
+    before: Array, after: Array, samples: int, direction: int, general: bool, noise: float
+) -> float:
     """How far the interval reaches back toward 0, plus the margin that clears it in 80% of studies."""
     rng = np.random.default_rng(0)
     positions, n, reaches = before.shape[1], np.full(before.shape, samples), []
     for _ in range(_STUDIES):
-        found = change(Counts(rng.binomial(n, before), n), Counts(rng.binomial(n, after), n))
-        assert found is not None
+        old, new = (_scores(rng.binomial(n, rates), samples, rates, noise) for rates in (before, after))
+        found = change(old, new)
+        assert found.value is not None and found.suite_ci is not None
         low, high = found.ci if general and found.ci else found.suite_ci
         reaches.append(high - found.value if direction < 0 else found.value - low)
-    variance = float((before * (1 - before) + after * (1 - after)).sum()) / samples / before.size**2
+    variance = noise * float((before * (1 - before) + after * (1 - after)).sum()) / samples / before.size**2
     if general:
         variance += float((after - before).mean(axis=0).var(ddof=1)) / positions
     return float(np.mean(reaches) + ndtri(POWER) * sqrt(variance + np.var(reaches)))

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from tabia.stats.intervals import Array
+from tabia.stats.sums import Array
 
 Stage = Literal["screen", "confirm"]
 
@@ -25,7 +25,7 @@ LEAST_BATCH = 16
 
 
 @dataclass(frozen=True)
-class Standard:
+class Threshold:
     """A find errs in at least `errors` of `samples` fresh samples."""
 
     errors: int = 5
@@ -33,7 +33,7 @@ class Standard:
 
 
 @dataclass(frozen=True)
-class Call:
+class Pick:
     stage: Stage
     position: int
     index: int
@@ -46,7 +46,7 @@ class Search:
     It holds no randomness: the same results lead to the same calls, so a ledger can replay it.
     """
 
-    def __init__(self, positions: int, standard: Standard, most: int | None = None) -> None:
+    def __init__(self, positions: int, standard: Threshold, most: int | None = None) -> None:
         self.standard = standard
         self.most = most or positions
         self.calls = {stage: np.zeros(positions, int) for stage in ("screen", "confirm")}
@@ -60,11 +60,11 @@ class Search:
         errors = self.errors["confirm"]
         return [position for position in self.candidates or [] if errors[position] >= self.standard.errors]
 
-    def record(self, call: Call, erred: bool) -> None:
+    def record(self, call: Pick, erred: bool) -> None:
         self.calls[call.stage][call.position] += 1
         self.errors[call.stage][call.position] += erred
 
-    def next_calls(self, left: int) -> list[Call]:
+    def next_calls(self, left: int) -> list[Pick]:
         """`left` is how many more calls the budget allows."""
         if self.candidates is not None:
             return []
@@ -89,10 +89,10 @@ class Search:
             # What taking or leaving a position now is expected to lose, against knowing its rate.
             regret = np.minimum(belief @ np.maximum(RATES - bar, 0), belief @ np.maximum(bar - RATES, 0))
             chosen = open_[_descending(regret[open_])[:size]]
-            return [Call("screen", int(one), int(calls[one])) for one in chosen]
+            return [Pick("screen", int(one), int(calls[one])) for one in chosen]
 
         self.candidates = [int(one) for one in promising[: max(left, 0) // each]]
-        return [Call("confirm", one, index) for one in self.candidates for index in range(each)]
+        return [Pick("confirm", one, index) for one in self.candidates for index in range(each)]
 
     def _belief(self) -> Array:
         """Each position's distribution over RATES. The prior is learnt from the pool, by EM."""

@@ -17,10 +17,10 @@ from starlette.routing import Route
 from tabia.errors import TabiaError
 from tabia.games import PlayableGame
 from tabia.logs.match_file import load_match
-from tabia.report.page import Pages
-from tabia.report.page.content import plain
+from tabia.results.page import Pages
+from tabia.results.page.content import plain
 from tabia.web.folder import REPORT_FILES, Folder, NotServed
-from tabia.web.play import Sitting, advance, games_to_play
+from tabia.web.play import GameSoFar, advance, games_to_play
 from tabia.web.replay import listing, replayed, result_text, steps_of
 
 MATCHES_A_PAGE = 100
@@ -114,11 +114,11 @@ def _play(request: Request) -> Response:
 
 async def _advance(request: Request) -> Response:
     try:
-        sitting = Sitting.model_validate_json(await request.body())
+        so_far = GameSoFar.model_validate_json(await request.body())
     except ValidationError as error:
         fault = error.errors()[0]
         raise TabiaError(f"{'.'.join(map(str, fault['loc'])) or 'the request'}: {fault['msg']}") from None
-    return JSONResponse(plain(await run_in_threadpool(advance, _game(request), sitting)))
+    return JSONResponse(plain(await run_in_threadpool(advance, _game(request), so_far)))
 
 
 def _refusal(request: Request, error: Exception) -> Response:

@@ -9,13 +9,13 @@ from tabia.actions import Action, same
 from tabia.data import Data, Strict
 from tabia.errors import TabiaError, suggest
 from tabia.games import PlayableGame, Table, find_game, game_names
-from tabia.report.page.content import action_text
+from tabia.results.page.content import action_text
 
 PERSON = 0
 """The seat that drawings put at the bottom."""
 
 
-class Sitting(Strict):
+class GameSoFar(Strict):
     """A game so far."""
 
     bot: str
@@ -38,21 +38,21 @@ def _has_piece_to_pick(table: Table) -> bool:
     return drawing is not None and any(piece.action for row in drawing.rows for piece in row.pieces)
 
 
-def advance(game: PlayableGame, sitting: Sitting) -> Data:
+def advance(game: PlayableGame, so_far: GameSoFar) -> Data:
     """The table after the person's pick, or after the bot's move if it is its turn; else as it stands."""
     # Only the bots that the game lists: a request must not be able to ask for a search without end.
-    bot = game.bot(sitting.bot) if sitting.bot in game.bot_names else None
+    bot = game.bot(so_far.bot) if so_far.bot in game.bot_names else None
     if bot is None:
-        raise TabiaError(f"unknown bot {sitting.bot!r}; {suggest(sitting.bot, game.bot_names)}")
-    table = game.start(sitting.seed, {})
-    for action in sitting.moves:
+        raise TabiaError(f"unknown bot {so_far.bot!r}; {suggest(so_far.bot, game.bot_names)}")
+    table = game.start(so_far.seed, {})
+    for action in so_far.moves:
         table = _play(table, action)
 
-    chosen = sitting.pick
+    chosen = so_far.pick
     if chosen is not None and table.seat != PERSON:
         raise TabiaError("that move is refused: it is not your turn")
     if table.seat not in (PERSON, None):
-        chosen = bot.choose(table.state(), random.Random(f"{sitting.seed}/{len(sitting.moves)}"))
+        chosen = bot.choose(table.state(), random.Random(f"{so_far.seed}/{len(so_far.moves)}"))
     if chosen is None:
         return _view(table, move=None)
     after = _play(table, chosen)

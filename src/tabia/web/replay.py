@@ -7,9 +7,9 @@ from tabia.actions import Action, same
 from tabia.data import Data
 from tabia.errors import TabiaError
 from tabia.games import Drawing, PlayableGame, Table
-from tabia.logs.match_file import Attempt, Match, Turn, load_match
+from tabia.logs.match_file import Exchange, Match, Turn, load_match
 from tabia.logs.matches import Discrepancy, find_playable, replay
-from tabia.report.page.content import action_text, as_text, data_parts, message_parts, request_parts
+from tabia.results.page.content import action_text, as_text, data_parts, message_parts, request_parts
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def _marking(drawing: Drawing, action: Action | None) -> Drawing:
     return replace(drawing, rows=tuple(rows))
 
 
-def _attempt(attempt: Attempt) -> Data:
+def _attempt(attempt: Exchange) -> Data:
     return {
         "outcome": attempt.outcome,
         "refused": attempt.refused,

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from tabia import load_eval
+from tabia.files.arms import load_arm
+from tabia.files.eval_file import MEASURE_NAMES
+from tabia.files.positions import load_suite
+from tabia.files.templates import Expression
 from tabia.games.magic.__main__ import main
-from tabia.spec.arms import load_arm
-from tabia.spec.eval_file import MEASURE_NAMES
-from tabia.spec.positions import load_suite
-from tabia.spec.templates import Expression
 
 
 @pytest.fixture(scope="module")

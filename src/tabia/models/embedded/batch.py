@@ -1,9 +1,11 @@
 """Continuous batching: calls join as there is room, and each leaves when its last reply is written."""
 
+import time
 from collections import deque
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from tabia.models.embedded.attention import Span
 from tabia.models.embedded.chat import Chat, Prompt
@@ -18,7 +20,7 @@ _LONG_REPLY = 512  # the room that is set aside for a reply with a high limit, o
 
 
 @dataclass(eq=False)
-class Call:
+class Job:
     prompt: Prompt
     n: int
     future: Future[Completion] = field(default_factory=Future)
@@ -26,6 +28,7 @@ class Call:
     started: int = 0
     replies: dict[int, Reply] = field(default_factory=dict)
     output_tokens: int = 0
+    busy_seconds: float = 0.0
 
     def settle(self, outcome: Completion | BaseException) -> None:
         with suppress(InvalidStateError):  # cancelled, or failed already
@@ -39,7 +42,7 @@ class Call:
 class _Group:
     """Some rows of one call, and the span that holds their tokens."""
 
-    call: Call
+    call: Job
     span: Span
     rows: dict[Row, int]
     """For each unfinished row, the position of its first token that is not computed."""
@@ -55,7 +58,7 @@ class Batch:
     def __bool__(self) -> bool:
         return bool(self._groups)
 
-    def advance(self, waiting: deque[Call]) -> None:
+    def advance(self, waiting: deque[Job]) -> None:
         """Take calls from the left of `waiting` while there is room, then write a token in every row."""
         self._groups = [group for group in self._groups if group.rows and not group.call.future.done()]
         while waiting:
@@ -77,7 +80,7 @@ class Batch:
             for group in groups:
                 group.call.settle(error)
 
-    def _has_room(self, call: Call) -> bool:
+    def _has_room(self, call: Job) -> bool:
         rows = min(_GROUP_ROWS, call.n - call.started)
         needed = len(call.prompt.tokens) + rows * min(call.prompt.max_tokens, _LONG_REPLY)
         return not self._groups or (
@@ -94,7 +97,7 @@ class Batch:
             for group in self._groups
         )
 
-    def _start(self, call: Call) -> None:
+    def _start(self, call: Job) -> None:
         indices = range(call.started, min(call.n, call.started + _GROUP_ROWS))
         call.started = indices.stop
         rows = [Row(self._chat, call.prompt, index) for index in indices]
@@ -107,7 +110,7 @@ class Batch:
                 if call.future.done():
                     return
                 above.add(common[start : start + _CHUNK], start)
-                self._network.run([above], [])
+                self._run([above], [], [call])
             self._prefixes.keep(above)
         group = _Group(call, Span(above), dict.fromkeys(rows, len(common)))
         self._groups.append(group)
@@ -122,7 +125,8 @@ class Batch:
                 group.span.add(sequence[done:], done, row.index)
                 group.rows[row] = len(sequence)
                 wanted.append((group.span, len(group.span.tokens) - 1))
-        logits = iter(self._network.run([group.span for group in groups], wanted))
+        payers = [group.call for group in groups for _ in group.rows]
+        logits = iter(self._run([group.span for group in groups], wanted, payers))
         for group in groups:
             own = [(row, next(logits)) for row in group.rows]
             try:
@@ -131,6 +135,15 @@ class Batch:
                 self._retire(group)
             except Exception as error:
                 group.call.settle(error)
+
+    def _run(self, spans: list[Span], wanted: list[tuple[Span, int]], payers: list[Job]) -> Any:
+        """Runs the network, and shares its time out equally."""
+        started = time.perf_counter()
+        logits = self._network.run(spans, wanted)
+        share = (time.perf_counter() - started) / len(payers)
+        for call in payers:
+            call.busy_seconds += share
+        return logits
 
     def _retire(self, group: _Group) -> None:
         """Hand over the rows that have finished, and drop their keys."""
@@ -151,5 +164,6 @@ class Batch:
                     provider="embedded",
                     input_tokens=len(call.prompt.tokens),
                     output_tokens=call.output_tokens,
+                    busy_seconds=round(call.busy_seconds, 3),
                 )
             )

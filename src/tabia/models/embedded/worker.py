@@ -5,7 +5,7 @@ from collections import deque
 from concurrent.futures import Future
 
 from tabia.errors import TabiaError
-from tabia.models.embedded.batch import Batch, Call
+from tabia.models.embedded.batch import Batch, Job
 from tabia.models.embedded.chat import Chat, Prompt
 from tabia.models.embedded.network import Network, load_weights
 from tabia.models.protocol import EMBEDDED_PREFIX, Completion
@@ -15,7 +15,7 @@ from tabia.text import excerpt
 class Worker:
     def __init__(self, chat: Chat) -> None:
         self._chat = chat
-        self._waiting: deque[Call] = deque()
+        self._waiting: deque[Job] = deque()
         self._unsettled: set[Future[Completion]] = set()
         self._changed = threading.Condition()
         self._stopping = False
@@ -25,7 +25,7 @@ class Worker:
         self._thread.start()
 
     def submit(self, prompt: Prompt, n: int) -> Future[Completion]:
-        call = Call(prompt, n)
+        call = Job(prompt, n)
         self._unsettled.add(call.future)
         call.future.add_done_callback(self._unsettled.discard)
         with self._changed:

@@ -1,13 +1,12 @@
-"""A model's prices: those in the eval, or else those in litellm's table."""
+"""A model's prices in litellm's table."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from tabia.data import Data
 from tabia.errors import TabiaError, guess
 from tabia.models.hosted.library import litellm, route
-from tabia.models.protocol import ModelSpec, Price
+from tabia.models.protocol import ModelSpec, Price, Prices, Surcharge
 
 _INPUT = re.compile("input_cost_per_token|cache_creation_input_token_cost")
 _OUTPUT = re.compile("output_cost_per_(reasoning_)?token")
@@ -15,38 +14,7 @@ _THRESHOLD = re.compile(r"above_(\d+)k_tokens")
 _SERVICE_TIER = re.compile("_(priority|ultrafast|flex|batches|balanced|decisions)$")
 
 
-@dataclass(frozen=True)
-class Surcharge:
-    """Another price that a token may be billed at: to write a cache, to reason, in a long prompt."""
-
-    price: Price
-    from_tokens: int = 0
-    by_service_tier: bool = False
-
-
-@dataclass(frozen=True)
-class Tariff:
-    usual: Price
-    surcharges: tuple[Surcharge, ...] = ()
-
-    @property
-    def free(self) -> bool:
-        return not self.usual.input and not self.usual.output
-
-    def highest(self, prompt_tokens: int, *, service_tier: bool = False) -> Price:
-        prices = [self.usual] + [
-            surcharge.price
-            for surcharge in self.surcharges
-            if prompt_tokens >= surcharge.from_tokens and (service_tier or not surcharge.by_service_tier)
-        ]
-        return Price(input=max(price.input for price in prices), output=max(price.output for price in prices))
-
-
-def tariff(spec: ModelSpec) -> Tariff:
-    if spec.embedded:
-        return Tariff(Price(input=0, output=0))
-    if spec.price is not None:
-        return Tariff(spec.price)
+def listed_prices(spec: ModelSpec) -> Prices:
     entry = _entry(spec)
     # In the table a 0 often stands for "unknown", or for a model that is billed by the second.
     if not entry.get("input_cost_per_token") or not entry.get("output_cost_per_token"):
@@ -56,7 +24,7 @@ def tariff(spec: ModelSpec) -> Tariff:
             "give it `price: {input: ..., output: ...}` in USD per million tokens (0 is a price)"
         )
     usual = Price(input=entry["input_cost_per_token"] * 1e6, output=entry["output_cost_per_token"] * 1e6)
-    return Tariff(usual, tuple(_surcharges(entry)))
+    return Prices(usual, tuple(_surcharges(entry)))
 
 
 def _entry(spec: ModelSpec) -> Data:

@@ -1,1 +1,0 @@
-"""Whole matches with a referee."""

@@ -1,0 +1,192 @@
+"""Samples the arms between two arms, and works out what each piece does."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from tabia.commands.ablate.model import Ablation, ArmRow, EffectRow
+from tabia.commands.ablate.outline import finding, outline
+from tabia.commands.ablate.pieces import Piece, arm_between, find_pieces
+from tabia.commands.inquiry import find_measure, folder_of, ledger_of
+from tabia.commands.notes import notes
+from tabia.commands.plan.outline import cost_blocks
+from tabia.errors import TabiaError
+from tabia.files.arms import Arm, started
+from tabia.files.documents import dump_yaml
+from tabia.files.eval_file import MEAN, WATCHED, Comparison
+from tabia.files.evals import MAX_SAMPLES, Eval, as_eval
+from tabia.measures.scorer import Scorer
+from tabia.measures.tally import Side, Tally
+from tabia.results.blocks import Block, Bullets, Heading
+from tabia.results.report import figures
+from tabia.results.report.cautions import cautions, left_out
+from tabia.results.report.rows import MeanRow, RateRow
+from tabia.results.result import Provenance
+from tabia.results.writer import write_result
+from tabia.sampling.cells import Cell, cells, draws
+from tabia.sampling.cost import forecast
+from tabia.sampling.session import Session
+from tabia.stats.factorial import Effect, Evidence, corrected_level, effects, mixes, named
+from tabia.text import counted
+
+
+@dataclass(frozen=True)
+class Design:
+    eval: Eval
+    """With an arm for each of `mixes`, in that order, and a fixed number of samples."""
+    pieces: Sequence[Piece]
+
+    @property
+    def wanted(self) -> dict[Cell, range]:
+        return dict.fromkeys(cells(self.eval), range(self.eval.rounds[-1]))
+
+
+def design(eval: Eval, baseline: str, arm: str, together: Iterable[Sequence[str]] = ()) -> Design:
+    ends = eval.arm(baseline), eval.arm(arm)
+    pieces = find_pieces(*ends, together)
+    total = len(mixes(len(pieces))) * len(eval.suite.positions) * len(eval.models) * eval.rounds[-1]
+    if total > MAX_SAMPLES:
+        raise TabiaError(f"this ablation has {total:,} samples, over the limit of 5 million; lower --samples")
+    arms = tuple(arm_between(*ends, pieces, mix, eval.suite.positions) for mix in mixes(len(pieces)))
+    return Design(replace(eval, arms=arms, rounds=eval.rounds[-1:], compare=(), gates=()), pieces)
+
+
+def design_blocks(
+    eval: Eval, baseline: str, arm: str, together: Iterable[Sequence[str]], out: Path | None
+) -> list[Block]:
+    """The pieces, and what sampling them would cost."""
+    planned = design(eval, baseline, arm, together)
+    with started(planned.eval.arms):
+        costs = list(forecast(draws(planned.wanted), ledger_of(eval, out)).values())
+    return [
+        Heading(f"{baseline} and {arm} differ in {counted(len(planned.pieces), 'piece')}"),
+        Bullets([piece.name for piece in planned.pieces]),
+        Heading(f"{len(planned.eval.arms)} arms, at {counted(eval.rounds[-1], 'sample')} a cell"),
+        *cost_blocks(costs, eval.budget_usd),
+    ]
+
+
+def ablate_eval(
+    eval: Eval | str | Path,
+    baseline: str,
+    arm: str,
+    *,
+    measure: str = WATCHED,
+    together: Iterable[Sequence[str]] = (),
+    out: str | Path | None = None,
+    ray: str | None = None,
+    progress: bool = False,
+) -> Ablation:
+    """Writes a report folder. Each group in `together` names pieces that count as one."""
+    eval = as_eval(eval)
+    find_measure(eval, measure)
+    planned, ledger = design(eval, baseline, arm, together), ledger_of(eval, out)
+    wanted, scorer, folder = planned.wanted, Scorer(planned.eval, ledger), folder_of(eval, out, Ablation.kind)
+    with Session.of(planned.eval, ledger, ray=ray, progress=progress) as session:
+        session.sample(draws(wanted))
+        tally = Tally(scorer.score(dict.fromkeys(wanted, eval.rounds[-1])))
+    ablation = _ablation(planned, tally, measure, session)
+    files = {
+        row.file: dump_yaml(between.file.model_dump(exclude_unset=True))
+        for between, row in zip(planned.eval.arms, ablation.arms, strict=True)
+        if row.file
+    }
+    return write_result(replace(ablation, blocks=list(outline(ablation))), folder, files=files)
+
+
+def _evidence(tally: Tally, model: str, label: str, measure: str) -> Evidence:
+    sides = [Side(tally.members(model), arm, label) for arm in tally.arms]
+    shared = np.array([[tally.shared(other, side, measure) for other in sides] for side in sides])
+    return Evidence([tally.sums(side, measure) for side in sides], shared.argmax(axis=1))
+
+
+def _effect_row(model: str, effect: Effect, names: Sequence[str]) -> EffectRow:
+    pieces = tuple(names[piece] for piece in effect.term.pieces)
+    return EffectRow(
+        **vars(effect.estimate),
+        model=model,
+        piece=" × ".join(pieces),
+        pieces=pieces,
+        kind=effect.term.kind,
+        label=effect.label,
+        change=effect.estimate.value,
+        clear=effect.clear,
+        general=effect.general,
+    )
+
+
+def _arm_rows(arms: Sequence[Arm], names: Sequence[str]) -> list[ArmRow]:
+    rows: list[ArmRow] = []
+    for arm, mix in zip(arms, mixes(len(names)), strict=True):
+        stem = re.sub(r"[^\w.+&-]+", "_", arm.name.replace(" & ", "&"))[:80]
+        if any(row.file == f"arms/{stem}.yaml" for row in rows):
+            stem += f"-{len(rows)}"
+        saved = 0 < len(mix) < len(names) and not (arm.render_function or arm.reply_function)
+        rows.append(
+            ArmRow(arm.name, tuple(names[i] for i in sorted(mix)), f"arms/{stem}.yaml" if saved else None)
+        )
+    return rows
+
+
+def _ablation(planned: Design, tally: Tally, measure: str, session: Session) -> Ablation:
+    eval, scale, names = planned.eval, tally.measures[measure].scale, [piece.name for piece in planned.pieces]
+    baseline, arm = tally.arms[0], tally.arms[-1]
+    shown = [*tally.included, MEAN] if len(tally.included) != 1 else list(tally.included)
+    found = {
+        model: effects(len(names), {label: _evidence(tally, model, label, measure) for label in tally.labels})
+        for model in shown
+    }
+    rows = [_effect_row(model, effect, names) for model in shown for effect in found[model]]
+    whole = Comparison(baseline=baseline, arm=arm)
+    changes = tuple(
+        c for c in figures.change_rows(tally, [whole], [measure]) if not c.tag and c.model in shown
+    )
+    levels = [
+        r for r in figures.level_rows(tally, [measure]) if not r.tag and r.model in (*tally.models, *shown)
+    ]
+    models = figures.model_rows(tally, session, idle_usd=None)
+    # The two ends may be old samples of an earlier run, and the arms between them new ones.
+    drifting = [
+        whole,
+        *(Comparison(baseline=end, arm=new) for end in (baseline, arm) for new in tally.arms[1:-1][:1]),
+    ]
+    return Ablation(
+        title=f"{eval.name}: what changed from {baseline} to {arm}",
+        verdict="broken" if session.faults or len(tally.included) < len(tally.models) else "pass",
+        provenance=Provenance.of(eval),
+        findings=tuple(
+            finding(
+                change, [row for row in rows if (row.model, row.label) == (change.model, change.label)], scale
+            )
+            for change in changes
+            if change.model == shown[-1]
+        ),
+        warnings=(
+            *left_out(models),
+            *session.warnings(),
+            *notes(eval),
+            *cautions(tally, drifting, [measure]),
+        ),
+        measure=measure,
+        scale=scale,
+        ledger=str(session.ledger.path),
+        calls=session.calls,
+        spent_usd=session.total_usd,
+        baseline=baseline,
+        arm=arm,
+        pieces=tuple(names),
+        level=corrected_level(len(names), len(tally.labels)),
+        named={label: [names[piece] for piece in named(found[shown[-1]], label)] for label in tally.labels},
+        effects=tuple(row for row in rows if row.kind == "effect"),
+        interactions=tuple(row for row in rows if row.kind != "effect"),
+        changes=() if scale.graded else changes,
+        mean_changes=changes if scale.graded else (),
+        arms=tuple(_arm_rows(eval.arms, names)),
+        rates=tuple(row for row in levels if isinstance(row, RateRow)),
+        means=tuple(row for row in levels if isinstance(row, MeanRow)),
+        scored=tally.samples,
+        models=models,
+    )

@@ -1,0 +1,114 @@
+"""An ablation in words, tables and a plot."""
+
+from collections.abc import Iterator, Sequence
+
+from tabia.commands.ablate.model import Ablation, EffectRow
+from tabia.files.eval_file import MEAN
+from tabia.measures.measure import Scale
+from tabia.results.blocks import Block, Heading, Mark, Panel, Paragraph, Plot, Table
+from tabia.results.palette import LIGHT
+from tabia.results.report.rows import ChangeRow
+from tabia.stats.intervals import direction
+from tabia.text import excerpt, listed
+
+
+def term_name(row: EffectRow) -> str:
+    if row.kind in ("effect", "interaction"):
+        return row.piece
+    return f"{row.piece} × the rest" if row.kind == "with the rest" else f"{row.piece}, {row.kind}"
+
+
+def finding(whole: ChangeRow, rows: Sequence[EffectRow], scale: Scale) -> str:
+    """For one model and label."""
+
+    def figure(row: EffectRow | ChangeRow) -> str:
+        return f"{scale.change(row.change)} ({scale.span(row.suite_ci, signed=True)})"
+
+    where = f"On {whole.label} positions" + (", for the mean over models," if whole.model == MEAN else "")
+    if whole.change is None or all(row.change is None for row in rows):
+        return f"{where} nothing can be said: no position has an answer under every arm."
+    moved = direction(whole.suite_ci) != 0
+    total = f"The whole change is {figure(whole)}."
+    clear = [row for row in rows if row.clear]
+    if not clear:
+        why = " It is clear, but it takes more samples to say which piece made it." if moved else ""
+        return f"{where} no piece shows an effect. {total}{why}"
+    names = list(dict.fromkeys(piece for row in clear for piece in row.pieces))
+    alone = len(names) == 1
+    own = [row.change or 0 for row in rows if row.kind == "effect" and row.piece in names]
+    if moved and all(effect * whole.change > 0 for effect in own):
+        verb = "carries the effect" if alone else "carry the effect"
+    else:
+        verb = f"{'moves' if alone else 'move'} the {scale.level_name}"
+    jointly = any(row.kind == "interaction" for row in clear) or (
+        not alone and any(row.kind == "with the rest" for row in clear)
+    )
+    only = alone and len(clear) == 1 and clear[0].kind == "effect"
+    figures = figure(clear[0]) if only else "; ".join(f"{term_name(row)} {figure(row)}" for row in clear)
+    scope = (
+        "positions like these too" if all(row.general for row in clear) else "these positions, not in general"
+    )
+    return (
+        f"{where} {listed(names, len(names))} {verb}{' together' if jointly else ''}: {figures}. "
+        f"That is shown for {scope}. {total}"
+    )
+
+
+def _effects(ablation: Ablation, model: str, label: str) -> list[EffectRow]:
+    return [
+        row for row in (*ablation.effects, *ablation.interactions) if (row.model, row.label) == (model, label)
+    ]
+
+
+def _effects_table(ablation: Ablation, model: str) -> Table:
+    rows = [
+        [label, f"{term_name(row)} *" if row.clear else term_name(row), *ablation.scale.change_cells(row)]
+        for label in ablation.named
+        for row in _effects(ablation, model, label)
+    ]
+    return Table(["label", "piece", ablation.scale.change_name, "ci", "suite_ci"], rows, names=2)
+
+
+def _levels_table(ablation: Ablation, model: str) -> Table:
+    levels = {
+        (row.arm, row.label): row.value for row in (*ablation.rates, *ablation.means) if row.model == model
+    }
+    rows = [
+        [arm.name, *(ablation.scale.level(levels[arm.name, label]) for label in ablation.named)]
+        for arm in ablation.arms
+    ]
+    return Table(["arm", *ablation.named], rows)
+
+
+def _plot(ablation: Ablation) -> Plot:
+    def mark(row: EffectRow) -> Mark:
+        colour = LIGHT.accent if row.clear else LIGHT.muted
+        return Mark(term_name(row).replace(" × ", "\n× "), row, colour, filled=row.clear)
+
+    model = ablation.shown_models[-1]
+    panels = [
+        Panel(label, [*map(mark, _effects(ablation, model, label))], ablation.scale, of_changes=True, line=0)
+        for label in ablation.named
+    ]
+    ends = f"from {excerpt(ablation.baseline, 20)} to {excerpt(ablation.arm, 20)}"
+    note = (
+        f"{excerpt(model, 56)}. Intervals are corrected for their number.\n"
+        "Thick: these positions. Thin: positions like these. Filled: clear of 0."
+    )
+    return Plot("effects.png", f"Each piece's effect on {ablation.measure}, {ends}", note, panels)
+
+
+def outline(ablation: Ablation) -> Iterator[Block]:
+    yield _plot(ablation)
+    for model in ablation.shown_models:
+        yield Heading(f"Effects on {ablation.measure}: {model}")
+        yield _effects_table(ablation, model)
+        yield Heading(f"{ablation.scale.level_name.capitalize()}s of {ablation.measure}: {model}")
+        yield _levels_table(ablation, model)
+    yield Paragraph(
+        f"The intervals of effects are at {100 * ablation.level:.4g}%, so that all of a model's hold at once in 95% of "
+        "studies. A star marks a suite_ci that excludes 0.",
+        "quiet",
+    )
+    if ablation.scale.range is None:
+        yield Paragraph(f"{ablation.measure} states no range, so they use the observed one.", "quiet")

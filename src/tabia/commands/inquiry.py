@@ -1,0 +1,42 @@
+"""What `ablate` and `hunt` share: where they write, which ledger they use, and the first keys of their reports."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tabia.errors import TabiaError, suggest
+from tabia.files.evals import Eval
+from tabia.measures.measure import Measure, Scale, measures_of
+from tabia.results.folder import claim
+from tabia.results.result import Result
+from tabia.sampling.ledger import Ledger
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inquiry(Result):
+    broken: bool = field(init=False)
+    """The budget ran out, or too many calls failed."""
+    measure: str
+    scale: Scale
+    ledger: str
+    calls: int = field()
+    spent_usd: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "broken", self.verdict == "broken")
+
+
+def folder_of(eval: Eval, out: str | Path | None, kind: str) -> Path:
+    return claim(eval.folder() / kind if out is None else Path(out), kind)
+
+
+def ledger_of(eval: Eval, out: str | Path | None) -> Ledger:
+    """The one that `tabia run` filled, with this `--out` or without; else the one it would fill with it."""
+    paths = eval.ledger_path(out), eval.ledger_path()
+    return Ledger(next((path for path in paths if path.is_file()), paths[0]), eval.max_age)
+
+
+def find_measure(eval: Eval, name: str) -> Measure:
+    measures = measures_of(eval)
+    if name not in measures:
+        raise TabiaError(f"--measure: there is no measure {name!r}; {suggest(name, measures)}")
+    return measures[name]

@@ -1,0 +1,167 @@
+"""What an eval would cost and what it could show, without a call."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count, product
+from pathlib import Path
+
+import numpy as np
+
+from tabia.commands.notes import notes
+from tabia.commands.plan.beliefs import ASSUMED_RATE, Belief, Beliefs, replies
+from tabia.commands.plan.model import GateOutlook, Plan, Reach, Sensitivity
+from tabia.commands.plan.outline import outline
+from tabia.errors import TabiaError
+from tabia.files.arms import started
+from tabia.files.documents import shown_path
+from tabia.files.eval_file import MEAN, OUTCOME_MEASURES, WATCHED, Gate
+from tabia.files.evals import Eval, as_eval
+from tabia.gates.judge import is_waived
+from tabia.gates.rounds import Rounds, gates_by_model
+from tabia.measures.scorer import Scorer
+from tabia.measures.tally import Tally
+from tabia.results.result import Provenance
+from tabia.sampling.cells import Cell, cells, draws
+from tabia.sampling.cost import forecast
+from tabia.sampling.draw import Draw
+from tabia.sampling.ledger import Ledger
+from tabia.stats.power import GateSetting, detectable, pass_chance, samples_to_pass, uneven_change
+from tabia.stats.sums import Array
+
+
+def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume: float | None = None) -> Plan:
+    """`assume` is the rate, or the share of a graded measure's range, to suppose where the ledger has no samples."""
+    if assume is not None and not 0 <= assume <= 1:
+        raise TabiaError(f"--assume takes a fraction from 0 to 1, not {assume:g}; write 15% as 0.15")
+    eval = as_eval(eval)
+    ledger = Ledger(eval.ledger_path(out), eval.max_age)
+    with started(eval.arms):
+        certain, possible = _draws(eval, ledger)
+        costs = tuple(forecast(certain, ledger).values())
+        costs_at_most = tuple(forecast(certain + possible, ledger).values()) if possible else costs
+        held = {cell: _held(cell, ledger, eval.rounds[-1]) for cell in cells(eval)}
+        beliefs = Beliefs(eval, Tally(Scorer(eval, ledger).score(held)), assume)
+    gates = [(gate, _outlook(eval, beliefs, gate, model)) for gate, model in gates_by_model(eval)]
+    unknown = dict.fromkeys(gate.measure for gate, outlook in gates if outlook is None)
+    if eval.headline and not beliefs.about(beliefs.side(MEAN, eval.arms[0].name, None), eval.headline):
+        unknown[eval.headline] = None
+    unplanned = (
+        f"Nothing can be said of {name} until the ledger has scores of it that differ, since it states no range."
+        for name in unknown
+    )
+    plan = Plan(
+        title=eval.name,
+        provenance=Provenance.of(eval),
+        ledger=shown_path(ledger.path),
+        rounds=eval.rounds,
+        budget_usd=eval.budget_usd,
+        costs=costs,
+        costs_at_most=costs_at_most,
+        sensitivity=tuple(_sensitivities(eval, beliefs)),
+        gates=tuple(outlook for _, outlook in gates if outlook),
+        warnings=(*ledger.warnings, *notes(eval), *unplanned),
+    )
+    return replace(plan, blocks=list(outline(plan)))
+
+
+def _draws(eval: Eval, ledger: Ledger) -> tuple[list[Draw], list[Draw]]:
+    """Those of the rounds up to the first that the ledger cannot replay, and those that might follow."""
+    rounds, certain = Rounds(eval, ledger), []
+    for size, wanted in zip(eval.rounds, rounds, strict=False):
+        added = list(draws(wanted))
+        certain += added
+        if size < eval.rounds[-1] and not all(ledger.has_reply(draw.key) for draw in added):
+            growing = rounds.cells_under(gates_by_model(eval))
+            return certain, list(draws(dict.fromkeys(growing, range(size, eval.rounds[-1]))))
+    return certain, []
+
+
+def _held(cell: Cell, ledger: Ledger, most: int) -> int:
+    """How many of a cell's samples to read: all that the ledger has, even beyond this eval's number."""
+    if ledger.get(cell.draw(0).key) is None:
+        return 1
+    return next(index for index in count(most) if not ledger.has_reply(cell.draw(index).key))
+
+
+def _sensitivities(eval: Eval, beliefs: Beliefs) -> Iterator[Sensitivity]:
+    tally = beliefs.tally
+    everyone = [*tally.models, MEAN] if len(tally.models) > 1 else tally.models
+    pairs: list[tuple[str, str, str, str | None]] = [
+        (sides.baseline_model or model, sides.baseline or sides.arm, model, sides.arm)
+        for sides in beliefs.comparisons
+        for model in ([sides.model] if sides.model else everyone)
+    ]
+    pairs = pairs or [(model, arm, model, None) for model in everyone for arm in tally.arms]
+    for (first, baseline, model, arm), label in product(dict.fromkeys(pairs), tally.labels):
+        watches = any(position.watch for position in eval.suite.positions if position.label == label)
+        measure = eval.headline or (WATCHED if watches else eval.measure_names[1])
+        before, after = beliefs.side(first, baseline, label), beliefs.side(model, arm or baseline, label)
+        if not (belief := beliefs.about(before, measure)):
+            continue
+        uneven = uneven_change(
+            *(tally.sums(side, measure).as_shares(belief.range) for side in (before, after))
+        )
+        samples = max(round(eval.rounds[-1] * belief.applies), 1)
+        yield Sensitivity(
+            model if first == model else f"{first} → {model}",
+            baseline,
+            arm,
+            label,
+            measure,
+            tally.measures[measure].scale,
+            belief.mean,
+            belief.source,
+            suite=_reach(belief, uneven, samples, general=False),
+            general=_reach(belief, uneven, samples),
+            twice_the_positions=_reach(belief, uneven, samples, copies=2),
+            twice_the_samples=_reach(belief, uneven, 2 * samples),
+        )
+
+
+def _reach(belief: Belief, uneven: Array, samples: int, *, general: bool = True, copies: int = 1) -> Reach:
+    rates, uneven = np.tile(belief.rates, copies), np.tile(uneven, copies)
+    fall = detectable(rates, samples, -1, general=general, uneven=uneven, noise=belief.noise)
+    rise = detectable(rates, samples, 1, general=general, uneven=uneven, noise=belief.noise)
+    return fall and fall * belief.width, rise and rise * belief.width
+
+
+def _comfortable_rate(gate: Gate, least: float | None, most: float | None) -> float:
+    """A rate that the author of a gate may be taken to expect: a third of the way out to a lone bound."""
+    if gate.is_change:
+        return ASSUMED_RATE
+    if least is None or most is None:
+        return most / 3 if most is not None else 1 - (1 - (least or 0)) / 3
+    return (least + most) / 2
+
+
+def _outlook(eval: Eval, beliefs: Beliefs, gate: Gate, model: str) -> GateOutlook | None:
+    side = beliefs.side(gate.baseline_model or model, gate.baseline or gate.arm, gate.label, gate.tag)
+    measure, (low, high) = beliefs.tally.measures[gate.measure], beliefs.tally.sums(side, gate.measure).range
+    origin, width = 0 if gate.is_change else low, high - low or 1
+    least, most = (None if bound is None else (bound - origin) / width for bound in (gate.min, gate.max))
+    if not (
+        belief := beliefs.about(side, gate.measure, min(max(_comfortable_rate(gate, least, most), 0), 1))
+    ):
+        return None
+    counted = [] if gate.measure in OUTCOME_MEASURES or is_waived(gate, measure) else belief.outcomes
+    unusable = tuple(1 - outcomes["legal"] / replies(outcomes) for outcomes in counted)
+    setting = GateSetting(
+        least,
+        most,
+        gate.scope == "general",
+        gate.is_change,
+        belief.applies,
+        unusable,
+        gate.max_unusable,
+        belief.noise,
+    )
+    return GateOutlook(
+        name=gate.title,
+        model=model,
+        scale=measure.scale,
+        rate=belief.mean,
+        source=belief.source,
+        unusable=max(unusable, default=0.0),
+        pass_chance=pass_chance(setting, belief.rates, eval.rounds),
+        samples_for_95=samples_to_pass(setting, belief.rates),
+    )

@@ -1,0 +1,62 @@
+"""What a plan holds. The fields are the keys of its JSON."""
+
+from dataclasses import dataclass
+
+from tabia.measures.measure import Scale
+from tabia.results.result import Result
+from tabia.sampling.cost import Forecast
+
+Reach = tuple[float | None, float | None]
+"""The smallest fall and the smallest rise. None where even the largest possible one would be missed."""
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    """The changes from `baseline` that would be detected with 80% power."""
+
+    model: str
+    baseline: str
+    arm: str | None
+    """None in an eval that compares nothing: any edit of the baseline."""
+    label: str
+    measure: str
+    scale: Scale
+    rate: float
+    """For a graded measure its mean, which is in its own unit, as the changes are."""
+    source: str
+    """Where the rate and its variance come from."""
+    suite: Reach
+    general: Reach
+    twice_the_positions: Reach
+    twice_the_samples: Reach
+    """These two are `general` for a larger eval."""
+
+
+@dataclass(frozen=True)
+class GateOutlook:
+    """How a gate fares when an edit changes no rate but has its samples drawn afresh."""
+
+    name: str
+    model: str
+    scale: Scale
+    rate: float
+    source: str
+    unusable: float
+    """The largest share of one model's replies in the ledger that count against `max_unusable`."""
+    pass_chance: float
+    samples_for_95: int | None
+    """A fixed number of samples a cell at which it would pass 95% of the time."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan(Result):
+    kind: str = "plan"
+    ledger: str
+    rounds: tuple[int, ...]
+    budget_usd: float | None
+    costs: tuple[Forecast, ...]
+    """For each model: of the calls that a run is sure to make."""
+    costs_at_most: tuple[Forecast, ...]
+    """The same if no gate is decided before the last round."""
+    sensitivity: tuple[Sensitivity, ...]
+    gates: tuple[GateOutlook, ...]

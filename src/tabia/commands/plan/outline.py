@@ -1,0 +1,151 @@
+"""A plan, as the terminal shows it."""
+
+from collections.abc import Iterator, Sequence
+from math import prod
+from statistics import median
+
+from tabia.commands.plan.model import Plan, Reach, Sensitivity
+from tabia.results.blocks import Block, Heading, Paragraph, Table, section
+from tabia.sampling.cost import Forecast
+from tabia.stats.power import SAMPLE_SIZES
+from tabia.text import MISSING, counted, dollars, percent
+
+CLEARLY_MORE = 0.05
+"""Of the detectable change: a smaller gap between two ways to grow is within the simulation's noise."""
+
+
+def cost_blocks(costs: Sequence[Forecast], budget_usd: float | None) -> Iterator[Block]:
+    rows = [
+        [
+            c.model,
+            f"{c.in_ledger:,}",
+            f"{c.samples:,}",
+            f"{c.calls:,}",
+            dollars(c.expected_usd),
+            dollars(c.worst_usd),
+        ]
+        for c in costs
+    ]
+    expected, worst = sum(c.expected_usd or 0 for c in costs), sum(c.worst_usd or 0 for c in costs)
+    problems = [c.problem for c in costs if c.problem]
+    if len(costs) > 1:
+        totals = [sum(getattr(c, name) for c in costs) for name in ("in_ledger", "samples", "calls")]
+        money = [MISSING if problems else dollars(amount) for amount in (expected, worst)]
+        rows.append(["all", *(f"{total:,}" for total in totals), *money])
+    yield Table(
+        ["model", "in the ledger", "samples to draw", "calls needed", "expected cost", "worst cost"], rows
+    )
+    yield from (Paragraph(f"A run would be refused: {problem}", "bad") for problem in problems)
+    if worst and budget_usd is None:
+        yield Paragraph("A run would be refused without a budget; set budget_usd, or give --budget.", "bad")
+    elif worst and budget_usd is not None:
+        enough = (
+            "will probably run out" if budget_usd < expected else "covers the expected cost but not the worst"
+        )
+        yield Paragraph(
+            f"The budget of {dollars(budget_usd)} {'covers the worst' if budget_usd >= worst else enough}."
+        )
+
+
+def _advice(rows: Sequence[Sensitivity]) -> str:
+    gains = [
+        (1 - positions / now, 1 - samples / now)
+        for row in rows
+        for now, positions, samples in zip(
+            row.general, row.twice_the_positions, row.twice_the_samples, strict=True
+        )
+        if now and positions and samples
+    ]
+    if not gains:
+        return "There are too few positions to show any change in general: add positions, not samples."
+    positions, samples = map(median, zip(*gains, strict=True))
+    which = (
+        "More positions buy more"
+        if positions - samples > CLEARLY_MORE
+        else "Positions and samples buy about alike"
+    )
+    return (
+        f"{which}: twice the positions cut the change that ci detects by {positions:.0%}, and twice the samples "
+        f"by {max(samples, 0):.0%}. For suite_ci only their product matters."
+    )
+
+
+def _sensitivity(plan: Plan) -> Iterator[Block]:
+    def reach(row: Sensitivity, sizes: Reach) -> str:
+        return " / ".join(row.scale.number(size, signed=True) for size in sizes)
+
+    rows = [
+        [
+            row.model,
+            f"{row.baseline} → {row.arm or 'an edit'}",
+            row.label if row.measure == "watched" else f"{row.label}, {row.measure}",
+            f"{row.scale.level(row.rate)} ({row.source})",
+            *(
+                reach(row, sizes)
+                for sizes in (row.suite, row.general, row.twice_the_positions, row.twice_the_samples)
+            ),
+        ]
+        for row in plan.sensitivity
+    ]
+    unit = "each measure's unit" if any(row.scale.graded for row in plan.sensitivity) else "points"
+    samples = counted(plan.rounds[-1], "sample")
+    yield Heading(f"Smallest fall / rise detected with 80% power, in {unit}, at {samples} a cell")
+    headers = [
+        "model",
+        "change",
+        "label",
+        "from",
+        "by suite_ci",
+        "by ci",
+        "ci, 2× positions",
+        "ci, 2× samples",
+    ]
+    skipped = int(len({row.model for row in plan.sensitivity}) == 1)
+    yield Table(headers[skipped:], [row[skipped:] for row in rows], names=4 - skipped)
+    yield Paragraph(_advice(plan.sensitivity))
+
+
+def _chance(chance: float) -> str:
+    return "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"
+
+
+def _gates(plan: Plan) -> Iterator[Block]:
+    rows = [
+        [
+            gate.name,
+            gate.model,
+            f"{gate.scale.level(gate.rate)} ({gate.source})",
+            percent(gate.unusable),
+            _chance(gate.pass_chance),
+            str(gate.samples_for_95 or f"none up to {SAMPLE_SIZES[-1]}"),
+        ]
+        for gate in plan.gates
+    ]
+    yield Heading("Gates, after a harmless edit whose samples are drawn afresh")
+    yield Table(["gate", "model", "at", "unusable", "passes", "samples for 95%"], rows, names=3)
+    if len(rows) > 1:
+        together = _chance(prod(gate.pass_chance for gate in plan.gates))
+        yield Paragraph(f"The chance that all pass is {together}, if they are independent.")
+
+
+def outline(plan: Plan) -> Iterator[Block]:
+    yield Heading(f"{plan.title}: calls and cost, given {plan.ledger}")
+    if plan.costs_at_most != plan.costs:
+        yield Paragraph("Up to the next look at the gates:")
+        yield next(cost_blocks(plan.costs, plan.budget_usd))
+        yield Paragraph(f"If no gate is decided before {plan.rounds[-1]} samples a cell:")
+    yield from cost_blocks(plan.costs_at_most, plan.budget_usd)
+    if plan.sensitivity:
+        yield from _sensitivity(plan)
+    if plan.gates:
+        yield from _gates(plan)
+    warnings = list(plan.warnings)
+    if any(
+        "assumed" in source
+        for source in [*(r.source for r in plan.sensitivity), *(g.source for g in plan.gates)]
+    ):
+        warnings.append(
+            "An assumed rate is a guess, and so is all that rests on it; give your own with --assume, "
+            "or run a few samples first."
+        )
+    yield from section("Warnings", warnings)

@@ -1,0 +1,92 @@
+"""Playing a series of matches into a folder, and going on where a stopped run left off."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tabia.commands.play.folder import MatchFolder
+from tabia.commands.play.match import play_match
+from tabia.commands.play.outline import finding, outline
+from tabia.commands.play.players import ModelPlayer, load_players
+from tabia.commands.play.referee import Question
+from tabia.commands.play.report import Play, build_report
+from tabia.commands.play.series import Pairing, Series
+from tabia.commands.play.summary import summarise
+from tabia.errors import TabiaError
+from tabia.files.evals import check_budget
+from tabia.logs.matches import find_playable
+from tabia.results.folder import claim
+from tabia.results.writer import write_result
+from tabia.sampling.ledger import Ledger
+from tabia.sampling.session import Session
+from tabia.text import counted, dollars
+
+
+def play_matches(
+    game: str,
+    players: Sequence[str],
+    *,
+    out: str | Path,
+    games: int = 20,
+    seed: int = 0,
+    rules: Mapping[str, Any] | None = None,
+    sampling: Mapping[str, Any] | None = None,
+    budget: float | None = None,
+    concurrency: int = 16,
+    progress: Callable[[str], None] = lambda line: None,
+) -> Play:
+    """Plays the matches that the folder lacks, saves each as it ends, and writes the report."""
+    if games < 1 or concurrency < 1:
+        raise TabiaError("games and concurrency must each be 1 or more")
+    check_budget(budget)
+    seated = load_players(find_playable(game), list(players), dict(sampling or {}))
+    series = Series(game, dict(rules or {}), seed, seated)
+    try:
+        Pairing(series, 1).start()
+    except ValueError as error:
+        raise TabiaError(f"--rule: {error}") from None
+    count = min(games, 2) if series.deterministic else games
+    folder = MatchFolder(Path(out), series)
+    summaries = {number: summarise(match) for number, match in folder.kept() if number <= count}
+    wanted = [Pairing(series, number) for number in range(1, count + 1) if number not in summaries]
+    models = [player for player in seated if isinstance(player, ModelPlayer)]
+    arms = [player.arm for player in models]
+    session = Session(
+        Ledger(folder.ledger), arms, budget_usd=budget, concurrency=concurrency, offline=not models
+    )
+
+    def tell() -> None:
+        spent = dollars(session.total_usd)
+        calls = f", {counted(session.calls, 'call')}, {spent} spent" if models else ""
+        progress(f"{len(summaries):,} of {counted(count, 'match', 'matches')} played{calls}")
+
+    async def play_some(queue: Iterator[Pairing]) -> None:
+        for pairing in queue:
+            match = await play_match(pairing, session)
+            folder.save(pairing.number, match)
+            summaries[pairing.number] = summarise(match)
+
+    if wanted:
+        with session:
+            # Whatever would stop the second player is found before the first is paid for.
+            session.scheduler.check(Question(wanted[0], 1, wanted[0].start(), one).draw() for one in models)
+            queue = iter(wanted)
+            session.run(_together([play_some(queue) for _ in range(concurrency if models else 1)], tell))
+    report = build_report(series, [summaries[number] for number in sorted(summaries)], games, session)
+    return write_result(
+        replace(report, findings=(finding(report),), blocks=outline(report)), claim(folder.path, Play.kind)
+    )
+
+
+async def _together(work: Sequence[Coroutine[Any, Any, None]], each_second: Callable[[], None]) -> None:
+    """Ends when all the work has, or with the first error."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            pending = {group.create_task(one) for one in work}
+            while pending:
+                each_second()
+                _, pending = await asyncio.wait(pending, timeout=1)
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None

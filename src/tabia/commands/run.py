@@ -1,0 +1,57 @@
+"""Running an eval, and reporting on one from its ledger alone."""
+
+from pathlib import Path
+
+from tabia.commands.notes import notes
+from tabia.errors import TabiaError
+from tabia.files.evals import Eval, as_eval
+from tabia.gates.rounds import Rounds
+from tabia.results.folder import claim
+from tabia.results.report.build import Context, write_report
+from tabia.results.report.rows import Report
+from tabia.results.result import Provenance
+from tabia.sampling.cells import draws
+from tabia.sampling.ledger import Ledger
+from tabia.sampling.session import Session
+
+KIND = "run"
+
+
+def run_eval(
+    eval: Eval | str | Path, *, out: str | Path | None = None, ray: str | None = None, progress: bool = False
+) -> Report:
+    """Samples what the ledger lacks, judges the gates and writes the report folder."""
+    eval = as_eval(eval)
+    ledger = Ledger(eval.ledger_path(out), eval.max_age)
+    return _report(eval, Session.of(eval, ledger, ray=ray, progress=progress), eval.folder(out))
+
+
+def report_eval(eval: Eval | str | Path, *, out: str | Path | None = None) -> Report:
+    """The same as `run_eval` from the ledger alone. A sample that it lacks has failed."""
+    eval = as_eval(eval)
+    path = eval.ledger_path(out)
+    if not path.is_file() or not path.stat().st_size:  # a run that was refused leaves an empty one
+        raise TabiaError(f"{path}: there is no ledger; run the eval first, or name its folder with --out")
+    return _report(eval, Session.of(eval, Ledger(path, eval.max_age), offline=True), eval.folder(out))
+
+
+def _report(eval: Eval, session: Session, folder: Path) -> Report:
+    rounds = Rounds(eval, session.ledger)
+    folder = claim(folder, KIND)
+    with session:
+        for wanted in rounds:
+            session.sample(draws(wanted))
+    context = Context(
+        kind=KIND,
+        title=eval.name,
+        provenance=Provenance.of(eval),
+        comparisons=[*eval.compare, *eval.gates],
+        gates=rounds.gates,
+        headline=eval.headline,
+        positions={position.id: position for position in eval.suite.positions},
+        prompt=rounds.scorer.prompt,
+        watch=eval.suite.watch,
+        warnings=[*session.warnings(), *notes(eval)],
+        session=session,
+    )
+    return write_report(rounds.tally, context, folder)

@@ -1,1 +1,0 @@
-"""Finding faults and their causes: lint, audit, ablate and hunt."""

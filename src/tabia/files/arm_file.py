@@ -1,0 +1,189 @@
+"""An arm's file, and how one extends another."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
+
+from tabia.actions import Action
+from tabia.data import Data, Strict
+from tabia.errors import TabiaError
+from tabia.files.contract import Schema, Term, spelling, terms_from_tools
+from tabia.files.documents import Document, VersionedFile
+from tabia.files.templates import arm_template
+
+Reader = Callable[[Path], Document]
+
+
+def _compiles(source: str) -> str:
+    arm_template(source)
+    return source
+
+
+def _switch_or_seed(given: object) -> object:
+    if not isinstance(given, int):
+        raise ValueError(f"should be true, false or a seed, but is {given!r}")
+    return given
+
+
+TemplateSource = Annotated[str, AfterValidator(_compiles)]
+
+
+class CommandSpec(Strict):
+    """A program that is started once and speaks JSON Lines."""
+
+    command: list[str] | None = Field(default=None, min_length=1)
+    """The program and its arguments."""
+    cwd: str | None = None
+    """Default: the arm file's folder."""
+    timeout: float = Field(default=30, gt=0)
+    """Seconds to wait for each answer."""
+
+
+class ReplySpec(CommandSpec):
+    """What the model is asked for, and how its reply is read."""
+
+    mode: Literal["json", "schema", "tool", "number"] = "json"
+    action: str = "action"
+    """The field that holds the action."""
+    trace: str | None = "belief"
+    """The field that holds the model's reasons, before the action. A tool has one only if the arm names it."""
+    trace_length: int | None = Field(default=None, ge=1)
+    """The most characters that a forced trace may have."""
+    fields: dict[str, Schema] = Field(default_factory=dict)
+    """Further fields to ask for, between the trace and the action, each with its JSON Schema."""
+    no_call: Action | None = None
+    """In `tool` mode: lets the model answer in words, and names that action."""
+    number_from: int = Field(default=1, ge=0)
+    """The number of the first option."""
+
+    @model_validator(mode="after")
+    def _fits_the_mode(self) -> Self:
+        if self.no_call is not None and (
+            self.mode != "tool" or not isinstance(self.no_call.get("type"), str)
+        ):
+            raise ValueError("'no_call' needs 'mode: tool' and an action such as {type: respond}")
+        if self.action == self.trace or {self.action, self.trace} & self.fields.keys():
+            raise ValueError("the action, the trace and each of 'fields' need different names")
+        return self
+
+    @property
+    def asked_fields(self) -> Data:
+        """The schema of each field that comes before the action."""
+        if self.trace is None or (self.mode == "tool" and "trace" not in self.model_fields_set):
+            return dict(self.fields)
+        limit = {"maxLength": self.trace_length} if self.trace_length else {}
+        return {self.trace: {"type": "string", **limit}, **self.fields}
+
+
+class ArmFile(VersionedFile):
+    """One way to put positions to a model."""
+
+    description: str | None = None
+    extends: str | None = None
+    """An arm to inherit from. Mappings are merged key by key, and null removes a key."""
+    system: TemplateSource | None = None
+    user: TemplateSource | None = None
+    parts: dict[str, TemplateSource] = Field(default_factory=dict)
+    """Named templates, which a child arm can replace one by one."""
+    tools: str | None = None
+    """A file of OpenAI or Anthropic tool definitions to start the contract from."""
+    contract: dict[str, Annotated[Term, BeforeValidator(lambda term: term or {})]] = Field(
+        default_factory=dict
+    )
+    """How each action type is put to the model."""
+    reply: ReplySpec = ReplySpec()
+    render: CommandSpec | None = None
+    """Builds the request, in place of the templates."""
+    cwd: str | None = None
+    """The folder of both commands."""
+    shuffle: Annotated[StrictBool | int, BeforeValidator(_switch_or_seed)] = False
+    """Shows the options in another order for each sample: true, or a seed."""
+    replicate: int = Field(default=0, ge=0)
+    """Another number draws samples of its own, even for the same requests."""
+    waive: dict[str, str] = Field(default_factory=dict)
+    """Findings of `tabia lint` to accept, each with the reason."""
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        names = [spelling(self.contract, kind) for kind in self.contract]
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"two actions of the contract are spelt {name!r}")
+        if self.render is not None and not self.render.command:
+            raise ValueError("'render' needs a 'command'")
+        if self.render is not None and (self.system is not None or self.user is not None):
+            raise ValueError("'render' builds the whole request; remove 'system' and 'user'")
+        for kind, term in self.contract.items():
+            taken = {"tool": set(self.reply.asked_fields), "schema": {"type"}}.get(self.reply.mode, set())
+            if names := sorted(taken & (term.properties.keys() | term.constants.keys())):
+                raise ValueError(
+                    f"in {self.reply.mode} mode, {kind} cannot have an argument called {names[0]!r}"
+                )
+        return self
+
+    @property
+    def runs_commands(self) -> bool:
+        return self.render is not None or self.reply.command is not None
+
+
+def merge(parent: Data, child: Data) -> Data:
+    merged = dict(parent)
+    for key, value in child.items():
+        if isinstance(value, dict) and isinstance(parent.get(key), dict):
+            merged[key] = merge(parent[key], value)
+        elif (
+            value is None and key in parent and key != "trace"
+        ):  # a trace of null is "none", not "the default"
+            del merged[key]
+        else:
+            merged[key] = value
+    return merged
+
+
+def _place_commands(merged: Data, own: Data, folder: Path) -> None:
+    """Gives each command its full folder, from the nearest file that names one."""
+    for key in ("render", "reply"):
+        spec: Any = merged.get(key)
+        if isinstance(spec, dict) and spec.get("command"):
+            named = (own.get(key) or {}).get("cwd") or own.get("cwd") or spec.get("cwd") or "."
+            merged[key] = spec | {"cwd": str((folder / str(named)).resolve())}
+    merged.pop("cwd", None)
+
+
+def _flatten(path: Path, read: Reader, heirs: tuple[Path, ...]) -> tuple[Data, ArmFile]:
+    document = read(path)
+    own = dict(document.mapping())
+    with document.at():
+        VersionedFile.model_validate({key: own[key] for key in own.keys() & {"format"}})
+    inherited: Data = {}
+    for key in ("extends", "tools"):
+        if (name := own.pop(key, None)) is None:
+            continue
+        if not isinstance(name, str):
+            raise document.error([key], f"{key}: should be the name of one file")
+        named = (path.parent / name).resolve()
+        if named in (*heirs, path.resolve()):
+            raise document.error([key], f"{name} leads back to this file")
+        try:
+            source = read(named)
+        except TabiaError as error:
+            raise document.error([key], error) from None
+        if key == "extends":
+            inherited = _flatten(named, read, (*heirs, path.resolve()))[0]
+            inherited.pop("description", None)
+        else:
+            with source.at():
+                inherited["contract"] = terms_from_tools(source.data)
+                for term in inherited["contract"].values():
+                    Term.model_validate(term)
+    merged = merge(inherited, own)
+    _place_commands(merged, own, path.parent)
+    with document.at():
+        return merged, ArmFile.model_validate(merged)
+
+
+def read_arm_file(path: Path, read: Reader) -> ArmFile:
+    """The arm with all that it extends, its tools in its contract, and no relative path left."""
+    return _flatten(path, read, ())[1]

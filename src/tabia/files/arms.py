@@ -1,0 +1,280 @@
+"""An arm: it turns a position into a request."""
+
+import json
+import random
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from tabia.actions import Option
+from tabia.data import Data, Strict
+from tabia.errors import TabiaError
+from tabia.files.arm_file import ArmFile, CommandSpec, Reader, read_arm_file
+from tabia.files.contract import (
+    Contract,
+    Term,
+    build_response_format,
+    build_tools,
+    spell,
+    spelling,
+    terms_from_tools,
+)
+from tabia.files.documents import explain, read_document, shown_path
+from tabia.files.positions import Message, Position
+from tabia.files.templates import MAX_PROMPT_BYTES, TOO_LONG, TemplateError, arm_template
+from tabia.files.user_code import Command, Function, UserCode
+from tabia.models.protocol import Request
+
+
+class _Rendered(Strict):
+    """What a render command answers."""
+
+    messages: list[Message] = Field(min_length=1)
+    tools: list[Data] | None = None
+    tool_choice: str | Data | None = None
+    response_format: Data | None = None
+
+
+class _Parts(Mapping[str, str]):
+    """Renders a part when a template asks for it, so that a part may use others."""
+
+    def __init__(self, sources: Mapping[str, str], values: Data) -> None:
+        self._sources, self._values = sources, values | {"parts": self}
+        self._open: list[str] = []
+
+    def __getitem__(self, name: str) -> str:
+        source = self._sources[name]
+        if name in self._open:
+            raise TemplateError("this part uses itself")
+        self._open.append(name)
+        try:
+            return self.render(f"parts.{name}", source)
+        finally:
+            self._open.pop()
+
+    def render(self, place: str, source: str) -> str:
+        try:
+            return arm_template(source)(self._values)
+        except TemplateError as error:
+            problem = str(error).replace(f"'{__name__}._Parts object' has no attribute", "there is no part")
+            raise TemplateError(f"{place}: {problem}") from None
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._sources
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._sources)
+
+    def __len__(self) -> int:
+        return len(self._sources)
+
+
+@dataclass(frozen=True, eq=False)
+class Arm:
+    name: str
+    file: ArmFile
+    folder: Path = field(default_factory=Path)
+    origin: str = ""
+    """How messages name its file."""
+    render_function: Callable[[Data], Any] | None = None
+    reply_function: Callable[[Data], Any] | None = None
+
+    def __str__(self) -> str:
+        return self.origin or f"arm {self.name}"
+
+    def with_functions(
+        self,
+        *,
+        render: Callable[[Data], Any] | None = None,
+        reply: Callable[[Data], Any] | None = None,
+        name: str | None = None,
+    ) -> "Arm":
+        """This arm with Python functions where it could have commands. They get and give the same data."""
+        return replace(
+            self,
+            name=name or self.name,
+            render_function=render or self.render_function,
+            reply_function=reply or self.reply_function,
+        )
+
+    def _user_code(
+        self, job: str, function: Callable[[Data], Any] | None, spec: CommandSpec | None
+    ) -> UserCode | None:
+        if function:
+            return Function(f"{self}: the {job}", function)
+        if spec and spec.command:
+            return Command(f"{self}: the {job}", spec.command, spec.cwd, spec.timeout)
+        return None
+
+    @cached_property
+    def builder(self) -> UserCode | None:
+        return self._user_code("render", self.render_function, self.file.render)
+
+    @cached_property
+    def parser(self) -> UserCode | None:
+        return self._user_code("reply", self.reply_function, self.file.reply)
+
+    def start(self) -> None:
+        """Starts the reply command, so that a missing one is found before a reply is paid for."""
+        if isinstance(self.parser, Command):
+            self.parser.start()
+
+    def close(self) -> None:
+        """Stops its commands. They start again, with their code as it is then, when they are needed."""
+        self._requests.clear()
+        for code in filter(None, [self.builder, self.parser]):
+            code.close()
+
+    def _order(self, position: Position, index: int) -> list[int]:
+        order = list(range(len(position.options or ())))
+        if self.file.shuffle is not False:
+            random.Random(f"{int(self.file.shuffle)}:{position.identity}:{index}").shuffle(order)
+        return order
+
+    def shown(self, position: Position, index: int = 0) -> tuple[Option, ...]:
+        """The options in the order that this sample sees."""
+        options = position.options or ()
+        return (
+            options if self.file.shuffle is False else tuple(options[i] for i in self._order(position, index))
+        )
+
+    def view(self, position: Position, index: int = 0) -> Data:
+        """What the user's code is told of a position."""
+        options = position.visible["options"]
+        return position.visible | {"options": options and [options[i] for i in self._order(position, index)]}
+
+    @cached_property
+    def _requests(self) -> dict[tuple[str, int], Request]:
+        return {}
+
+    def render(self, position: Position, index: int = 0) -> Request:
+        """The request for a sample. The user's builder is asked once for each, whatever it would say next."""
+        if not self.builder:
+            return self._render(position, index)
+        key = position.identity, 0 if self.file.shuffle is False else index
+        if key not in self._requests:
+            self._requests[key] = self._render(position, index)
+        return self._requests[key]
+
+    def _render(self, position: Position, index: int) -> Request:
+        try:
+            if self.file.reply.mode == "number" and not position.options:
+                raise ValueError("number mode needs a position with options")
+            if self.builder:
+                request = self._build(self.builder, position, index)
+            else:
+                request = Request(self._messages(position, index))
+            if request.tools is None and request.response_format is None:
+                request = replace(request, **self._forced)
+            if len(json.dumps(request.body, ensure_ascii=False).encode(errors="replace")) > MAX_PROMPT_BYTES:
+                raise ValueError(TOO_LONG)
+        except ValueError as error:
+            raise TabiaError(f"{self}: {error} (position {position.id!r})") from None
+        return request
+
+    def _build(self, builder: UserCode, position: Position, index: int) -> Request:
+        try:
+            built = _Rendered.model_validate(builder(self.view(position, index)))
+        except ValidationError as error:
+            raise builder.error(
+                f"gave no request for position {position.id!r}: {explain(error)[1]}"
+            ) from None
+        return Request(built.messages, built.tools or None, built.tool_choice, built.response_format)
+
+    def _messages(self, position: Position, index: int) -> list[Data]:
+        contract = self.file.contract
+        options = [
+            {
+                "number": number,
+                "action": spell(contract, option.action),
+                "name": option.name or "",
+                "facts": option.facts,
+            }
+            for number, option in enumerate(self.shown(position, index), self.file.reply.number_from)
+        ]
+        values = {
+            "state": position.state or {},
+            "options": options,
+            "facts": position.facts,
+            "contract": self._terms,
+        }
+        parts = _Parts(self.file.parts, values)
+
+        def message(role: str, source: str | None) -> list[Data]:
+            return [{"role": role, "content": parts.render(role, source)}] if source else []
+
+        messages = [
+            *message("system", self.file.system),
+            *(position.messages or []),
+            *message("user", self.file.user),
+        ]
+        if not messages:
+            raise ValueError(
+                "there is nothing to send; give the arm a 'user' template or the position 'messages'"
+            )
+        return messages
+
+    @cached_property
+    def _terms(self) -> Data:
+        """The contract as templates see it."""
+        return {
+            kind: {
+                "name": spelling(self.file.contract, kind),
+                "description": term.description or "",
+                "constants": term.constants,
+                "parameters": term.parameters or {},
+            }
+            for kind, term in self.file.contract.items()
+        }
+
+    @cached_property
+    def _forced(self) -> Data:
+        """What the provider is asked to force."""
+        reply, contract = self.file.reply, self.file.contract
+        if reply.mode in ("json", "number") or (self.builder and not contract):
+            return {}
+        if reply.mode == "tool" and reply.no_call:
+            contract = {kind: term for kind, term in contract.items() if kind != reply.no_call["type"]}
+        if not contract:
+            raise ValueError(f"{reply.mode} mode needs a 'contract' or 'tools'")
+        if reply.mode == "schema":
+            return {"response_format": build_response_format(contract, reply.asked_fields, reply.action)}
+        return {
+            "tools": build_tools(contract, reply.asked_fields),
+            "tool_choice": "auto" if reply.no_call else "required",
+        }
+
+    def contract_for(self, position: Position, index: int = 0) -> Contract:
+        """The arm's own contract, else the tools that its builder offers here if Tabia reads the calls."""
+        if self.file.contract or not self.builder or self.parser:
+            return self.file.contract
+        tools = self.render(position, index).tools
+        try:
+            return (
+                {kind: Term.model_construct(**term) for kind, term in terms_from_tools(tools).items()}
+                if tools
+                else {}
+            )
+        except ValueError as error:
+            raise self.builder.error(f"gave bad tools: {error}") from None
+
+
+@contextmanager
+def started(arms: Iterable[Arm]) -> Iterator[None]:
+    """While the arms' commands may run. A command that misbehaved fails the block, at the latest at its end."""
+    with ExitStack() as stack:
+        for arm in arms:
+            stack.callback(arm.close)
+            arm.start()
+        yield
+
+
+def load_arm(path: str | Path, *, read: Reader = read_document) -> Arm:
+    """Reads an arm's file, and whatever it extends. The arm is named by the file's stem."""
+    path = Path(path)
+    return Arm(path.stem, read_arm_file(path, read), path.parent, shown_path(path))

@@ -1,0 +1,129 @@
+"""Reading a user's file into a checked model, with errors that name the file and the line."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic_core import ErrorDetails
+
+from tabia.data import Strict
+from tabia.errors import TabiaError, guess
+from tabia.files.yaml_text import YamlError, dump_yaml, line_of, parse_yaml
+from tabia.text import excerpt
+
+__all__ = ["Document", "VersionedFile", "dump_yaml", "explain", "load_model", "one_or_more", "read_document"]
+
+MAX_BYTES = 50_000_000
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def _known_format(version: object) -> object:
+    if isinstance(version, int) and version > 1:
+        raise ValueError(f"this release reads format 1, not {version}; upgrade Tabia")
+    return 1 if version == "1" else version
+
+
+class VersionedFile(Strict):
+    format: Annotated[Literal[1], BeforeValidator(_known_format)]
+
+
+def one_or_more(item: Any) -> BeforeValidator:
+    """Lets a list of one be written as its item."""
+    return BeforeValidator(
+        lambda given: given if isinstance(given, list | tuple) else [given],
+        json_schema_input_type=item | list[item],
+    )
+
+
+def explain(error: ValidationError) -> tuple[tuple[str | int, ...], str]:
+    """The place of the first fault in a checked value, and the fault in the user's terms."""
+    fault: ErrorDetails = error.errors()[0]
+    place = fault["loc"]
+    key = next((step for step in reversed(place) if isinstance(step, str)), None)
+    about = f"{key}: " if key else ""
+    if fault["type"] == "unknown_key":
+        return (*place, fault["ctx"]["key"]), fault["msg"]
+    if fault["type"] == "missing":
+        return place, f"missing key {key!r}" + (
+            "; start the file with 'format: 1'" if key == "format" else ""
+        )
+    if fault["type"] == "value_error":
+        return place, f"{about}{fault['ctx']['error']}"
+    if fault["type"] == "too_short":
+        return place, f"{about}is empty; it needs at least one entry"
+    wanted = {
+        "model_type": "should be a mapping",
+        "dict_type": "should be a mapping",
+        "tuple_type": "should be a list",
+    }
+    problem = wanted.get(fault["type"], fault["msg"].removeprefix("Input "))
+    given = "nothing" if fault["input"] is None else excerpt(repr(fault["input"]), 60)
+    return place, f"{about}{problem}, but is {given}"
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    """How messages name it."""
+    content: bytes
+
+    @cached_property
+    def data(self) -> Any:
+        if len(self.content) > MAX_BYTES:
+            raise TabiaError(f"{self.name}: larger than the limit of 50 MB; split it")
+        try:
+            return parse_yaml(self.content)
+        except YamlError as error:
+            raise TabiaError(f"{self.name}:{error.line}: {error}") from None
+
+    def where(self, *place: str | int) -> str:
+        return f"{self.name}:{line_of(self.content, place)}"
+
+    def error(self, place: Sequence[str | int], problem: object) -> TabiaError:
+        return TabiaError(f"{self.where(*place)}: {problem}")
+
+    @contextmanager
+    def at(self, *place: str | int) -> Iterator[None]:
+        """Turns a ValueError into an error at this place in the file."""
+        try:
+            yield
+        except ValidationError as error:
+            inner, problem = explain(error)
+            raise self.error((*place, *inner), problem) from None
+        except ValueError as error:
+            raise self.error(place, error) from None
+
+    def mapping(self) -> dict[str, Any]:
+        if not isinstance(self.data, dict):
+            found = "is empty" if self.data is None else "is not a mapping of keys"
+            raise self.error((), f"the file {found}; start it with 'format: 1'")
+        return self.data
+
+    def model(self, kind: type[M]) -> M:
+        with self.at():
+            return kind.model_validate(self.mapping())
+
+
+def shown_path(path: Path) -> str:
+    """A path as the user would type it from here."""
+    full = path.resolve()
+    return str(full.relative_to(Path.cwd()) if full.is_relative_to(Path.cwd()) else os.path.normpath(path))
+
+
+def read_document(path: Path) -> Document:
+    try:
+        with path.open("rb") as file:
+            return Document(shown_path(path), file.read(MAX_BYTES + 1))
+    except OSError as error:
+        hint = guess(path.name, {file.name for file in path.parent.glob("*.y*ml")} - {path.name}, 0.85)
+        raise TabiaError("; ".join(filter(None, [f"{shown_path(path)}: {error.strerror}", hint]))) from None
+
+
+def load_model(path: Path, kind: type[M]) -> M:
+    return read_document(path).model(kind)

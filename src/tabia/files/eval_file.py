@@ -1,0 +1,254 @@
+"""An eval's file, as it is written."""
+
+import re
+from datetime import timedelta
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, create_model, model_validator
+
+from tabia.data import Data, Strict
+from tabia.files.documents import VersionedFile, one_or_more
+from tabia.files.positions import Label
+from tabia.files.templates import LARGEST_NUMBER, Expression
+from tabia.models.protocol import ModelSpec
+
+MEAN = "mean"
+WATCHED = "watched"
+
+OUTCOME_MEASURES = ("illegal", "unreadable", "truncated")
+BUILT_IN_MEASURES = {
+    WATCHED: "The action matches the position's watch.",
+    "accuracy": "The action is legal and matches the position's graded answer.",
+    "off_contract": "The action omits or changes a constant, or has a field that it should not.",
+    "first_option": "The action is the first option shown.",
+    "illegal": "Of all replies: it names an action that is not legal.",
+    "unreadable": "Of all replies: it names no action, or several that differ.",
+    "truncated": "Of all replies: it ran out of tokens before naming an action.",
+    "seconds": "How long the reply took.",
+    "input_tokens": "The prompt's tokens. Samples that were asked for in one call share them.",
+    "output_tokens": "The reply's tokens, reasoning included.",
+    "cost_usd": "What the sample cost.",
+    "calls": "The tool calls in the reply.",
+}
+USAGE_MEASURES = {"seconds": "s", "input_tokens": "", "output_tokens": "", "cost_usd": "USD", "calls": ""}
+"""The graded ones among them, with their units."""
+MEASURE_NAMES = (
+    *("id", "label", "tags", "state", "messages", "options", "facts", "hidden", "source", "position"),
+    *("prompt", "text", "reasoning", "trace", "reply", "action", "option", "outcome", WATCHED),
+)
+
+
+def _compiles(source: str) -> str:
+    Expression(source, MEASURE_NAMES)
+    return source
+
+
+ExpressionSource = Annotated[str, AfterValidator(_compiles)]
+
+
+def _not_a_switch(given: object) -> object:
+    if isinstance(given, bool):
+        raise ValueError(f"should be a number, but is {str(given).lower()}")
+    return given
+
+
+Number = Annotated[float, Field(gt=-LARGEST_NUMBER, lt=LARGEST_NUMBER), BeforeValidator(_not_a_switch)]
+
+
+class MeasureEntry(Strict):
+    """A question about one sample, whose answer is yes or no (`is`) or a number (`value`)."""
+
+    holds: ExpressionSource | None = Field(default=None, alias="is")
+    value: ExpressionSource | None = None
+    when: ExpressionSource | None = None
+    """The samples that it applies to. Default: all that name an action; for a `value`, a legal one."""
+    range: tuple[Number, Number] | None = None
+    """The lowest and highest `value`. It clips the scores, and a gate needs it."""
+    unit: str | None = None
+    """Printed after a `value`."""
+    otherwise: StrictBool | Number | None = None
+    """The score of a reply with no legal action."""
+    description: str | None = None
+    quote: bool = False
+    """Quotes the samples for which it holds in the report."""
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if (self.holds is None) == (self.value is None):
+            raise ValueError("a measure has either 'is', for yes or no, or 'value', for a number")
+        if self.value is None:
+            if self.range or self.unit or self.otherwise not in (None, True, False):
+                raise ValueError("'range', 'unit' and a number as 'otherwise' go with 'value', not with 'is'")
+        elif self.quote or isinstance(self.otherwise, bool):
+            raise ValueError("'quote', and true or false as 'otherwise', go with 'is', not with 'value'")
+        if self.range and not self.range[0] < self.range[1]:
+            raise ValueError("'range' is the lowest value and then the highest, as in [0, 1000]")
+        if self.range and self.otherwise is not None and not self.range[0] <= self.otherwise <= self.range[1]:
+            raise ValueError("'otherwise' lies outside 'range'")
+        return self
+
+    @property
+    def source(self) -> str:
+        return self.holds or self.value or ""
+
+
+class ArmEntry(Strict):
+    file: str
+    name: str | None = None
+    """Default: the file's stem."""
+    git: str | None = None
+    """A revision at which to read the file and whatever it extends."""
+    replicate: int | None = Field(default=None, ge=0)
+    """Replaces the arm's own."""
+
+
+class Samples(Strict):
+    """Samples a cell: from `min`, doubling up to `max`, until the gates are decided."""
+
+    min: int = Field(ge=1, strict=True)
+    max: int = Field(ge=1, strict=True)
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.min > self.max:
+            raise ValueError("'min' is above 'max'")
+        return self
+
+
+class Sides(Strict):
+    arm: str
+    baseline: str | None = None
+    """The arm that a change is measured from."""
+    model: str | None = None
+    """Default: each model. `mean` is their mean."""
+    baseline_model: str | None = None
+    """The model that a change is measured from."""
+
+    @property
+    def is_change(self) -> bool:
+        return self.baseline is not None or self.baseline_model is not None
+
+    @model_validator(mode="after")
+    def _has_two_sides(self) -> Self:
+        if self.baseline_model is not None and (
+            self.model is None or MEAN in (self.model, self.baseline_model)
+        ):
+            raise ValueError(
+                "'baseline_model' needs a 'model' to set it against, and neither can be the mean"
+            )
+        same_model = self.baseline_model in (None, self.model)
+        if self.is_change and same_model and self.baseline in (None, self.arm):
+            raise ValueError(
+                "both sides are the same; to see the noise, compare with an arm that has 'replicate: 1'"
+            )
+        return self
+
+
+class Comparison(Sides):
+    """Two arms, or two models, to set against each other."""
+
+    @model_validator(mode="after")
+    def _is_a_change(self) -> Self:
+        if not self.is_change:
+            raise ValueError("a comparison needs a 'baseline' or a 'baseline_model'")
+        return self
+
+
+class Gate(Sides):
+    """Bounds on a rate or mean or, with a baseline, on a change. They are in the measure's own unit."""
+
+    name: str | None = None
+    label: Label | None = None
+    """Default: all positions."""
+    tag: str | None = None
+    measure: str = WATCHED
+    min: Number | None = None
+    max: Number | None = None
+    scope: Literal["suite", "general"] = "suite"
+    """`suite` judges exactly these positions (`suite_ci`); `general`, positions like them (`ci`)."""
+    max_unusable: float = Field(default=0.05, ge=0, lt=1)
+    """The gate is broken if a larger share of one model's samples under one arm is not legal."""
+    on_inconclusive: Literal["fail", "warn"] = "fail"
+    """With `warn`, an inconclusive gate does not change the exit code."""
+
+    @model_validator(mode="after")
+    def _has_bounds(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("a gate needs a 'min' or a 'max'")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("'min' is above 'max'")
+        return self
+
+    @property
+    def title(self) -> str:
+        baseline = " ".join(filter(None, [self.baseline_model, self.baseline]))
+        measure = None if self.measure == WATCHED else self.measure
+        words = [baseline and f"{baseline} →", self.arm, self.label, self.tag and f"[{self.tag}]", measure]
+        return self.name or " ".join(filter(None, words))
+
+
+def _named_model(given: Any) -> Any:
+    given = {"model": given} if isinstance(given, str) else given
+    return {"name": given.get("model", "")} | given if isinstance(given, dict) else given
+
+
+def _as_rounds(given: Any) -> Any:
+    if isinstance(given, dict):
+        return given
+    if type(given) is not int or given < 1:
+        raise ValueError(f"should be a whole number from 1 up, or {{min: ..., max: ...}}, but is {given!r}")
+    return {"min": given, "max": given}
+
+
+def _duration(given: Any) -> timedelta:
+    units = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+    found = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([a-z]+)", str(given))
+    unit = found and next((name for key, name in units.items() if found[2] in (key, name, name[:-1])), None)
+    if not found or not unit or not float(found[1]):
+        raise ValueError(f"should be a time with its unit, such as 12h, 7d or 2w, but is {given!r}")
+    return timedelta(**{unit: float(found[1])})
+
+
+# For the published schema alone: in a file, a model's name is optional.
+_WrittenModel = create_model("Model", __base__=ModelSpec, __doc__=ModelSpec.__doc__, name=(str | None, None))
+
+ModelEntry = Annotated[ModelSpec, BeforeValidator(_named_model, json_schema_input_type=str | _WrittenModel)]
+_Arm = Annotated[
+    ArmEntry,
+    BeforeValidator(
+        lambda arm: {"file": arm} if isinstance(arm, str) else arm, json_schema_input_type=str | ArmEntry
+    ),
+]
+_Samples = Annotated[Samples, BeforeValidator(_as_rounds, json_schema_input_type=int | Samples)]
+_Measure = Annotated[
+    MeasureEntry,
+    BeforeValidator(
+        lambda m: {"is": m} if isinstance(m, str) else m, json_schema_input_type=str | MeasureEntry
+    ),
+]
+
+
+class EvalFile(VersionedFile):
+    """Positions × arms × models × N, with comparisons, gates and a budget."""
+
+    description: str | None = None
+    positions: Annotated[list[str], Field(min_length=1), one_or_more(str)]
+    arms: list[_Arm] = Field(min_length=1)
+    models: list[ModelEntry] = Field(min_length=1)
+    samples: _Samples = Samples(min=8, max=8)
+    sampling: Data = Field(default_factory=dict)
+    """Passed through to every model."""
+    budget_usd: float | None = Field(default=None, ge=0)
+    """The most that one invocation may spend."""
+    ledger: str | None = None
+    """Default: ledger.jsonl in the report folder."""
+    max_age: Annotated[timedelta, BeforeValidator(_duration, json_schema_input_type=str)] | None = None
+    """Older samples are drawn again: 12h, 7d, 2w."""
+    concurrency: int = Field(default=16, ge=1)
+    """Requests in flight per model."""
+    measures: dict[str, _Measure] = Field(default_factory=dict)
+    headline: str | None = None
+    """The measure that the findings and the plot show. Default: `watched`, or else the first that applies."""
+    compare: list[Comparison] | None = None
+    """Default: each arm against the one before it."""
+    gates: list[Gate] = Field(default_factory=list)

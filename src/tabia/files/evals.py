@@ -1,0 +1,310 @@
+"""An eval with its files loaded, and every name in it checked against what there is."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from itertools import pairwise
+from pathlib import Path
+
+from tabia.data import Data, canonical_json
+from tabia.errors import TabiaError, guess, suggest
+from tabia.files.arms import Arm, load_arm
+from tabia.files.documents import Document, read_document, shown_path
+from tabia.files.eval_file import (
+    BUILT_IN_MEASURES,
+    MEAN,
+    MEASURE_NAMES,
+    USAGE_MEASURES,
+    WATCHED,
+    ArmEntry,
+    Comparison,
+    EvalFile,
+    Gate,
+    MeasureEntry,
+    Sides,
+)
+from tabia.files.git import reader_at
+from tabia.files.positions import Position, Suite, load_suite
+from tabia.files.templates import Expression
+from tabia.models.backends import backend_of
+from tabia.models.protocol import ModelSpec
+from tabia.stats.bounds import rounds
+
+MAX_SAMPLES = 5_000_000
+
+
+@dataclass(frozen=True)
+class Eval:
+    name: str
+    suite: Suite
+    arms: tuple[Arm, ...]
+    models: tuple[ModelSpec, ...]
+    """Each with the sampling settings that it is sent."""
+    rounds: tuple[int, ...]
+    """Samples a cell at each look. A fixed number of samples is one round."""
+    budget_usd: float | None = None
+    ledger: Path | None = None
+    concurrency: int = 16
+    measures: Mapping[str, MeasureEntry] = field(default_factory=dict)
+    compare: tuple[Comparison, ...] = ()
+    gates: tuple[Gate, ...] = ()
+    max_age: timedelta | None = None
+    headline: str | None = None
+    home: Path = field(default_factory=Path)
+    """The folder of its file."""
+
+    def arm(self, name: str) -> Arm:
+        _known("arm", name, [arm.name for arm in self.arms], TabiaError)
+        return next(arm for arm in self.arms if arm.name == name)
+
+    def with_arms(self, *arms: Arm) -> "Eval":
+        """This eval with each of these arms in place of the one that has its name."""
+        given = {self.arm(arm.name).name: arm for arm in arms}
+        return replace(self, arms=tuple(given.get(arm.name, arm) for arm in self.arms))
+
+    def folder(self, out: str | Path | None = None) -> Path:
+        """The report folder."""
+        return Path(out) if out is not None else Path("reports", self.name)
+
+    def ledger_path(self, out: str | Path | None = None) -> Path:
+        return self.ledger or self.folder(out) / "ledger.jsonl"
+
+    def positions_of(self, gate: Gate) -> list[Position]:
+        return [
+            p for p in self.suite.positions if gate.label in (None, p.label) and gate.tag in (None, *p.tags)
+        ]
+
+    def range_of(self, measure: str) -> tuple[float, float] | None:
+        """None for a graded measure that states none."""
+        if measure in self.measures:
+            return (0, 1) if self.measures[measure].value is None else self.measures[measure].range
+        return None if measure in USAGE_MEASURES else (0, 1)
+
+    @property
+    def measure_names(self) -> list[str]:
+        """`watched`, the eval's own, then the other built-in ones that its positions allow."""
+        positions = self.suite.positions
+        possible = {
+            "accuracy": any("answer" in position.hidden for position in positions),
+            "first_option": any(position.options for position in positions),
+        }
+        built_in = [name for name in BUILT_IN_MEASURES if possible.get(name, True)]
+        return list(dict.fromkeys([WATCHED, *self.measures, *built_in]))
+
+
+def _known(noun: str, name: str | None, names: Iterable[str], error: type[Exception] = ValueError) -> None:
+    names = list(dict.fromkeys(names))
+    if name is not None and name not in names:
+        raise error(f"there is no {noun} {name!r}; {suggest(name, names)}")
+
+
+def _existing(folder: Path, name: str) -> Path:
+    path = folder / name
+    if not path.is_file():
+        beside = sorted(file.name for file in path.parent.glob("*.y*ml"))
+        hint = suggest(path.name, beside) if beside else "paths are relative to this file"
+        raise ValueError(f"there is no file {shown_path(path)}; {hint}")
+    return path
+
+
+def _load_arm(entry: ArmEntry, folder: Path) -> Arm:
+    if entry.git is None:
+        arm = load_arm(_existing(folder, entry.file))
+    else:
+        try:
+            arm = load_arm(folder / entry.file, read=reader_at(entry.git, folder / entry.file))
+        except TabiaError as error:
+            raise ValueError(error) from None
+        if arm.file.runs_commands:
+            raise ValueError(
+                "'git' cannot be used on an arm with commands: today's code would run on both sides and always "
+                "pass; check the revision out in another folder and point the arm's 'cwd' at it"
+            )
+        arm = replace(arm, origin=f"{arm.origin} at {entry.git}")
+    if entry.replicate is not None:
+        arm = replace(arm, file=arm.file.model_copy(update={"replicate": entry.replicate}))
+    return replace(arm, name=entry.name or arm.name)
+
+
+def _load_arms(document: Document, file: EvalFile, folder: Path) -> tuple[Arm, ...]:
+    arms: dict[str, Arm] = {}
+    for index, entry in enumerate(file.arms):
+        with document.at("arms", index):
+            arm = _load_arm(entry, folder)
+            if arms.setdefault(arm.name, arm) is not arm:
+                raise ValueError(f"two arms are called {arm.name!r}; write one as {{name: ..., file: ...}}")
+    return tuple(arms.values())
+
+
+def settled_model(model: ModelSpec, sampling: Data, folder: Path) -> ModelSpec:
+    """The model with the sampling settings that it is sent, and its folder, if it is one, in full."""
+    merged = {key: value for key, value in (sampling | model.sampling).items() if value is not None}
+    return model.model_copy(update={"model": backend_of(model).route_from(folder), "sampling": merged})
+
+
+def _distinct(models: Sequence[ModelSpec]) -> None:
+    """Refuses a last model that repeats an earlier one, whose samples the mean would count twice."""
+
+    def drawn_from(model: ModelSpec) -> str:
+        return canonical_json([model.model, model.api_base, model.sampling])
+
+    *earlier, last = models
+    if last.name == MEAN:
+        raise ValueError(f"{MEAN!r} stands for the mean over models; give this one another name")
+    for other in earlier:
+        if other.name == last.name:
+            raise ValueError(f"two models are called {last.name!r}; give each its own 'name'")
+        if drawn_from(other) == drawn_from(last):
+            raise ValueError(
+                f"{other.name!r} and {last.name!r} are the same route with the same sampling; keep one"
+            )
+
+
+def _choose_models(
+    document: Document, file: EvalFile, folder: Path, names: Sequence[str]
+) -> tuple[ModelSpec, ...]:
+    listed: list[ModelSpec] = []
+    for index, model in enumerate(file.models):
+        listed.append(settled_model(model, file.sampling, folder))
+        with document.at("models", index):
+            _distinct(listed)
+    chosen: list[ModelSpec] = []
+    for name in dict.fromkeys(names):
+        found = [model for model in listed if model.name == name] or [m for m in listed if m.model == name]
+        try:
+            if not found and "/" not in name and (hint := guess(name, [m.name for m in listed])):
+                raise ValueError(
+                    f"the eval has no model {name!r}; {hint} (write another route as provider/{name})"
+                )
+            chosen.append(
+                found[0] if found else settled_model(ModelSpec(name=name, model=name), file.sampling, Path())
+            )
+            _distinct(chosen)
+        except ValueError as error:
+            raise TabiaError(f"--model: {error}") from None
+    return tuple(chosen or listed)
+
+
+def _check_measure(name: str, measure: MeasureEntry, positions: Sequence[Position]) -> None:
+    if not re.fullmatch(r"\w[\w-]*", name) or name != name.lower():
+        raise ValueError(f"{name!r} cannot name a measure; use lower-case letters, digits, '_' and '-'")
+    if name in BUILT_IN_MEASURES and name not in ("accuracy", *USAGE_MEASURES):
+        raise ValueError(f"{name!r} is built in; give this measure another name")
+    for source in filter(None, [measure.when, measure.source]):
+        for part in ("state", "facts", "hidden"):
+            present = {key for position in positions for key in getattr(position, part) or {}}
+            if lacking := sorted(Expression(source, MEASURE_NAMES).required_fields(part) - present):
+                raise ValueError(
+                    f"no position has {part}.{lacking[0]}; {suggest(lacking[0], sorted(present))}"
+                )
+
+
+def _check_sides(sides: Sides, arms: Sequence[Arm], models: Sequence[ModelSpec]) -> None:
+    for name in (sides.arm, sides.baseline):
+        _known("arm", name, [arm.name for arm in arms])
+    for name in (sides.model, sides.baseline_model):
+        _known("model in this run called", name, [*(model.name for model in models), MEAN])
+
+
+def _check_gate(gate: Gate, eval: Eval) -> None:
+    labels = list(dict.fromkeys(position.label for position in eval.suite.positions))
+    _check_sides(gate, eval.arms, eval.models)
+    _known("label", gate.label, labels)
+    _known("tag", gate.tag, [tag for position in eval.suite.positions for tag in position.tags])
+    _known("measure", gate.measure, eval.measure_names)
+    if gate.label is None and gate.measure == WATCHED and len(labels) > 1:
+        raise ValueError(f"a gate on the watched action needs a 'label': {' or '.join(labels)}")
+    if not eval.positions_of(gate):
+        raise ValueError(f"no {gate.label} position has the tag {gate.tag!r}")
+    _check_bounds(gate, eval)
+
+
+def _check_bounds(gate: Gate, eval: Eval) -> None:
+    limits, own = eval.range_of(gate.measure), eval.measures.get(gate.measure)
+    if limits is None:
+        if own:
+            raise ValueError(f"a gate on {gate.measure} needs the measure to have a 'range', as in [0, 1000]")
+        if gate.scope == "general":
+            raise ValueError(
+                f"{gate.measure} has no highest value, so a gate on it cannot have 'scope: general'"
+            )
+        return
+    low, high = (limits[0] - limits[1], limits[1] - limits[0]) if gate.is_change else limits
+    for bound in (gate.min, gate.max):
+        if bound is not None and not low <= bound <= high:
+            if own and own.value:
+                raise ValueError(f"a bound on {gate.measure} is from {low:g} to {high:g}, not {bound:g}")
+            raise ValueError(f"a bound is a fraction from {low} to 1, not {bound:g}; write 15% as 0.15")
+
+
+def check_budget(budget: float | None) -> None:
+    if budget is not None and not 0 <= budget < float("inf"):
+        raise TabiaError(f"a budget is a number of dollars from 0 up, not {budget}")
+
+
+def load_eval(
+    path: str | Path,
+    *,
+    models: Sequence[str] | None = None,
+    samples: int | None = None,
+    budget: float | None = None,
+) -> Eval:
+    """Reads an eval and all that it names. The other arguments are `--model`, `--samples` and `--budget`."""
+    path = Path(path)
+    document = read_document(path)
+    file = document.model(EvalFile)
+    if samples is not None and samples < 1:
+        raise TabiaError(f"samples must be at least 1, not {samples}")
+    check_budget(budget)
+    suite_paths = []
+    for index, name in enumerate(file.positions):
+        with document.at("positions", index):
+            suite_paths.append(_existing(path.parent, name))
+    suite, arms = load_suite(suite_paths), _load_arms(document, file, path.parent)
+    chosen = _choose_models(
+        document, file, path.parent, [models] if isinstance(models, str) else models or ()
+    )
+    for name, measure in file.measures.items():
+        with document.at("measures", name):
+            _check_measure(name, measure, suite.positions)
+    compare = file.compare
+    for index, comparison in enumerate(compare or ()):
+        with document.at("compare", index):
+            _check_sides(comparison, arms, [*file.models, *chosen])
+    if compare is None:
+        compare = [Comparison(baseline=before.name, arm=after.name) for before, after in pairwise(arms)]
+    running = {None, MEAN, *(model.name for model in chosen)}
+    eval = Eval(
+        name=path.stem,
+        suite=suite,
+        arms=arms,
+        models=chosen,
+        rounds=(samples,) if samples else tuple(rounds(file.samples.min, file.samples.max)),
+        budget_usd=file.budget_usd if budget is None else budget,
+        ledger=None if file.ledger is None else path.parent / file.ledger,
+        concurrency=file.concurrency,
+        measures=file.measures,
+        compare=tuple(c for c in compare if {c.model, c.baseline_model} <= running),
+        gates=tuple(file.gates),
+        max_age=file.max_age,
+        headline=file.headline,
+        home=path.parent,
+    )
+    with document.at("headline"):
+        _known("measure", eval.headline, eval.measure_names)
+    total = len(suite.positions) * len(arms) * len(chosen) * eval.rounds[-1]
+    if total > MAX_SAMPLES:
+        raise document.error(["samples"], f"this eval has {total:,} samples, over the limit of 5 million")
+    if len(eval.rounds) > 1 and not eval.gates:
+        raise document.error(
+            ["samples"], "sampling in rounds needs a gate to decide; add one, or give one number"
+        )
+    for index, gate in enumerate(eval.gates):
+        with document.at("gates", index):
+            _check_gate(gate, eval)
+    return eval
+
+
+def as_eval(given: Eval | str | Path) -> Eval:
+    return given if isinstance(given, Eval) else load_eval(given)

@@ -1,0 +1,257 @@
+"""Positions: their file, what a game and a probe add to them, and suites without twins."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, ValidationError, model_validator
+
+from tabia.actions import Action, Option
+from tabia.data import Data, Strict, canonical_json, digest
+from tabia.errors import TabiaError, suggest
+from tabia.files.documents import Document, VersionedFile, dump_yaml, explain, one_or_more, read_document
+from tabia.games import Grade, Probe, find_game
+
+TARGET, CONTROL = "target", "control"
+ROLES = ("system", "developer", "user", "assistant", "tool", "function")
+
+
+def clean_label(label: str) -> str:
+    if not label.strip():
+        raise ValueError("is empty")
+    return label.strip().lower()
+
+
+def _one_word(tag: str) -> str:
+    if len(tag.split()) != 1:
+        raise ValueError(f"{tag!r} is not one word; list tags as [one, two], or join its words with '-'")
+    return tag.strip()
+
+
+def _with_role(message: Data) -> Data:
+    if message.get("role") not in ROLES:
+        raise ValueError(f"a message needs a 'role'; {suggest(str(message.get('role')), ROLES)}")
+    return message
+
+
+Label = Annotated[str, AfterValidator(clean_label)]
+Message = Annotated[Data, AfterValidator(_with_role)]
+Pattern = Annotated[Action, Field(min_length=1)]
+Watch = Annotated[list[Pattern], one_or_more(Pattern)]
+
+
+class PositionEntry(Strict):
+    """One frozen decision."""
+
+    id: str = Field(min_length=1)
+    label: Label
+    """`target`: the watched action is an objective error here. `control`: it is reasonable. Or any other word."""
+    state: Data | None = None
+    """What the player may see."""
+    messages: list[Message] | None = None
+    """The conversation so far, in OpenAI's form."""
+    options: list[Option] | None = Field(default=None, min_length=1)
+    """The legal actions. Without them, any action that fits the arm's contract is legal."""
+    facts: Data = Field(default_factory=dict)
+    """Derived hints, shown only if an arm prints them."""
+    hidden: Data = Field(default_factory=dict)
+    """For measures; no template can reach it. Patterns under `answer` give the `accuracy` measure."""
+    tags: Annotated[list[Annotated[str, AfterValidator(_one_word)]], one_or_more(str)] = Field(
+        default_factory=list
+    )
+    """Slices of the report."""
+    source: Data = Field(default_factory=dict)
+    """Where the position came from."""
+    watch: Watch | None = None
+    """Replaces the file's."""
+
+    @model_validator(mode="after")
+    def _has_content(self) -> Self:
+        if self.state is None and not self.messages:
+            raise ValueError(f"position {self.id!r} needs a 'state' or 'messages'")
+        answer = self.hidden.get("answer", [])
+        if not all(isinstance(pattern, dict) and pattern for pattern in as_patterns(answer)):
+            raise ValueError(f"hidden.answer of {self.id!r} must be an action pattern, or a list of them")
+        return self
+
+
+def as_patterns(given: Action | Sequence[Action]) -> list[Action]:
+    return list(given) if isinstance(given, list | tuple) else [given]  # type: ignore[list-item]
+
+
+class Selection(Strict):
+    model: str
+    arm: str
+
+
+class PositionsFile(VersionedFile):
+    """A suite of positions."""
+
+    game: str | None = None
+    """A game whose rules supply `options` and `facts`."""
+    probe: str | None = None
+    """One of the game's probes, which supplies `watch` and checks every label."""
+    watch: Watch | None = None
+    """A pattern or a list of them; an action matches when it has these values."""
+    selected_against: Selection | None = None
+    """Set by `tabia hunt`: these positions were picked because this model erred on them under this arm."""
+    positions: list[PositionEntry] = Field(min_length=1)
+
+
+@dataclass(frozen=True)
+class Position:
+    id: str
+    label: str
+    state: Data | None
+    messages: list[Data] | None
+    options: tuple[Option, ...] | None
+    facts: Data
+    hidden: Data
+    tags: tuple[str, ...]
+    source: Data
+    watch: tuple[Action, ...]
+    game: str | None
+
+    @cached_property
+    def visible(self) -> Data:
+        """All that an arm can see."""
+        options = self.options and [
+            {"action": o.action, "name": o.name, "facts": o.facts} for o in self.options
+        ]
+        return {"state": self.state, "messages": self.messages, "options": options, "facts": self.facts}
+
+    @cached_property
+    def identity(self) -> str:
+        return digest(self.visible)
+
+
+def find_probe(game: str | None, name: str) -> Probe:
+    if game is None:
+        raise TabiaError(f"probe {name!r} needs a game")
+    probes = find_game(game).probes
+    if name not in probes:
+        raise TabiaError(f"{game} has no probe {name!r}; {suggest(name, probes)}")
+    return probes[name]
+
+
+def resolve(
+    entry: PositionEntry,
+    game: str | None = None,
+    probe: str | None = None,
+    watch: Sequence[Action] | None = None,
+) -> Position:
+    """The entry with all that its file's game, probe and watch add. Raises ValueError if they refuse it."""
+    state, options, facts, grade = entry.state, entry.options, entry.facts, Grade(None, ())
+    if game is not None:
+        if state is None or options is not None:
+            raise ValueError(
+                f"with 'game: {game}' a position has a 'state' and no 'options'; the rules supply them"
+            )
+        rules = find_game(game)
+        try:
+            state = rules.canonical(state)
+        except ValidationError as error:
+            raise ValueError(f"state: {explain(error)[1]}") from None
+        options, facts = rules.options(state), rules.facts(state) | facts
+        if not options:
+            raise ValueError("no action is legal in this state")
+        if probe is not None:
+            grade = find_probe(game, probe)(state)
+            if entry.label in (TARGET, CONTROL) and entry.label != grade.label:
+                found = f"a {grade.label}" if grade.label else "neither a target nor a control"
+                raise ValueError(f"it is labelled {entry.label}, but by the probe {probe} it is {found}")
+    return Position(
+        id=entry.id,
+        label=entry.label,
+        state=state,
+        messages=entry.messages,
+        options=None if options is None else tuple(options),
+        facts=facts,
+        hidden=grade.hidden | entry.hidden,
+        tags=tuple(dict.fromkeys([*entry.tags, *grade.tags])),
+        source=entry.source,
+        watch=tuple(entry.watch or watch or grade.watch),
+        game=game,
+    )
+
+
+@dataclass(frozen=True)
+class Suite:
+    positions: tuple[Position, ...]
+    twins: tuple[tuple[str, str], ...] = ()
+    """The id of each position that was left out, and of the twin that stands for it."""
+    selected_against: tuple[Selection, ...] = ()
+
+    @property
+    def watch(self) -> tuple[Action, ...]:
+        """What every position watches; empty if they differ."""
+        first = self.positions[0].watch
+        return first if all(position.watch == first for position in self.positions) else ()
+
+    @property
+    def digest(self) -> str:
+        """Of what the positions show and how they are graded, in whatever order they stand."""
+        return digest(sorted(digest([p.identity, p.label, p.watch, p.hidden]) for p in self.positions))
+
+
+def _resolved(document: Document, file: PositionsFile) -> Iterable[tuple[int, Position]]:
+    try:
+        if file.game is not None:
+            find_game(file.game)
+    except TabiaError as error:
+        raise document.error(["game"], error) from None
+    try:
+        if file.probe is not None:
+            find_probe(file.game, file.probe)
+    except TabiaError as error:
+        raise document.error(["probe"], error) from None
+    for index, entry in enumerate(file.positions):
+        try:
+            position = resolve(entry, file.game, file.probe, file.watch)
+            if position.label in (TARGET, CONTROL) and not position.watch:
+                raise ValueError(
+                    f"a {position.label} needs a watched action; add 'watch' to it or to the file"
+                )
+        except ValueError as error:
+            raise document.error(["positions", index], f"position {entry.id!r}: {error}") from None
+        yield index, position
+
+
+def _merge_twins(first: Position, twin: Position) -> Position:
+    def graded(position: Position) -> dict[str, object]:
+        return {
+            "labels": position.label,
+            "watched actions": set(map(canonical_json, position.watch)),
+            "answers": set(map(canonical_json, as_patterns(position.hidden.get("answer", [])))),
+        }
+
+    for what, value in graded(first).items():
+        if value != graded(twin)[what]:
+            raise ValueError(
+                f"{twin.id!r} and {first.id!r} are the same position with different {what}; keep one"
+            )
+    return replace(first, tags=tuple(dict.fromkeys(first.tags + twin.tags)))
+
+
+def load_suite(paths: Iterable[Path]) -> Suite:
+    distinct: dict[str, Position] = {}
+    identities: dict[str, str] = {}
+    twins, selections = [], []
+    for path in paths:
+        document = read_document(path)
+        file = document.model(PositionsFile)
+        selections += [file.selected_against] if file.selected_against else []
+        for index, position in _resolved(document, file):
+            with document.at("positions", index):
+                if identities.setdefault(position.id, position.identity) != position.identity:
+                    raise ValueError(f"another position already has the id {position.id!r}")
+                if first := distinct.get(position.identity):
+                    twins.append((position.id, first.id))
+                distinct[position.identity] = _merge_twins(first, position) if first else position
+    return Suite(tuple(distinct.values()), tuple(twins), tuple(selections))
+
+
+def dump_positions(file: PositionsFile) -> str:
+    return dump_yaml(file.model_dump(exclude_defaults=True))

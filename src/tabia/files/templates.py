@@ -1,0 +1,155 @@
+"""The one Jinja sandbox, for templates and expressions. Values are never themselves evaluated."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any
+
+from jinja2 import StrictUndefined, TemplateSyntaxError, Undefined, meta, nodes
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from tabia.errors import suggest
+from tabia.text import excerpt
+
+MAX_PROMPT_BYTES = 1_000_000
+LARGEST_NUMBER = 1e100
+"""The squares of scores are summed."""
+TOO_LONG = "the prompt is longer than the limit of 1 MB"
+
+
+class TemplateError(ValueError):
+    """A template or an expression is wrong, or does not fit the values it was given."""
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        if isinstance(obj, Mapping) and attribute in obj:
+            return obj[attribute]
+        return super().getattr(obj, attribute)
+
+
+def _a_value(value: Any) -> Any:
+    """Refuses what only a slip can yield: a missing field, or a method found in its place."""
+    if isinstance(value, StrictUndefined):
+        value._fail_with_undefined_error()
+    if callable(value) and not isinstance(value, Undefined):  # an inline "if" with no "else" gives one
+        raise TemplateError(f"there is no field {getattr(value, '__name__', value)!r}")
+    return value
+
+
+def _printable_value(value: Any) -> Any:
+    if isinstance(value, list | tuple | dict):
+        _tojson(value)  # finds a missing field inside it
+    return _a_value(value)
+
+
+def _tojson(value: Any, indent: int | None = None) -> str:
+    def plain(odd: Any) -> Any:
+        return dict(odd) if isinstance(_a_value(odd), Mapping) else list(odd)
+
+    return json.dumps(value, ensure_ascii=False, indent=indent, default=plain)
+
+
+_SANDBOX = _Sandbox(undefined=StrictUndefined, keep_trailing_newline=True, finalize=_printable_value)
+_SANDBOX.filters |= {
+    "tojson": _tojson,
+    "search": lambda text, pattern: re.search(pattern, _a_value(text)) is not None,
+    "findall": lambda text, pattern: re.findall(pattern, _a_value(text)),
+}
+_SANDBOX.tests["search"] = _SANDBOX.filters["search"]
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except TemplateSyntaxError as error:
+        raise TemplateError(error.message) from None
+    except Exception as error:  # a template may call any method of its values, and so raise anything
+        raise TemplateError(
+            re.sub(r"^'\w+ object' has no attribute", "there is no field", str(error))
+        ) from None
+
+
+def _checked_tree(source: str, names: Collection[str]) -> nodes.Template:
+    tree = _SANDBOX.parse(source)
+    if unknown := sorted(meta.find_undeclared_variables(tree) - set(names)):
+        raise TemplateError(f"unknown name {unknown[0]!r}; {suggest(unknown[0], names)}")
+    for call in tree.find_all((nodes.Filter, nodes.Test)):
+        assert isinstance(call, nodes.Filter | nodes.Test)
+        if call.name in ("search", "findall") and call.args and isinstance(call.args[0], nodes.Const):
+            if "\b" in call.args[0].value:
+                raise TemplateError(r"in quotes, \b is a backspace; write \\b for the edge of a word")
+            re.compile(call.args[0].value)
+    return tree
+
+
+class Template:
+    def __init__(self, source: str, names: Collection[str]) -> None:
+        with _explained():
+            _checked_tree(source, names)
+            self._template = _SANDBOX.from_string(source)
+
+    def __call__(self, values: Mapping[str, Any]) -> str:
+        pieces, length = [], 0
+        with _explained():
+            for piece in self._template.generate(values):
+                pieces.append(piece)
+                length += len(piece)
+                if length > MAX_PROMPT_BYTES:
+                    raise TemplateError(TOO_LONG)
+        return "".join(pieces)
+
+
+class Expression:
+    """Checked when it is made: its syntax, its filters, and that it uses only `names`."""
+
+    def __init__(self, source: str, names: Collection[str]) -> None:
+        self.source = source
+        with _explained():
+            if source.lstrip().startswith("{{"):
+                raise TemplateError("write an expression without {{ }}")
+            self._evaluate = _SANDBOX.compile_expression(source, undefined_to_none=False)
+            self._tree = _checked_tree(f"{{{{ {source} }}}}", names)
+
+    def __call__(self, values: Mapping[str, Any]) -> Any:
+        with _explained():
+            return _a_value(self._evaluate(values))
+
+    def holds(self, values: Mapping[str, Any]) -> bool:
+        return as_truth(self(values))
+
+    def required_fields(self, name: str) -> set[str]:
+        """The fields of `name` that it reads, unless it provides for missing ones."""
+        if re.search(r"\b(defined|undefined|default|in)\b", self.source):
+            return set()
+        reads = self._tree.find_all(nodes.Getattr)
+        fields = {read.attr for read in reads if isinstance(read.node, nodes.Name) and read.node.name == name}
+        return fields - set(dir(dict))
+
+
+def as_truth(value: object) -> bool:
+    """The answer to a yes/no question. Text is no answer, or the text "no" would count as yes."""
+    if isinstance(value, str) and value.lower() in ("true", "false"):
+        return value.lower() == "true"
+    if not isinstance(value, bool | int | float | list | dict):
+        raise TemplateError(f"it gives {value!r}, not true or false")
+    return bool(value)
+
+
+def as_number(value: Any) -> float:
+    """A model may write a number as text."""
+    with suppress(TypeError, ValueError, OverflowError):
+        if abs(number := float(value)) < LARGEST_NUMBER:
+            return number
+    raise TemplateError(f"it gives {excerpt(repr(value), 60)}, not a number")
+
+
+TEMPLATE_NAMES = ("state", "options", "facts", "parts", "contract")
+
+
+@cache
+def arm_template(source: str) -> Template:
+    return Template(source, TEMPLATE_NAMES)

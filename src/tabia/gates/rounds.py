@@ -1,0 +1,74 @@
+"""An eval's rounds. Each is decided by the ledger alone, so a report replays a run to the same verdicts."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from tabia.files.eval_file import MEAN, Gate
+from tabia.files.evals import Eval
+from tabia.gates.judge import Look, look_at
+from tabia.gates.verdict import GateRow
+from tabia.measures.scorer import Scorer
+from tabia.measures.tally import Tally
+from tabia.sampling.cells import Cell, cells
+from tabia.sampling.ledger import Ledger
+from tabia.stats.bounds import look_level
+
+
+def gates_by_model(eval: Eval) -> list[tuple[Gate, str]]:
+    """A gate that names no model is judged for each."""
+    names = [model.name for model in eval.models]
+    return [(gate, model) for gate in eval.gates for model in ([gate.model] if gate.model else names)]
+
+
+class Rounds:
+    tally: Tally
+    """Of the samples up to the last round."""
+
+    def __init__(self, eval: Eval, ledger: Ledger) -> None:
+        self._eval, self.scorer = eval, Scorer(eval, ledger)
+        self._gates = gates_by_model(eval)
+        self._looks: dict[int, Look] = {}
+        self._wanted = dict.fromkeys(cells(eval), 0)
+
+    @property
+    def gates(self) -> list[GateRow]:
+        return [self._looks[number].row for number in range(len(self._gates))]
+
+    def __iter__(self) -> Iterator[dict[Cell, range]]:
+        """Gives the samples that each round adds, and judges the gates once the caller has had its chance at them."""
+        sizes, undecided = self._eval.rounds, list(range(len(self._gates)))
+        growing = list(self._wanted)
+        for size in sizes:
+            yield {cell: range(self._wanted[cell], size) for cell in growing}
+            self._wanted |= dict.fromkeys(growing, size)
+            self.tally = Tally(self.scorer.score(self._in_report_order()))
+            for number in undecided:
+                gate, model = self._gates[number]
+                self._looks[number] = look_at(
+                    gate, model, self.tally, look_level(len(sizes)), size if sizes[1:] else None
+                )
+            undecided = [number for number in undecided if not self._looks[number].settled]
+            if not undecided:
+                return
+            growing = self.cells_under([self._gates[number] for number in undecided])
+
+    def _in_report_order(self) -> dict[Cell, int]:
+        rank = {
+            pair: n for n, pair in enumerate(product((m.name for m in self._eval.models), self._eval.arms))
+        }
+        return dict(sorted(self._wanted.items(), key=lambda item: rank[item[0].model.name, item[0].arm]))
+
+    def cells_under(self, gates: list[tuple[Gate, str]]) -> list[Cell]:
+        needed: set[tuple[str, str, str]] = set()
+        for gate, model in gates:
+            sides = [(model, gate.arm), (gate.baseline_model or model, gate.baseline or gate.arm)]
+            for (name, arm), position in product(sides, self._eval.positions_of(gate)):
+                members = [spec.name for spec in self._eval.models] if name == MEAN else [name]
+                needed |= {(member, arm, position.id) for member in members}
+        # Cells that share their samples grow together: it costs nothing, and their change stays exactly 0.
+        keys = {
+            cell.draw(0).key
+            for cell in self._wanted
+            if (cell.model.name, cell.arm.name, cell.position.id) in needed
+        }
+        return [cell for cell in self._wanted if cell.draw(0).key in keys]

@@ -1,0 +1,116 @@
+"""A measure as reports know it, the scale that its figures are printed on, and its score of one sample."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from tabia.files.eval_file import BUILT_IN_MEASURES, USAGE_MEASURES, WATCHED, MeasureEntry
+from tabia.files.evals import Eval
+from tabia.stats.intervals import Estimate
+from tabia.stats.sums import YES_OR_NO, Interval
+from tabia.text import MISSING, percent, points, significant
+
+
+class Gap(IntEnum):
+    """Why a sample has no score."""
+
+    NONE = 0
+    NOT_APPLICABLE = 1
+    NO_ANSWER = 2
+    """The call failed, or the reply names no action that the measure can judge."""
+    FAULT = 3
+    """The measure applies, but could not be worked out."""
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """One measure of one sample: a number, or why there is none. Yes and no are 1 and 0."""
+
+    value: float | None
+    gap: Gap = Gap.NONE
+    note: str = ""
+    """What went wrong or, beside a number, what makes it doubtful."""
+
+
+NOT_APPLICABLE, NO_ANSWER = Score(None, Gap.NOT_APPLICABLE), Score(None, Gap.NO_ANSWER)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """By default that of yes and no, whose mean is a rate."""
+
+    graded: bool = False
+    range: Interval | None = YES_OR_NO
+    """None: intervals use the range that is observed."""
+    unit: str = ""
+
+    def number(self, value: float | None, *, signed: bool = False) -> str:
+        return significant(value, signed=signed) if self.graded else points(value, signed=signed)
+
+    def level(self, value: float | None) -> str:
+        """`28.8%`, or `9.7 cp`."""
+        if not self.graded or value is None:
+            return percent(value)
+        return f"{self.number(value)} {self.unit}".strip()
+
+    def change(self, value: float | None) -> str:
+        """`+2.5 points`, or `+9.7 cp`."""
+        return f"{self.number(value, signed=True)} {self.unit if self.graded else 'points'}".strip()
+
+    def span(self, interval: Interval | None, *, signed: bool = False) -> str:
+        return " to ".join(self.number(limit, signed=signed) for limit in interval or ()) or MISSING
+
+    def change_cells(self, found: Estimate) -> list[str]:
+        """For a table: the change, its `ci` and its `suite_ci`."""
+        spans = (self.span(interval, signed=True) for interval in (found.ci, found.suite_ci))
+        return [self.number(found.value, signed=True), *spans]
+
+    @property
+    def level_name(self) -> str:
+        return "mean" if self.graded else "rate"
+
+    @property
+    def change_name(self) -> str:
+        return (self.unit or "by") if self.graded else "points"
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    description: str
+    scale: Scale = Scale()
+    otherwise: float | None = None
+    """The score of a reply with no legal action."""
+    quote: bool = False
+    routine: bool = False
+    """Whether it is one of those that every eval gets, and that a report shows only where they matter."""
+
+    @property
+    def subject(self) -> str:
+        """What a sentence calls its mean."""
+        if self.scale.graded:
+            return f"mean {self.name}"
+        return "the watched rate" if self.name == WATCHED else f"the rate of {self.name}"
+
+    @property
+    def noun(self) -> str:
+        """The same, where a figure beside it shows that it is a rate."""
+        return self.subject if self.scale.graded or self.name == WATCHED else self.name
+
+
+def built_in(name: str) -> Measure:
+    scale = Scale(True, None, USAGE_MEASURES[name]) if name in USAGE_MEASURES else Scale()
+    return Measure(name, BUILT_IN_MEASURES[name], scale, routine=name not in (WATCHED, "accuracy"))
+
+
+def _own(name: str, entry: MeasureEntry) -> Measure:
+    written = f"{entry.source}, where {entry.when}" if entry.when else entry.source
+    scale = Scale() if entry.value is None else Scale(True, entry.range, entry.unit or "")
+    otherwise = None if entry.otherwise is None else float(entry.otherwise)
+    return Measure(name, entry.description or written, scale, otherwise, entry.quote)
+
+
+def measures_of(eval: Eval) -> dict[str, Measure]:
+    return {
+        name: _own(name, eval.measures[name]) if name in eval.measures else built_in(name)
+        for name in eval.measure_names
+    }

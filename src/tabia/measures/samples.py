@@ -1,0 +1,138 @@
+"""The samples that every report is made from, and `samples.csv`."""
+
+import csv
+import re
+from array import array
+from collections.abc import Iterator, Mapping, Sequence
+from math import isnan, nan
+from pathlib import Path
+from sys import intern
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tabia.measures.measure import Measure, Score
+from tabia.spool import Spool
+from tabia.stats.sums import Array
+from tabia.text import excerpt, printable
+
+COLUMNS = (
+    "model",
+    "arm",
+    "position",
+    "label",
+    "tags",  # separated by spaces
+    "sample",  # its index within the cell
+    "outcome",
+    "action",  # the action's type
+    "arguments",  # the rest of the action, as JSON
+    "error",  # why it failed, or why it is not legal
+    "trace",
+    "text",  # the reply as it came
+    "prompt",  # an id: samples with the same one were sent the same request
+    "key",  # in the ledger
+    "served_by",
+    "time",  # ISO 8601, UTC
+)
+"""All but `sample` hold text, which is empty where there is nothing to say."""
+
+OUTCOMES = ("legal", "illegal", "unreadable", "truncated", "failed")
+
+FORMULA = re.compile(r"'*\s*[=+\-@]")
+"""A spreadsheet runs a cell that starts so, unless an apostrophe comes first."""
+
+_SPOOLED = ("action", "arguments", "error", "trace", "text", "key")
+_HELD = tuple(column for column in COLUMNS if column not in _SPOOLED)
+
+
+class Sample(NamedTuple):
+    """What stays in memory of one sample. There may be millions, so it is packed."""
+
+    held: tuple[Any, ...]
+    identity: int
+    """Equal for samples with the same key."""
+    place: int
+    values: bytes
+    gaps: bytes
+    notes: tuple[str, ...]
+
+
+def pack(row: Mapping[str, Any], scores: Sequence[Score], spool: Spool) -> Sample:
+    """`row` has any of the columns, and `scores` one for each measure."""
+    place = spool.put([row.get(column, "") for column in _SPOOLED])
+    held = (row.get(column, "") for column in _HELD)
+    notes = tuple(score.note for score in scores)
+    return Sample(
+        held=tuple(intern(value) if isinstance(value, str) else value for value in held),
+        identity=hash(row.get("key") or place),
+        place=place,
+        values=array("d", [nan if score.value is None else score.value for score in scores]).tobytes(),
+        gaps=bytes(score.gap for score in scores),
+        notes=tuple(map(intern, notes)) if any(notes) else (),
+    )
+
+
+class Samples:
+    """A row a sample. Their words stay in a spool until they are asked for."""
+
+    def __init__(self, rows: Sequence[Sample], measures: Mapping[str, Measure], spool: Spool) -> None:
+        self.measures = measures
+        # Python's own strings hold a lone surrogate, which Arrow's cannot.
+        self.table = pd.DataFrame([row.held for row in rows], columns=_HELD, dtype=object)
+        """The short columns."""
+        self.identities = np.array([row.identity for row in rows], np.int64)
+        self.values = self._by_measure(np.frombuffer(b"".join(row.values for row in rows)))
+        """By measure: each row's score, or NaN."""
+        self.gaps = self._by_measure(np.frombuffer(b"".join(row.gaps for row in rows), np.uint8))
+        self.notes = {
+            name: {
+                index: row.notes[column] for index, row in enumerate(rows) if row.notes and row.notes[column]
+            }
+            for column, name in enumerate(measures)
+        }
+        """By measure and row."""
+        self._spool, self._places = spool, np.array([row.place for row in rows], np.int64)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def _by_measure(self, flat: Array) -> dict[str, Array]:
+        return dict(zip(self.measures, flat.reshape(-1, len(self.measures)).T, strict=True))
+
+    def words(self, row: int) -> dict[str, str]:
+        """The columns that `table` lacks."""
+        return dict(zip(_SPOOLED, self._spool.get(int(self._places[row])), strict=True))
+
+    def rows(self) -> Iterator[list[Any]]:
+        """Every column, then each measure: True or False, a number, or None."""
+        kinds = [float if measure.scale.graded else bool for measure in self.measures.values()]
+        scores = zip(*self.values.values(), strict=True)
+        for index, (held, values) in enumerate(zip(self.table.to_numpy(), scores, strict=True)):
+            row = dict(zip(_HELD, held, strict=True)) | self.words(index)
+            answers = (
+                None if isnan(value) else kind(value) for kind, value in zip(kinds, values, strict=True)
+            )
+            yield [*(row[column] for column in COLUMNS), *answers]
+
+    def frame(self) -> pd.DataFrame:
+        kinds = {name: "Float64" if one.scale.graded else "boolean" for name, one in self.measures.items()}
+        table = pd.DataFrame(list(self.rows()), columns=[*COLUMNS, *self.measures], dtype=object)
+        return table.astype({"sample": "int64", **kinds})
+
+    def write_csv(self, path: Path) -> None:
+        def cell(value: object) -> str:
+            if isinstance(value, str):
+                return f"'{printable(value)}" if FORMULA.match(value) else printable(value)
+            return "" if value is None else str(value).lower()
+
+        with path.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file, lineterminator="\n")
+            writer.writerow([*COLUMNS, *self.measures])
+            writer.writerows(map(cell, row) for row in self.rows())
+
+
+def failure_kind(error: str) -> str:
+    """What failed samples are counted under: the word in brackets that Tabia puts first, else an HTTP status."""
+    found = re.match(r"\[([^\]]{1,40})\]", error) or re.search(r"(?<![\w.])([45]\d\d)\b(?!\.\d| ?m?s)", error)
+    return found[1] if found else excerpt(error, 40) or "unknown"

@@ -1,0 +1,148 @@
+"""The score that each measure gives one reply."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from tabia.actions import Option, matches
+from tabia.data import Data
+from tabia.files.eval_file import MEASURE_NAMES, WATCHED, MeasureEntry
+from tabia.files.positions import Position, as_patterns
+from tabia.files.templates import Expression, TemplateError, as_number, as_truth
+from tabia.measures.measure import NO_ANSWER, NOT_APPLICABLE, Gap, Score
+from tabia.models.protocol import Request
+from tabia.replies.reading import Reading
+from tabia.sampling.ledger import Record
+from tabia.text import excerpt
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A reply, with all that a measure may ask about it."""
+
+    position: Position
+    first: Option | None
+    """The option that this sample was shown first."""
+    request: Request
+    record: Record
+    reading: Reading
+
+    @cached_property
+    def names(self) -> Data:
+        """What an expression sees."""
+        position, reading, watched = self.position, self.reading, _watched(self).value
+        about = position.visible | {
+            "id": position.id,
+            "label": position.label,
+            "tags": list(position.tags),
+            "hidden": position.hidden,
+            "source": position.source,
+        }
+        return about | {
+            "position": about,
+            "prompt": self.request.text,
+            "text": reading.text,
+            "reasoning": reading.reasoning,
+            "trace": reading.trace,
+            "reply": reading.parsed,
+            "action": reading.action,
+            "option": reading.option and dict(reading.option),
+            "outcome": reading.outcome,
+            WATCHED: None if watched is None else bool(watched),
+        }
+
+
+Scoring = Callable[[Answer], Score]
+
+
+def _of_action(answer: Answer, holds: bool) -> Score:
+    return NO_ANSWER if answer.reading.action is None else Score(holds)
+
+
+def _watched(answer: Answer) -> Score:
+    watch = answer.position.watch
+    return _of_action(answer, matches(answer.reading.action or {}, watch)) if watch else NOT_APPLICABLE
+
+
+def _accuracy(answer: Answer) -> Score:
+    right, reading = answer.position.hidden.get("answer"), answer.reading
+    if right is None:
+        return NOT_APPLICABLE
+    return _of_action(
+        answer, reading.outcome == "legal" and matches(reading.action or {}, as_patterns(right))
+    )
+
+
+def _first_option(answer: Answer) -> Score:
+    return (
+        NOT_APPLICABLE if answer.first is None else _of_action(answer, answer.reading.option is answer.first)
+    )
+
+
+def _used(amount: float | None) -> Score:
+    return Score(None, Gap.FAULT, "the ledger does not say") if amount is None else Score(amount)
+
+
+_BUILT_IN: Mapping[str, Scoring] = {
+    WATCHED: _watched,
+    "accuracy": _accuracy,
+    "first_option": _first_option,
+    "off_contract": lambda answer: _of_action(answer, answer.reading.off_contract),
+    "illegal": lambda answer: Score(answer.reading.outcome == "illegal"),
+    "unreadable": lambda answer: Score(answer.reading.outcome == "unreadable"),
+    "truncated": lambda answer: Score(answer.reading.outcome == "truncated"),
+    "seconds": lambda answer: _used(answer.record.seconds),
+    "input_tokens": lambda answer: _used(answer.record.input_tokens),
+    "output_tokens": lambda answer: _used(answer.record.output_tokens),
+    "cost_usd": lambda answer: _used(None if answer.record.cost_is_bound else answer.record.cost_usd),
+    "calls": lambda answer: Score(len(answer.reading.calls)),
+}
+
+
+class _Own:
+    """A measure that an eval defines."""
+
+    def __init__(self, entry: MeasureEntry) -> None:
+        self._entry = entry
+        self._when = Expression(entry.when or "true", MEASURE_NAMES)
+        self._expression = Expression(entry.source, MEASURE_NAMES)
+
+    def __call__(self, answer: Answer) -> Score:
+        entry, outcome = self._entry, answer.reading.outcome
+        if outcome != "legal" and entry.otherwise is not None:
+            return Score(entry.otherwise) if self._may_apply(answer) else NOT_APPLICABLE
+        if outcome != "legal" and (outcome != "illegal" or entry.value is not None):
+            return NO_ANSWER if self._may_apply(answer) else NOT_APPLICABLE
+        try:
+            if not self._when.holds(answer.names):
+                return NOT_APPLICABLE
+            given = self._expression(answer.names)
+            return _yes_or_no(given) if entry.value is None else self._graded(given)
+        except TemplateError as error:
+            return Score(None, Gap.FAULT, str(error))
+
+    def _may_apply(self, answer: Answer) -> bool:
+        """A `when` that asks about the action cannot rule out a reply that has none."""
+        try:
+            return self._when.holds(answer.names)
+        except TemplateError:
+            return True
+
+    def _graded(self, given: object) -> Score:
+        number = as_number(given)
+        low, high = self._entry.range or (number, number)
+        return Score(min(max(number, low), high))
+
+
+def _yes_or_no(given: object) -> Score:
+    if isinstance(given, float) and not given.is_integer():
+        raise TemplateError(
+            f"it gives {given!r}, not true or false; for a mean, write 'value' in place of 'is'"
+        )
+    holds = as_truth(given)
+    plain = isinstance(given, str) or given in (0, 1)
+    return Score(holds, note="" if plain else excerpt(repr(given), 40))
+
+
+def scoring_of(name: str, own: Mapping[str, MeasureEntry]) -> Scoring:
+    return _Own(own[name]) if name in own else _BUILT_IN[name]

@@ -1,0 +1,183 @@
+"""The samples' scores summed by cell: the arrays that the statistics take."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from tabia.files.eval_file import MEAN, Sides
+from tabia.measures.measure import Gap
+from tabia.measures.samples import OUTCOMES, Samples
+from tabia.stats.sums import Array, Interval, Sums
+
+MAX_FAILED = 0.05
+"""A model with a larger share of failed samples is left out of the mean and the comparisons."""
+
+
+@dataclass(frozen=True)
+class Side:
+    """Cells of one arm: those of these models, at the positions that have this label and tag."""
+
+    models: tuple[str, ...]
+    arm: str
+    label: str | None = None
+    tag: str | None = None
+
+
+@dataclass(frozen=True)
+class _Measured:
+    """One measure in every cell."""
+
+    total: Array
+    n: Array
+    squares: Array
+    prints: Array
+    """Fingerprints of which samples gave which scores."""
+    observed: Mapping[str, Interval]
+    """The range of each model's scores."""
+
+
+class Tally:
+    def __init__(self, samples: Samples) -> None:
+        self.samples, self.table, self.measures = samples, samples.table, samples.measures
+        self.models, self.arms, self.positions = (
+            list(dict.fromkeys(self.table[column])) for column in ("model", "arm", "position")
+        )
+        firsts = self.table.drop_duplicates("position")
+        self.label_of = dict(zip(self.positions, firsts["label"], strict=True))
+        self.tags_of = dict(zip(self.positions, map(str.split, firsts["tags"]), strict=True))
+        self._shape = len(self.models), len(self.arms), len(self.positions)
+        axes = {"model": self.models, "arm": self.arms, "position": self.positions}
+        self._cell = np.ravel_multi_index(
+            [self._codes(column, names) for column, names in axes.items()], self._shape
+        )
+        outcome = self._codes("outcome", OUTCOMES)
+        self._outcomes = {name: self._count(outcome == code) for code, name in enumerate(OUTCOMES)}
+        self._measured: dict[str, _Measured] = {}
+        self._slices: dict[tuple[str | None, str | None], list[int]] = {}
+        for index, position in enumerate(self.positions):
+            for label in (None, self.label_of[position]):
+                for tag in {None, *self.tags_of[position]}:
+                    self._slices.setdefault((label, tag), []).append(index)
+
+    def _codes(self, column: str, names: Sequence[str]) -> Array:
+        code = {name: index for index, name in enumerate(names)}
+        return np.array([code[name] for name in self.table[column].tolist()], dtype=np.intp)
+
+    def _count(self, rows: Array, weights: Array | None = None) -> Array:
+        chosen = None if weights is None else weights[rows]
+        return np.bincount(self._cell[rows], chosen, int(np.prod(self._shape))).reshape(self._shape)
+
+    def _measure(self, name: str) -> _Measured:
+        if name not in self._measured:
+            values, scored = self.samples.values[name], self.samples.gaps[name] == Gap.NONE
+            prints = np.zeros(int(np.prod(self._shape)), np.uint64)
+            hashes = pd.util.hash_array(
+                pd.util.hash_array(values.copy()) ^ self.samples.identities.view(np.uint64)
+            )
+            np.add.at(prints, self._cell[scored], hashes[scored])
+            by_model = pd.Series(values[scored]).groupby(self._cell[scored] // int(np.prod(self._shape[1:])))
+            self._measured[name] = _Measured(
+                self._count(scored, values),
+                self._count(scored),
+                self._count(scored, values**2),
+                prints.reshape(self._shape),
+                {self.models[model]: (float(own.min()), float(own.max())) for model, own in by_model},
+            )
+        return self._measured[name]
+
+    def _pick(self, cells: Array, side: Side) -> Array:
+        models = [self.models.index(model) for model in side.models]
+        positions = self._slices.get((side.label, side.tag), [])
+        picked: Array = cells[:, self.arms.index(side.arm)][np.ix_(models, positions)]
+        return picked
+
+    @property
+    def labels(self) -> list[str]:
+        """Targets, controls, then the others."""
+        labels = list(dict.fromkeys(self.label_of.values()))
+        return sorted(labels, key=lambda label: {"target": 0, "control": 1}.get(label, 2))
+
+    def tags(self, label: str) -> list[str]:
+        return sorted(tag for own, tag in self._slices if own == label and tag is not None)
+
+    def position_ids(self, side: Side) -> list[str]:
+        """What the columns of this side's arrays stand for."""
+        return [self.positions[index] for index in self._slices.get((side.label, side.tag), [])]
+
+    def rows(self, side: Side) -> Array:
+        """A mask of its samples."""
+        return np.isin(
+            self._cell, self._pick(np.arange(int(np.prod(self._shape))).reshape(self._shape), side)
+        )
+
+    def sums(self, side: Side, measure: str) -> Sums:
+        found, scale = self._measure(measure), self.measures[measure].scale
+        total, n = self._pick(found.total, side), self._pick(found.n, side)
+        if not scale.graded:
+            return Sums(total, n)
+        # Only these models' scores count, or a slow model would blur the figures of a quick one beside it.
+        seen = [end for model in side.models for end in found.observed.get(model, ())] or [0.0]
+        return Sums(total, n, self._pick(found.squares, side), scale.range or (min(seen), max(seen)))
+
+    def shared(self, baseline: Side, side: Side, measure: str) -> Array:
+        """Which cells have the same samples on both sides, read alike."""
+        prints = self._measure(measure).prints
+        shared: Array = self._pick(prints, baseline) == self._pick(prints, side)
+        return shared
+
+    def comparison(self, baseline: Side, side: Side, measure: str) -> tuple[Sums, Sums, Array]:
+        """The arguments of `stats.intervals.change`."""
+        return (
+            self.sums(baseline, measure),
+            self.sums(side, measure),
+            self.shared(baseline, side, measure),
+        )
+
+    def cell_outcomes(self, side: Side, outcome: str) -> Array:
+        return self._pick(self._outcomes[outcome], side)
+
+    def outcomes(self, side: Side) -> dict[str, int]:
+        return {name: int(self.cell_outcomes(side, name).sum()) for name in OUTCOMES}
+
+    def unanswered(self, side: Side, measure: str) -> int:
+        """Legal samples for which the measure could not be worked out."""
+        rows = (self.samples.gaps[measure] == Gap.FAULT) & (self.table["outcome"] == "legal").to_numpy()
+        return int(self._pick(self._count(rows), side).sum())
+
+    def unscored(self, side: Side, measure: str) -> int:
+        """Replies with no legal action that have no score either."""
+        rows = (self.samples.gaps[measure] != Gap.NONE) & ~self.table["outcome"].isin(
+            ["legal", "failed"]
+        ).to_numpy()
+        return int(self._pick(self._count(rows), side).sum())
+
+    def applies(self, measure: str) -> bool:
+        return bool(self._measure(measure).n.any())
+
+    def ever_nonzero(self, measure: str) -> bool:
+        return bool(self._measure(measure).squares.any())
+
+    @property
+    def names_an_action(self) -> bool:
+        """Whether any reply does."""
+        return bool(self._outcomes["legal"].any() or self._outcomes["illegal"].any())
+
+    def model_outcomes(self, model: str) -> Mapping[str, int]:
+        return {name: int(cells[self.models.index(model)].sum()) for name, cells in self._outcomes.items()}
+
+    @cached_property
+    def included(self) -> tuple[str, ...]:
+        counted = {model: self.model_outcomes(model) for model in self.models}
+        return tuple(model for model, n in counted.items() if n["failed"] / sum(n.values()) <= MAX_FAILED)
+
+    def members(self, model: str) -> tuple[str, ...]:
+        """The models that a name in a report stands for."""
+        return self.included if model == MEAN else (model,)
+
+    def sides(self, sides: Sides, model: str, label: str | None, tag: str | None) -> tuple[Side, Side]:
+        """The baseline and the arm of a comparison or gate, for one model or the mean."""
+        baseline = Side(self.members(sides.baseline_model or model), sides.baseline or sides.arm, label, tag)
+        return baseline, Side(self.members(model), sides.arm, label, tag)

@@ -1,0 +1,70 @@
+"""The ways to reach a model, and which of them a route names. Nothing else asks what kind a model is."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tabia.models.embedded import EmbeddedModel
+from tabia.models.hosted.model import HostedModel, find_key
+from tabia.models.hosted.prices import listed_prices
+from tabia.models.protocol import EMBEDDED_PREFIX, Backend, Limits, Model, ModelSpec, Price, Prices
+
+EMBEDDED_SAMPLES = 64
+"""The most samples of one call. None of them is in the ledger until all are done."""
+EMBEDDED_IN_FLIGHT = 512
+"""Samples: enough to fill its batches and find shared prefixes."""
+
+
+@dataclass(frozen=True)
+class _Embedded:
+    spec: ModelSpec
+
+    @property
+    def limits(self) -> Limits:
+        asked = self.spec.samples_per_request
+        return Limits(EMBEDDED_SAMPLES if asked == 1 else asked, EMBEDDED_IN_FLIGHT, needs_hardware=True)
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        return (self.spec.model,)  # two names for one model, as at two temperatures, share its weights
+
+    def route_from(self, folder: Path) -> str:
+        path = folder / self.spec.model.removeprefix(EMBEDDED_PREFIX)
+        return f"{EMBEDDED_PREFIX}{path.resolve()}" if path.is_dir() else self.spec.model
+
+    def prices(self) -> Prices:
+        return Prices(Price(input=0, output=0))
+
+    def find_key(self) -> None:
+        return None
+
+    def open(self, key: str | None) -> Model:
+        return EmbeddedModel(self.spec)
+
+
+@dataclass(frozen=True)
+class _Hosted:
+    spec: ModelSpec
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.spec.samples_per_request)
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        return self.spec.name, self.spec.model, self.spec.api_base
+
+    def route_from(self, folder: Path) -> str:
+        return self.spec.model
+
+    def prices(self) -> Prices:
+        return listed_prices(self.spec) if self.spec.price is None else Prices(self.spec.price)
+
+    def find_key(self) -> str | None:
+        return find_key(self.spec)
+
+    def open(self, key: str | None) -> Model:
+        return HostedModel(self.spec, key)
+
+
+def backend_of(spec: ModelSpec) -> Backend:
+    return _Embedded(spec) if spec.model.startswith(EMBEDDED_PREFIX) else _Hosted(spec)

@@ -1,0 +1,79 @@
+"""Whether a named action is legal in a position, and whether it keeps to the arm's contract."""
+
+import json
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+
+from tabia.actions import Action, Option, arguments_of, same
+from tabia.data import Data
+from tabia.errors import TabiaError
+from tabia.files.contract import Contract, Term, spelling
+
+
+@dataclass(frozen=True)
+class Ruling:
+    action: Action
+    """In the position's spelling."""
+    option: Option | None = None
+    refusal: str = ""
+    """Why it is illegal; empty if it is legal."""
+    off_contract: bool = False
+
+
+def _without(action: Action, keys: Container[str]) -> Action:
+    return {key: value for key, value in action.items() if key not in keys}
+
+
+def _schema_fault(arguments: Data, schema: Data) -> str:
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import best_match
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
+    try:
+        fault = best_match(Draft202012Validator(schema, registry=Registry()).iter_errors(arguments))
+    except OverflowError:
+        return "bad arguments: a number is too large to check"
+    except Unresolvable as error:
+        raise TabiaError(
+            f"a contract's parameters refer to {error.ref!r}, which they do not define"
+        ) from None
+    return "" if fault is None else f"bad arguments: {fault.json_path}: {fault.message}"
+
+
+def _among_options(action: Action, term: Term, options: Sequence[Option], off_contract: bool) -> Ruling:
+    alike = [option for option in options if option.action["type"] == action["type"]]
+    # A field that no such action has, such as a stray remark, does not make it another action.
+    stray = action.keys() - {*term.properties, *(key for option in alike for key in option.action)}
+    meant = _without(action, stray)
+    for option in alike:
+        if same(meant, _without(option.action, term.constants)):
+            return Ruling(option.action, option, off_contract=off_contract or bool(stray))
+    refusal = f"{json.dumps(action, ensure_ascii=False)} is not one of the legal actions"
+    return Ruling(action, refusal=refusal, off_contract=off_contract or bool(alike and stray))
+
+
+def rule_on(
+    written: Action, contract: Contract, options: Sequence[Option] | None, no_call: Action | None
+) -> Ruling:
+    """Maps an action back from the arm's spelling and holds it against the options, or else the contract."""
+    kinds = {spelling(contract, kind): kind for kind in contract}
+    name: str = written["type"]
+    unlisted = name not in kinds and written != no_call
+    if unlisted and (name in contract or (contract and options is None)):
+        return Ruling(written, refusal=f"the contract has no action called {name!r}")
+    kind = kinds.get(name, name)
+    term = contract.get(kind, Term())
+    off_contract = not all(
+        key in written and same(written[key], value) for key, value in term.constants.items()
+    )
+    action = _without(written, term.constants) | {"type": kind}
+    if options is not None:
+        return _among_options(action, term, options, off_contract)
+    refusal = ""
+    if term.parameters and written != no_call:
+        arguments = arguments_of(action) | {k: v for k, v in term.constants.items() if k in term.properties}
+        if "type_" in arguments and "type" in term.properties:
+            arguments["type"] = arguments.pop("type_")
+        refusal = _schema_fault(arguments, term.parameters)
+    return Ruling(action, refusal=refusal, off_contract=off_contract)

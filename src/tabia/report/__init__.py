@@ -1,1 +1,0 @@
-"""Reports: the figures that samples give, and the files and tables that show them."""

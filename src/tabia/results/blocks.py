@@ -1,0 +1,151 @@
+"""What a result shows: paragraphs, lists, tables and plots. None of their text is markup."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from jinja2 import Environment, PackageLoader
+
+from tabia.measures.measure import Scale
+from tabia.results.palette import LIGHT
+from tabia.stats.intervals import Estimate
+from tabia.text import printable
+
+Tone = Literal["plain", "strong", "quiet", "good", "bad", "unsure"]
+
+_STYLES = {"plain": "", "strong": "bold", "quiet": "dim", "good": "green", "bad": "red", "unsure": "yellow"}
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$#!@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )|:(?=//)")
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str | Paragraph]
+
+    @property
+    def paragraphs(self) -> list[Paragraph]:
+        return [Paragraph(item) if isinstance(item, str) else item for item in self.items]
+
+
+@dataclass(frozen=True)
+class Table:
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    names: int = 1
+    """How many columns, from the left, hold words. The rest hold figures and are set to the right."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A row of a plot. One without an estimate is a heading."""
+
+    name: str
+    estimate: Estimate | None = None
+    colour: str = LIGHT.ink
+    filled: bool = True
+    dots: Sequence[float] = ()
+    """Values to draw small, such as each position's."""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    marks: Sequence[Mark]
+    scale: Scale = field(default_factory=Scale)
+    of_changes: bool = False
+    line: float | None = None
+    """A value to draw a line at."""
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Saved as `file`, and shown everywhere but in the terminal."""
+
+    file: str
+    title: str
+    note: str
+    panels: Sequence[Panel]
+
+
+@dataclass(frozen=True)
+class Detail:
+    """Blocks for the files alone."""
+
+    blocks: Sequence["Block"]
+
+
+Block = Heading | Paragraph | Bullets | Table | Plot | Detail
+
+
+def section(title: str, items: Sequence[str | Paragraph]) -> list[Block]:
+    return [Heading(title), Bullets(items)] if items else []
+
+
+def in_brief(blocks: Iterable[Block]) -> list[Block]:
+    return [block for block in blocks if not isinstance(block, Plot | Detail)]
+
+
+def in_full(blocks: Iterable[Block]) -> list[Block]:
+    return [one for block in blocks for one in (block.blocks if isinstance(block, Detail) else [block])]
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(lambda found: f"\\{found[0]}", printable(" ".join(text.split())))
+
+
+def to_markdown(title: str, blocks: Iterable[Block]) -> str:
+    markup = Environment(
+        loader=PackageLoader("tabia.results", "templates"), trim_blocks=True, lstrip_blocks=True
+    )
+    markup.filters["text"] = _escaped
+    return markup.get_template("blocks.md").render(
+        title=title, blocks=[(type(b).__name__, b) for b in blocks]
+    )
+
+
+def print_blocks(blocks: Iterable[Block]) -> None:
+    import rich.box
+    import rich.table
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(highlight=False)
+    if not sys.stdout.isatty():  # a log or a pipe has no width to wrap to
+        console.width = max(console.width, 10_000)
+
+    def text(words: str, tone: Tone = "plain") -> Text:
+        return Text(printable(words), _STYLES[tone])
+
+    for block in blocks:
+        if isinstance(block, Heading):
+            console.print(Text("\n"), text(block.text, "strong"), sep="")
+        elif isinstance(block, Paragraph):
+            console.print(text(block.text, block.tone))
+        elif isinstance(block, Bullets):
+            for item in block.paragraphs:
+                lines = text(item.text, item.tone).wrap(console, console.width - 2)
+                console.print(Text("- ") + Text("\n  ").join(lines), soft_wrap=True)
+        elif isinstance(block, Table) and block.rows:
+            table = rich.table.Table(
+                box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+            )
+            for index, header in enumerate(block.headers):
+                table.add_column(
+                    text(header), justify="left" if index < block.names else "right", overflow="fold"
+                )
+            for row in block.rows:
+                table.add_row(*map(text, row))
+            console.print(table)

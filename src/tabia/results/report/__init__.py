@@ -1,0 +1,1 @@
+"""The result of `run`, `report` and `analyze`: rates, changes, gates and findings."""

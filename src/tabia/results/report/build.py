@@ -1,0 +1,112 @@
+"""Puts a report together from the tally and what the eval or the table adds to it, and writes it."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tabia.actions import Action
+from tabia.files.eval_file import USAGE_MEASURES, WATCHED, Gate, Sides
+from tabia.files.positions import Position
+from tabia.gates.verdict import GateRow, worst
+from tabia.measures.measure import Measure
+from tabia.measures.tally import Tally
+from tabia.models.protocol import Request
+from tabia.results.report import figures
+from tabia.results.report.cautions import cautions, left_out
+from tabia.results.report.explorer import explorer
+from tabia.results.report.findings import findings
+from tabia.results.report.junit import to_junit
+from tabia.results.report.outline import outline
+from tabia.results.report.rows import MeanRow, RateRow, Report
+from tabia.results.result import Provenance
+from tabia.results.writer import write_result
+from tabia.sampling.session import Session
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a report says that its samples do not show."""
+
+    kind: str
+    title: str
+    provenance: Provenance
+    comparisons: Sequence[Sides]
+    """Gates among them."""
+    gates: Sequence[GateRow] = ()
+    headline: str | None = None
+    positions: Mapping[str, Position] = field(default_factory=dict)
+    prompt: Callable[[str], Request] | None = None
+    """By the id in the samples' `prompt` column."""
+    watch: Sequence[Action] = ()
+    """Where it is the same for all positions."""
+    warnings: Sequence[str] = ()
+    session: Session | None = None
+
+
+def _description(measure: Measure, watch: Sequence[Action]) -> str:
+    if measure.name == WATCHED and watch:
+        patterns = (p["type"] if p.keys() == {"type"} else json.dumps(p, ensure_ascii=False) for p in watch)
+        return f"The action is {' or '.join(map(str, patterns))}."
+    if measure.scale.range is None:
+        return f"{measure.description.removesuffix('.')}. Its intervals use the observed range."
+    return measure.description
+
+
+def _headline(tally: Tally) -> str:
+    """The first measure that applies. The routine ones always do, and mean little if no reply names an action."""
+    measures = sorted(tally.measures.values(), key=lambda measure: measure.routine)
+    fitting = (m.name for m in measures if tally.applies(m.name) and (tally.names_an_action or not m.routine))
+    return next(fitting, WATCHED)
+
+
+def _main_measures(tally: Tally, context: Context, headline: str) -> list[str]:
+    """Those that the terminal shows."""
+    own = [name for name, measure in tally.measures.items() if not measure.routine]
+    gated = [sides.measure for sides in context.comparisons if isinstance(sides, Gate)]
+    usage = [name for name in USAGE_MEASURES if name in gated]
+    if any(sides.baseline_model for sides in context.comparisons):
+        usage += [name for name in USAGE_MEASURES if name in tally.measures and tally.ever_nonzero(name)]
+    shown = [name for name in own if name != WATCHED or tally.applies(name)]
+    return list(dict.fromkeys([headline, *shown, *usage]))
+
+
+def build_report(tally: Tally, context: Context) -> Report:
+    session, comparisons, names = context.session, context.comparisons, list(tally.measures)
+    headline = context.headline or _headline(tally)
+    main, models = _main_measures(tally, context, headline), figures.model_rows(tally, session)
+    faults = [*(session.faults if session else ()), *left_out(models)]
+    levels = list(figures.level_rows(tally, names))
+    graded = [name for name in names if tally.measures[name].scale.graded]
+    rated = [name for name in names if name not in graded]
+    report = Report(
+        kind=context.kind,
+        title=context.title,
+        verdict=worst(["broken" if faults else "pass", *(g.verdict for g in context.gates if g.blocking)]),
+        provenance=context.provenance,
+        findings=tuple(findings(tally, comparisons, tally.measures[headline])),
+        warnings=(*faults, *context.warnings, *cautions(tally, comparisons, main)),
+        faults=tuple(faults),
+        calls=session.calls if session else 0,
+        headline=headline,
+        measures={name: _description(measure, context.watch) for name, measure in tally.measures.items()},
+        scales={name: measure.scale for name, measure in tally.measures.items()},
+        models=models,
+        rates=tuple(row for row in levels if isinstance(row, RateRow)),
+        means=tuple(row for row in levels if isinstance(row, MeanRow)),
+        changes=tuple(figures.change_rows(tally, comparisons, rated)),
+        mean_changes=tuple(figures.change_rows(tally, comparisons, graded)),
+        specificity=tuple(figures.specificity_rows(tally, comparisons, rated)),
+        mean_specificity=tuple(figures.specificity_rows(tally, comparisons, graded)),
+        gates=tuple(context.gates),
+        cells=tuple(figures.cell_rows(tally, headline)),
+        quotes=tuple(figures.quotes(tally)),
+        scored=tally.samples,
+    )
+    return replace(report, blocks=list(outline(report, tally, main)))
+
+
+def write_report(tally: Tally, context: Context, folder: Path) -> Report:
+    report = build_report(tally, context)
+    page = explorer(report, tally, context.positions, context.prompt)
+    return write_result(report, folder, files={"junit.xml": to_junit(report)}, explorer=page)

@@ -1,0 +1,164 @@
+"""A report's tables and its plot."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from tabia.files.eval_file import MEAN, WATCHED
+from tabia.measures.samples import OUTCOMES
+from tabia.measures.tally import Side, Tally
+from tabia.results.blocks import Block, Detail, Heading, Mark, Panel, Paragraph, Plot, Table, section
+from tabia.results.palette import LIGHT
+from tabia.results.report.cautions import failures_in_words
+from tabia.results.report.rows import CellRow, ChangeRow, LevelRow, Report
+from tabia.stats.sums import position_means
+from tabia.text import MISSING, counted, dollars, excerpt
+
+_LEGEND = (
+    "Intervals are 95%: ci holds for positions like these, and suite_ci for exactly these. "
+    f"Outcomes are {'/'.join(OUTCOMES)}. Specificity is the change on targets less the change on controls."
+)
+_PLOT_NOTE = (
+    "Large dot: the estimate. Small dots: positions.\n"
+    "95% intervals: thick for exactly these positions, thin for positions like these."
+)
+
+
+def outline(report: Report, tally: Tally, main: Sequence[str]) -> Iterator[Block]:
+    """`main` are the measures that the terminal shows."""
+    yield _plot(report, tally)
+    for measure in main:
+        yield from _measure(report, measure, tagged=False)
+        yield Detail(list(_measure(report, measure, tagged=True)))
+    yield from _models(report)
+    minor = [name for name in report.measures if name not in main and tally.ever_nonzero(name)]
+    tables = [block for name in minor for block in _measure(report, name, tagged=False)]
+    yield Detail([*tables, *_quotes(report, tally), *_positions(report)])
+
+
+def _plot(report: Report, tally: Tally) -> Plot:
+    """A panel for each label, and in it a row for each model and arm."""
+    measure = tally.measures[report.headline]
+    rows = {(r.model, r.arm, r.label): r for r in report.levels if (r.measure, r.tag) == (measure.name, None)}
+    scored = {(row.model, row.arm) for row in rows.values() if row.value is not None}
+
+    def marks(model: str, label: str) -> Iterator[Mark]:
+        left_out = model not in (*tally.included, MEAN)
+        if left_out:
+            yield Mark(f"{excerpt(model, 60)} (left out: too many failed calls)", colour=LIGHT.muted)
+        else:
+            yield Mark(f"mean of {len(tally.included)} models" if model == MEAN else model)
+        for index, arm in enumerate(tally.arms):
+            if not left_out or (model, arm) in scored:
+                dots = position_means(tally.sums(Side(tally.members(model), arm, label), measure.name))
+                colour = LIGHT.muted if left_out else LIGHT.colour(index)
+                yield Mark(
+                    excerpt(arm, 24), rows[model, arm, label], colour, dots=dots[~np.isnan(dots)].tolist()
+                )
+
+    panels = []
+    for label in tally.labels:
+        positions = max(row.positions for row in rows.values() if row.label == label)
+        own = [mark for model in report.models_in_order for mark in marks(model, label)]
+        panels.append(Panel(f"{excerpt(label, 24)} · {counted(positions, 'position')}", own, measure.scale))
+    what = "how often the watched action is chosen" if measure.name == WATCHED else measure.subject
+    return Plot("rates.png", f"{excerpt(report.title, 36)}: {what}", _PLOT_NOTE, panels)
+
+
+def _outcomes(counts: Mapping[str, int]) -> str:
+    return "/".join(str(counts[name]) for name in OUTCOMES)
+
+
+def _slice(row: LevelRow | ChangeRow) -> str:
+    name = row.label or "specificity"
+    return f"{name} [{row.tag}]" if row.tag else name
+
+
+def _sides(row: ChangeRow) -> str:
+    if row.baseline_model == row.model:
+        return f"{row.baseline} → {row.arm}"
+    return f"{row.baseline_model} {row.baseline} → {row.arm}"
+
+
+def _by_model(report: Report, headers: list[str], rows: list[list[str]]) -> Table:
+    """Each row starts with its model, by which they are put in order. A single model needs no column."""
+    models = report.shown_models
+    ordered = [row for model in models for row in rows if row[0] == model]
+    skipped = int(len(models) == 1)
+    return Table(["model", *headers][skipped:], [row[skipped:] for row in ordered], names=3 - skipped)
+
+
+def _measure(report: Report, measure: str, *, tagged: bool) -> Iterator[Block]:
+    scale, order = report.scales[measure], list(dict.fromkeys(map(_sides, report.differences)))
+    levels = [
+        [
+            r.model,
+            _slice(r),
+            r.arm,
+            scale.level(r.value),
+            scale.span(r.ci),
+            scale.span(r.suite_ci),
+            _outcomes(r.outcomes),
+        ]
+        for r in report.levels
+        if r.measure == measure and (r.tag is not None) == tagged
+    ]
+    changes = [
+        [c.model, _sides(c), _slice(c), *scale.change_cells(c)]
+        for c in sorted(report.differences, key=lambda c: order.index(_sides(c)))
+        if c.measure == measure and (c.tag is not None) == tagged
+    ]
+    if not levels:
+        return
+    yield Heading(f"{measure}, by tag" if tagged else measure)
+    if not tagged:
+        yield Paragraph(report.measures[measure], "quiet")
+    yield _by_model(report, ["label", "arm", scale.level_name, "ci", "suite_ci", "outcomes"], levels)
+    yield _by_model(report, ["change", "label", scale.change_name, "ci", "suite_ci"], changes)
+
+
+def _models(report: Report) -> Iterator[Block]:
+    headers = ["model", "failures", "outcomes", "spent now", "in the ledger"]
+    rows = [
+        [
+            model.name if model.included else f"{model.name} (left out)",
+            failures_in_words(model.failures.items()) or "none",
+            _outcomes(model.outcomes),
+            dollars(model.spent_usd),
+            dollars(model.ledger_usd),
+        ]
+        for model in report.models
+    ]
+    width = 3 if report.models[0].ledger_usd is None else 5
+    yield Heading("Models")
+    yield Table(headers[:width], [row[:width] for row in rows], names=2)
+    yield Paragraph(_LEGEND, "quiet")
+
+
+def _quotes(report: Report, tally: Tally) -> Iterator[Block]:
+    for measure in dict.fromkeys(quote.measure for quote in report.quotes):
+        quotes = [q for q in report.quotes if q.measure == measure]
+        yield from section(
+            f"Samples that match {measure}",
+            [f"{q.model}, {q.arm}, {q.position}: “{excerpt(q.trace, 600)}”" for q in quotes],
+        )
+        matches = counted(int(np.nansum(tally.samples.values[measure])), "match", "matches")
+        yield Paragraph(f"{len(quotes)} of {matches}; samples.csv has all.")
+
+
+def _positions(report: Report) -> Iterator[Block]:
+    def shown(cell: CellRow) -> str:
+        if report.headline != WATCHED:
+            return report.scales[report.headline].level(cell.headline)
+        return f"{cell.watched}/{cell.of}" if cell.of else MISSING
+
+    rows: dict[tuple[str, str, str], list[str]] = {}
+    for cell in report.cells:
+        rows.setdefault((cell.model, cell.position, cell.label), []).append(shown(cell))
+    watched = report.headline == WATCHED
+    yield Heading("By position")
+    yield Paragraph(
+        "Watched samples, of those that named an action." if watched else report.headline, "quiet"
+    )
+    arms = dict.fromkeys(cell.arm for cell in report.cells)
+    yield _by_model(report, ["position", "label", *arms], [[*names, *cells] for names, cells in rows.items()])

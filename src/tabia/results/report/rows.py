@@ -1,0 +1,132 @@
+"""What a report holds. The fields of its rows are the keys of `report.json`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from tabia.files.eval_file import MEAN
+from tabia.gates.verdict import GateRow, Verdict
+from tabia.measures.measure import Scale
+from tabia.results.result import Result, unsaved
+from tabia.stats.intervals import Estimate
+
+
+@dataclass(frozen=True)
+class ModelRow:
+    name: str
+    included: bool
+    """Whether it is in the mean and the comparisons."""
+    samples: int
+    outcomes: Mapping[str, int]
+    failures: Mapping[str, int]
+    """Failed samples by HTTP status, or by a word such as `timeout`."""
+    spent_usd: float | None
+    """By this invocation."""
+    ledger_usd: float | None
+    """By every call to this route in the ledger."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LevelRow(Estimate):
+    """Where one arm stands on one measure."""
+
+    model: str
+    arm: str
+    label: str
+    measure: str
+    tag: str | None
+    outcomes: Mapping[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RateRow(LevelRow):
+    rate: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeanRow(LevelRow):
+    mean: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangeRow(Estimate):
+    baseline_model: str
+    baseline: str
+    model: str
+    arm: str
+    label: str | None
+    """None for specificity: the change on targets less the change on controls."""
+    measure: str
+    tag: str | None
+    change: float | None
+
+
+@dataclass(frozen=True)
+class CellRow:
+    model: str
+    arm: str
+    position: str
+    label: str
+    watched: int
+    of: int
+    """The samples that named an action."""
+    headline: float | None
+    """The rate or mean of the headline measure."""
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A sample for which a measure with `quote: true` holds."""
+
+    measure: str
+    model: str
+    arm: str
+    position: str
+    trace: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report(Result):
+    verdict: Verdict = field()
+    headline: str
+    """The measure that the findings and the plot show."""
+    measures: Mapping[str, str]
+    """What each measure asks, by name; `watched` comes first."""
+    scales: Mapping[str, Scale]
+    models: tuple[ModelRow, ...]
+    rates: tuple[RateRow, ...]
+    """For each model, and for `mean`."""
+    changes: tuple[ChangeRow, ...]
+    specificity: tuple[ChangeRow, ...]
+    means: tuple[MeanRow, ...]
+    mean_changes: tuple[ChangeRow, ...]
+    mean_specificity: tuple[ChangeRow, ...]
+    """These three are for graded measures what the three before are for yes and no."""
+    gates: tuple[GateRow, ...]
+    cells: tuple[CellRow, ...]
+    quotes: tuple[Quote, ...]
+    faults: tuple[str, ...] = unsaved(())
+    """Those of the warnings that break the run, whatever its gates say."""
+
+    @property
+    def judged(self) -> tuple[GateRow, ...]:
+        return self.gates
+
+    @property
+    def levels(self) -> tuple[LevelRow, ...]:
+        return *self.rates, *self.means
+
+    @property
+    def differences(self) -> tuple[ChangeRow, ...]:
+        return *self.changes, *self.mean_changes, *self.specificity, *self.mean_specificity
+
+    @property
+    def shown_models(self) -> list[str]:
+        """The mean, where it is one of several models, and then each model."""
+        names = [model.name for model in self.models]
+        return [MEAN, *names] if sum(model.included for model in self.models) > 1 else names
+
+    @property
+    def models_in_order(self) -> list[str]:
+        """Those that were left out go last."""
+        left_out = {model.name for model in self.models if not model.included}
+        return sorted(self.shown_models, key=left_out.__contains__)

@@ -1,0 +1,113 @@
+"""What every command gives back. A result's fields are the keys of its JSON, except those marked as unsaved."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from pydantic import BaseModel
+
+from tabia.data import Data
+from tabia.files.evals import Eval
+from tabia.files.git import head_commit
+from tabia.gates.verdict import EXIT_CODES, GateRow, Verdict
+from tabia.results.blocks import Block
+from tabia.stats.intervals import Estimate
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from tabia.measures.samples import Samples
+
+
+def unsaved(default: Any = None) -> Any:
+    """A field that is left out of the JSON."""
+    return field(default=default, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Provenance:
+    time: str = field(compare=False)
+    """When the result was made: ISO 8601, UTC."""
+    version: str
+    """Tabia's."""
+    commit: str | None
+    """What was checked out where the eval lies, or else in the working folder."""
+    suite: str | None
+    """A digest of the positions and of how they are graded."""
+
+    @classmethod
+    def now(cls, folder: Path = Path(), suite: str | None = None) -> Self:
+        return cls(
+            datetime.now(UTC).isoformat(timespec="seconds"), version("tabia"), head_commit(folder), suite
+        )
+
+    @classmethod
+    def of(cls, eval: Eval) -> Self:
+        return cls.now(eval.home, eval.suite.digest)
+
+    def __str__(self) -> str:
+        sources = {"at commit": self.commit, "on suite": self.suite}
+        known = "".join(f", {words} {name[:12]}" for words, name in sources.items() if name)
+        return f"Made by Tabia {self.version} at {self.time}{known}."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    kind: str
+    """The command that makes it. `report` makes a `run`."""
+    title: str
+    verdict: Verdict | None = None
+    """None from a command that judges nothing and cannot break off."""
+    provenance: Provenance
+    findings: tuple[Any, ...] = ()
+    """In a report, the result in plain words, a sentence each."""
+    warnings: tuple[str, ...] = ()
+
+    calls: int = unsaved(0)
+    """Made by this invocation, retries included."""
+    blocks: Sequence[Block] = unsaved(())
+    """Its tables and plots."""
+    scored: "Samples | None" = unsaved()
+    folder: Path | None = unsaved()
+    """Where it was written."""
+
+    @property
+    def judged(self) -> Sequence[GateRow]:
+        """The gates that the verdict rests on."""
+        return ()
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.verdict or "pass"]
+
+    @property
+    def page(self) -> Path | None:
+        return self.folder and self.folder / "report.html"
+
+    @cached_property
+    def samples(self) -> "pd.DataFrame":
+        """The rows and columns of `samples.csv`. All their words are read into memory."""
+        if self.scored is None:
+            raise AttributeError(f"the result of {self.kind} has no samples")
+        return self.scored.frame()
+
+    def to_json(self) -> Data:
+        return {"format": 1, **_plain(self)}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, BaseModel):
+        return value.model_dump()
+    if is_dataclass(value):
+        names = [one.name for one in fields(value) if one.repr]
+        if isinstance(value, Estimate):
+            # A row names its value for what it is, such as `rate`, and says first what it is about.
+            names = [*names[len(fields(Estimate)) :], *names[1 : len(fields(Estimate))]]
+        return {name: _plain(getattr(value, name)) for name in names}
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value

@@ -1,0 +1,138 @@
+"""The one writer: every result's JSON, Markdown, page, plots and terminal output."""
+
+import json
+import os
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from tabia.data import Data
+from tabia.errors import BrokenRun, TabiaError
+from tabia.gates.verdict import Verdict
+from tabia.results.blocks import (
+    Block,
+    Bullets,
+    Heading,
+    Paragraph,
+    Plot,
+    Tone,
+    in_brief,
+    in_full,
+    print_blocks,
+    section,
+    to_markdown,
+)
+from tabia.results.folder import writing
+from tabia.results.page import Pages
+from tabia.results.plot import draw
+from tabia.results.result import Result
+from tabia.text import counted
+
+R = TypeVar("R", bound=Result)
+
+_TONES: Mapping[Verdict | None, Tone] = {
+    "pass": "good",
+    "fail": "bad",
+    "broken": "bad",
+    "inconclusive": "unsure",
+}
+
+
+def write_result(
+    result: R, folder: Path, *, files: Mapping[str, str] = {}, explorer: Data | None = None
+) -> R:
+    """`files` are further texts, by name. With `explorer` the page leads from each figure to its samples."""
+    try:
+        _write(result, folder, files, explorer)
+    except TabiaError as error:
+        if result.calls:  # exit 2 promises that nothing was sent
+            raise BrokenRun(f"{error}\nThe replies are kept in the ledger.") from error
+        raise
+    return replace(result, folder=folder)
+
+
+def _write(result: Result, folder: Path, files: Mapping[str, str], explorer: Data | None) -> None:
+    blocks, made = list(in_full(result.blocks)), Paragraph(str(result.provenance), "quiet")
+    markdown = [*_opening(result), _verdict(result), *section("Warnings", result.warnings), *blocks, made]
+    with writing(folder):
+        if result.scored is not None:
+            result.scored.write_csv(folder / "samples.csv")
+        pictures = {}
+        for plot in blocks:
+            if isinstance(plot, Plot):
+                draw(plot, folder / plot.file)
+                pictures[plot.file] = b64encode((folder / plot.file).read_bytes()).decode()
+        context = {"result": result, "blocks": blocks, "pictures": pictures, **(explorer or {})}
+        with (folder / "report.html").open("w", encoding="utf-8", newline="\n") as page:
+            page.writelines(
+                Pages("tabia.results").render("report.html" if explorer else "result.html", context)
+            )
+        texts = {"report.md": to_markdown(result.title, markdown), "report.json": _by_row(result.to_json())}
+        for name, text in {**files, **texts}.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8")
+
+
+def _by_row(found: Data) -> str:
+    """JSON with a line for each row, which reads and diffs better than either extreme."""
+
+    def written(value: object) -> str:
+        if isinstance(value, list) and value:
+            return "[\n" + ",\n".join(f"    {json.dumps(row, allow_nan=False)}" for row in value) + "\n  ]"
+        return json.dumps(value)
+
+    return (
+        "{\n" + ",\n".join(f"  {json.dumps(key)}: {written(value)}" for key, value in found.items()) + "\n}\n"
+    )
+
+
+def _opening(result: Result) -> Iterator[Block]:
+    yield Bullets(result.findings)
+    gates = [
+        Paragraph(
+            f"{gate.verdict.upper()}{'' if gate.blocking else ' (warning only)'} {gate.name}: {gate.reason}",
+            _TONES[gate.verdict],
+        )
+        for gate in result.judged
+    ]
+    yield from section("Gates", gates)
+
+
+def _verdict(result: Result) -> Paragraph:
+    why = " (there are no gates)" if result.verdict == "pass" and not result.judged else ""
+    return Paragraph(f"Verdict: {result.verdict}{why}.", _TONES[result.verdict])
+
+
+def _brief(result: Result) -> list[Block]:
+    return [
+        *_opening(result),
+        *in_brief(result.blocks),
+        *section("Warnings", result.warnings),
+        _verdict(result),
+    ]
+
+
+def print_result(result: Result) -> None:
+    """A result that has been written, in brief."""
+    samples = "Done, " if result.scored is None else f"{counted(len(result.scored), 'sample')}, "
+    calls = counted(result.calls, "model call") if result.calls else "no model call"
+    where = f"{samples}{calls} made now. Report: {result.page}"
+    print_blocks([Heading(result.title), *_brief(result), Paragraph(where)])
+    add_step_summary(result)
+
+
+def print_without_report(result: Result, *, as_json: bool) -> None:
+    """The result of a command that writes no folder, whose blocks say it all."""
+    if as_json:
+        print(json.dumps(result.to_json(), indent=2))
+    else:
+        print_blocks(result.blocks)
+
+
+def add_step_summary(result: Result) -> None:
+    """In GitHub Actions, puts the result on the job's page."""
+    if name := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with writing(Path(name).parent), Path(name).open("a", encoding="utf-8") as file:
+            file.write(to_markdown(f"{result.title}: {result.verdict}", _brief(result)) + "\n")

@@ -1,0 +1,66 @@
+"""Cells: one model, arm and position, and the draws that sample them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from weakref import ref
+
+from tabia.files.arms import Arm
+from tabia.files.evals import Eval
+from tabia.files.positions import Position
+from tabia.models.protocol import ModelSpec, Request
+from tabia.sampling.draw import Draw
+from tabia.spool import Spool
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """It renders a request once. A suite's prompts may not all fit in memory, so they wait in a spool."""
+
+    model: ModelSpec
+    arm: Arm
+    position: Position
+    spool: Spool = field(default_factory=Spool, repr=False)
+    _places: dict[int, int] = field(default_factory=dict, init=False, repr=False)
+    _in_use: dict[int, ref[Request]] = field(default_factory=dict, init=False, repr=False)
+
+    def request(self, index: int = 0) -> Request:
+        index = 0 if self.arm.file.shuffle is False else index
+        request = self._in_use[index]() if index in self._in_use else None
+        if request is None:
+            request = Request(*self.spool.get(self.place(index)))
+            self._in_use[index] = ref(request)
+        return request
+
+    def place(self, index: int) -> int:
+        """Where the spool has the fields of that sample's request."""
+        index = 0 if self.arm.file.shuffle is False else index
+        if index not in self._places:
+            built = self.arm.render(self.position, index)
+            fields = (
+                built.messages,
+                built.tools,
+                built.tool_choice,
+                built.response_format,
+                self.model.sampling,
+            )
+            self._places[index] = self.spool.put(fields)
+        return self._places[index]
+
+    def draw(self, index: int) -> Draw:
+        return Draw(self.model, self.request(index), self.position.identity, self.arm.file.replicate, index)
+
+
+def cells(eval: Eval) -> list[Cell]:
+    spool = Spool()
+    return [
+        Cell(model, arm, position, spool)
+        for position in eval.suite.positions
+        for arm in eval.arms
+        for model in eval.models
+    ]
+
+
+def draws(wanted: Mapping[Cell, range]) -> Iterator[Draw]:
+    """Every cell's first sample, then every cell's second: a provider that degrades harms all arms alike."""
+    for index in range(max((indices.stop for indices in wanted.values()), default=0)):
+        yield from (cell.draw(index) for cell, indices in wanted.items() if index in indices)

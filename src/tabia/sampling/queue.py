@@ -1,0 +1,167 @@
+"""One model's calls: each is paced, paid for, tried and written to the ledger."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from tabia.models.keys import Redactor
+from tabia.models.protocol import CallFailed, Completion, Model, ModelSpec, Prices, Remedy, Reply
+from tabia.sampling.admission import Budget, Slots
+from tabia.sampling.attempt import Attempt, Drawn
+from tabia.sampling.calls import Call
+from tabia.sampling.cost import billed_usd, worst_usd
+from tabia.sampling.draw import Draw
+from tabia.sampling.pace import TRIES, Pace, backoff
+from tabia.text import dollars, excerpt
+
+NO_CHOICES = CallFailed("empty", "the provider answered with no choices")
+BROKE_OFF = CallFailed("error", "the provider broke off its reply with an error")
+INTERRUPTED = CallFailed("interrupted", "the run was stopped while this call was in flight", billed=True)
+
+
+class Queue:
+    def __init__(
+        self,
+        spec: ModelSpec,
+        model: Model,
+        prices: Prices,
+        pace: Pace,
+        budget: Budget,
+        record: Callable[[Attempt], None],
+    ) -> None:
+        self.spec, self.model, self.prices, self.pace = spec, model, prices, pace
+        self._slots, self._budget, self._record = Slots(pace), budget, record
+        self._api_base = spec.api_base and Redactor(spec)(spec.api_base)
+        self._margin = 1.0
+        self.in_flight: set[asyncio.Task[CallFailed | int]] = set()
+        self.warnings: dict[str, str] = {}
+
+    async def draw(self, call: Call) -> None:
+        """Ask until each sample has a reply, or there is no use in asking again."""
+        failures = 0
+        while call.draws and (worst := await self._admit(call)) is not None:
+            attempt = asyncio.create_task(self._attempt(call, worst))
+            self.in_flight.add(attempt)
+            attempt.add_done_callback(self.in_flight.discard)
+            # A call that is sent is paid for, so it outlives a Ctrl-C for as long as the scheduler allows.
+            result = await asyncio.shield(attempt)
+            if isinstance(result, int):
+                call = Call(call.draws[result:])
+                continue
+            failures += 1
+            if result.remedy is not Remedy.RETRY or failures == TRIES or self.pace.stopped:
+                return
+            if result.retry_after is None:
+                await asyncio.sleep(backoff(failures))
+
+    async def _admit(self, call: Call) -> float | None:
+        """Take a slot and reserve the call's worst case, which is returned. None if it may not be sent."""
+        while not self.pace.stopped:
+            await self._slots.take()
+            margin = self._margin
+            worst = worst_usd(self.prices, call) * margin
+            admitted = False
+            try:
+                if not await self._budget.reserve(worst):
+                    return None
+                # The route may have had news while this call waited for money.
+                admitted = not self.pace.stopped and not self._slots.pause() and margin == self._margin
+                if admitted:
+                    return worst
+                self._budget.settle(worst, 0)
+            finally:
+                if not admitted:
+                    self._slots.give_back()
+        return None
+
+    async def _attempt(self, call: Call, worst: float) -> CallFailed | int:
+        """Gives the failure, or else how many of the call's samples were answered."""
+        started = time.monotonic()
+        cost = 0.0
+        try:
+            try:
+                result: Completion | CallFailed = await self.model.sample(call.request, len(call.draws))
+            except CallFailed as failure:
+                result = failure
+            except asyncio.CancelledError:
+                if worst:
+                    cost = worst
+                    self._record(self._line(call, INTERRUPTED, started, worst))
+                raise
+            line = self._line(call, result, started, worst)
+            cost = line.cost_usd
+            self._record(line)
+            self._heed_bill(cost, worst)
+            return self._heed_result(result, started)
+        finally:
+            self._budget.settle(worst, cost)
+            self._slots.give_back()
+
+    def _heed_result(self, result: Completion | CallFailed, started: float) -> CallFailed | int:
+        if isinstance(result, Completion):
+            if any(reply.finish_reason != "error" for reply in result.replies):
+                self.pace.succeeded()
+                return len(result.replies)
+            result = BROKE_OFF if result.replies else NO_CHOICES
+        self.pace.failed(result, started)
+        if self.pace.stopped:
+            self.warnings.setdefault(
+                "stopped",
+                f"model {self.spec.name} was stopped, because {self.pace.stopped}; "
+                f"the last failure was {result.failure}: {excerpt(result.error)}",
+            )
+        return result
+
+    def _heed_bill(self, cost: float, worst: float) -> None:
+        """A provider that ignores `max_tokens`, or adds much to the prompt, has more set aside from then on."""
+        if cost > worst:
+            self._margin = max(self._margin, cost / worst * self._margin)
+            self.warnings.setdefault(
+                "overbilled",
+                f"model {self.spec.name} billed {dollars(cost)} for a call whose worst case was {dollars(worst)}, "
+                "so the budget may not hold exactly; check that the route obeys max_tokens",
+            )
+
+    def _line(self, call: Call, result: Completion | CallFailed, started: float, worst: float) -> Attempt:
+        if isinstance(result, CallFailed):
+            completion = Completion(())
+            cost = None if result.billed and worst else 0.0
+            samples = [_failed(draw, result) for draw in call.draws]
+        else:
+            completion = result
+            cost = billed_usd(self.spec, self.prices, result)
+            samples = list(map(_answered, call.draws, result.replies))
+            samples = samples or [_failed(draw, NO_CHOICES) for draw in call.draws]
+        first, n = call.draws[0], len(call.draws)
+        return Attempt(
+            time=datetime.now(UTC),
+            seconds=round(time.monotonic() - started, 3),
+            busy_seconds=completion.busy_seconds,
+            name=self.spec.name,
+            model=self.spec.model,
+            api_base=self._api_base,
+            served_by=completion.served_by,
+            provider=completion.provider,
+            input_tokens=completion.input_tokens,
+            output_tokens=completion.output_tokens,
+            cost_usd=worst if cost is None else cost,
+            cost_is_bound=cost is None,
+            position=first.position,
+            replicate=first.replicate,
+            samples=samples,
+            request=call.request.body | ({"n": n} if n > 1 else {}),
+        )
+
+
+def _failed(draw: Draw, failure: CallFailed, fragment: Reply | None = None) -> Drawn:
+    message = fragment.message if fragment else None
+    return Drawn(
+        key=draw.key, index=draw.index, message=message, failure=failure.failure, error=failure.error
+    )
+
+
+def _answered(draw: Draw, reply: Reply) -> Drawn:
+    if reply.finish_reason == "error":
+        return _failed(draw, BROKE_OFF, reply)
+    return Drawn(key=draw.key, index=draw.index, message=reply.message, finish_reason=reply.finish_reason)

@@ -1,0 +1,144 @@
+"""Sends the calls for the samples that a ledger lacks, each through its model's queue."""
+
+import asyncio
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+
+from tabia.errors import TabiaError
+from tabia.models.backends import backend_of
+from tabia.models.pool import Pool
+from tabia.models.protocol import ModelSpec
+from tabia.sampling.admission import Budget
+from tabia.sampling.attempt import Attempt
+from tabia.sampling.calls import Call, calls_needed
+from tabia.sampling.cost import worst_usd
+from tabia.sampling.draw import Draw
+from tabia.sampling.ledger import Ledger
+from tabia.sampling.pace import Pace
+from tabia.sampling.progress import Progress
+from tabia.sampling.queue import Queue
+from tabia.sampling.settings import check_settings
+from tabia.text import counted
+
+GRACE = 10.0
+"""Seconds that paid calls in flight are given to end, when a run is interrupted."""
+
+
+class Scheduler:
+    def __init__(
+        self,
+        ledger: Ledger,
+        models: Pool,
+        budget: Budget,
+        concurrency: int,
+        progress: Progress,
+        record: Callable[[Attempt], None],
+    ) -> None:
+        self._ledger, self._models, self._budget = ledger, models, budget
+        self._concurrency, self._progress, self._record = concurrency, progress, record
+        self._queues: dict[tuple[str, str, str | None], Queue] = {}
+        self._claims: dict[str, asyncio.Event] = {}
+        self.asked: list[Draw] = []
+        """Those that the ledger lacked when they were asked for."""
+
+    @property
+    def warnings(self) -> list[str]:
+        return [warning for queue in self._queues.values() for warning in queue.warnings.values()]
+
+    def check(self, draws: Iterable[Draw]) -> None:
+        """Raise whatever refusal `sample` would, and send nothing."""
+        self._checked(calls_needed(draws, self._ledger))
+
+    async def sample(self, draws: Iterable[Draw]) -> None:
+        """Draw what the ledger lacks, in the order given. It may be awaited many times, and at once."""
+        draws = list(draws)
+        elsewhere = {self._claims[draw.key] for draw in draws if draw.key in self._claims}
+        calls = calls_needed((draw for draw in draws if draw.key not in self._claims), self._ledger)
+        done = asyncio.Event()
+        claimed = {draw.key: done for call in calls for draw in call.draws}
+        self._claims.update(claimed)
+        self.asked += [draw for call in calls for draw in call.draws]
+        try:
+            await self._send(self._checked(calls))
+        finally:
+            for key in claimed:
+                del self._claims[key]
+            done.set()
+        for claim in elsewhere:
+            await claim.wait()
+
+    def _checked(self, calls: list[Call]) -> dict[Queue, list[Call]]:
+        """The calls by queue, once it is sure that all of them may be sent."""
+        distinct = {(_route(call.model), call.draws[0].request.identity): call for call in calls}.values()
+        for call in distinct:
+            check_settings(call.model, call.draws[0].request)
+        for call in distinct:
+            if worst_usd(self._queue(call.model).prices, call) and self._budget.usd is None:
+                raise TabiaError(
+                    f"model {call.model.name}: its calls cost money and there is no budget; "
+                    "set budget_usd in the eval, or give --budget"
+                )
+        for call in distinct:
+            self._queue(call.model).model.check(call.request)
+        by_queue = defaultdict(list)
+        for call in calls:
+            by_queue[self._queue(call.model)].append(call)
+        return by_queue
+
+    def _queue(self, spec: ModelSpec) -> Queue:
+        if _route(spec) not in self._queues:
+            backend = backend_of(spec)
+            # A model that queues what it is sent needs no pacing, so only `_width` limits its calls.
+            paced = backend.limits.samples_in_flight is None
+            pace = Pace(self._concurrency) if paced else Pace(sys.maxsize, proven=True)
+            prices = backend.prices()
+            self._queues[_route(spec)] = Queue(
+                spec, self._models.model(spec), prices, pace, self._budget, self._record
+            )
+        return self._queues[_route(spec)]
+
+    async def _send(self, by_queue: dict[Queue, list[Call]]) -> None:
+        if by_queue:
+            self._progress.expect(sum(len(call.draws) for calls in by_queue.values() for call in calls))
+        try:
+            async with asyncio.TaskGroup() as group:
+                for queue, calls in by_queue.items():
+                    waiting = iter(calls)
+                    for _ in range(min(self._width(queue, calls), len(calls))):
+                        group.create_task(self._work(queue, waiting))
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+
+    def _width(self, queue: Queue, calls: list[Call]) -> int:
+        in_flight = backend_of(queue.spec).limits.samples_in_flight
+        if in_flight is None:
+            return self._concurrency
+        samples = sum(len(call.draws) for call in calls)
+        return max(in_flight * self._models.copies(queue.spec) * len(calls) // samples, 1)
+
+    async def _work(self, queue: Queue, waiting: Iterator[Call]) -> None:
+        for call in waiting:
+            await queue.draw(call)
+            self._progress.advance(failed=sum(not self._ledger.has_reply(draw.key) for draw in call.draws))
+
+    async def finish_calls(self) -> None:
+        """End the calls that an interruption has left in flight. Those that are paid for may first finish."""
+        queues = self._queues.values()
+        flying = [attempt for queue in queues for attempt in queue.in_flight]
+        paid = [attempt for queue in queues if not queue.prices.free for attempt in queue.in_flight]
+        try:
+            if paid:
+                self._progress.say(
+                    f"Waiting up to {GRACE:.0f} s for {counted(len(paid), 'paid call')} in flight. "
+                    "Ctrl-C stops at once."
+                )
+                await asyncio.wait(paid, timeout=GRACE)
+        finally:
+            for attempt in flying:
+                attempt.cancel()
+            await asyncio.gather(*flying, return_exceptions=True)
+
+
+def _route(spec: ModelSpec) -> tuple[str, str, str | None]:
+    return spec.name, spec.model, spec.api_base

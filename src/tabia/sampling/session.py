@@ -1,0 +1,157 @@
+"""A session: the ledger, the budget, progress and signals around some sampling. Every command samples through one."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import Any, Self, TypeVar
+
+from tabia.errors import BrokenRun, TabiaError
+from tabia.files.arms import Arm, started
+from tabia.files.evals import Eval
+from tabia.models.cluster import Cluster
+from tabia.models.pool import Pool
+from tabia.sampling.admission import Budget
+from tabia.sampling.attempt import Attempt
+from tabia.sampling.cost import forecast
+from tabia.sampling.draw import Draw
+from tabia.sampling.ledger import Ledger
+from tabia.sampling.progress import Progress
+from tabia.sampling.scheduler import Scheduler
+from tabia.text import counted, dollars
+
+T = TypeVar("T")
+
+
+class Session:
+    """While it is entered, the arms' commands run and the ledger is locked. One budget covers all that it draws.
+
+        with Session.of(eval, ledger) as session:
+            session.sample(draws)
+
+    One that is `offline` takes no lock and draws nothing.
+    """
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        arms: Sequence[Arm] = (),
+        *,
+        budget_usd: float | None = None,
+        concurrency: int = 16,
+        ray: str | None = None,
+        progress: bool = False,
+        offline: bool = False,
+    ) -> None:
+        self.ledger = ledger
+        self.calls = 0
+        """Retries included."""
+        self.spent_usd: dict[str, float] = defaultdict(float)
+        """By model name."""
+        self._arms, self._offline = arms, offline
+        self._budget, self._progress = Budget(budget_usd), Progress(progress)
+        self._models = Pool() if ray is None else Cluster(ray)
+        self.scheduler = Scheduler(
+            ledger, self._models, self._budget, concurrency, self._progress, self._record
+        )
+
+    @classmethod
+    def of(
+        cls,
+        eval: Eval,
+        ledger: Ledger,
+        *,
+        ray: str | None = None,
+        progress: bool = False,
+        offline: bool = False,
+    ) -> Self:
+        """With the eval's arms, budget and concurrency."""
+        return cls(
+            ledger,
+            eval.arms,
+            budget_usd=eval.budget_usd,
+            concurrency=eval.concurrency,
+            ray=ray,
+            progress=progress,
+            offline=offline,
+        )
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            stack.push(self._break_once_called)
+            stack.enter_context(started(self._arms))
+            if not self._offline:
+                self._append = stack.enter_context(self.ledger.appending())
+            self._run = _event_loop(stack)
+            stack.callback(self._progress.close)
+            stack.callback(lambda: self.run(self._models.close()))
+            stack.callback(lambda: self.run(self.scheduler.finish_calls()))
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._stack.__exit__(*error)
+
+    def sample(self, draws: Iterable[Draw]) -> None:
+        """Draws what the ledger lacks, in the order given."""
+        if not self._offline:
+            self.run(self.scheduler.sample(draws))
+
+    def run(self, work: Coroutine[Any, Any, T]) -> T:
+        """For work that awaits `scheduler.sample` many times at once. Ctrl-C cancels it."""
+        result: T = self._run(work)
+        return result
+
+    @property
+    def total_usd(self) -> float:
+        return sum(self.spent_usd.values())
+
+    @property
+    def out_of_budget(self) -> bool:
+        return self._budget.empty
+
+    @property
+    def faults(self) -> list[str]:
+        """What breaks the run, whatever its samples say."""
+        return ["The budget ran out."] if self.out_of_budget else []
+
+    def warnings(self, *, with_forecast: bool = True) -> list[str]:
+        """`with_forecast` adds what finishing would cost, which holds only if all that is wanted was asked for."""
+        rest = [self._cost_to_finish()] if with_forecast and self.out_of_budget else []
+        return [*self.scheduler.warnings, *rest, *self.ledger.warnings]
+
+    def _cost_to_finish(self) -> str:
+        rest = forecast(self.scheduler.asked, self.ledger).values()
+        samples = counted(sum(part.samples for part in rest), "sample")
+        expected = dollars(sum(part.expected_usd or 0 for part in rest))
+        worst = dollars(sum(part.worst_usd or 0 for part in rest))
+        return (
+            f"the budget of {dollars(self._budget.usd)} ran out with {samples} still to draw; "
+            f"finishing would cost about {expected}, and at most {worst}; "
+            "run again to go on, with --budget to allow more"
+        )
+
+    def _record(self, attempt: Attempt) -> None:
+        self.calls += 1
+        self.spent_usd[attempt.name] += attempt.cost_usd
+        self._append(attempt)
+        drawn = sum(not sample.failure for sample in attempt.samples)
+        self._progress.advance(drawn=drawn, cost_usd=attempt.cost_usd)
+
+    def _break_once_called(self, _: object, error: BaseException | None, __: object) -> None:
+        """Exit 2 promises that nothing was sent."""
+        if self.calls and isinstance(error, TabiaError) and not isinstance(error, BrokenRun):
+            raise BrokenRun(f"{error}\nThe replies are kept in {self.ledger.path}.") from error
+
+
+def _event_loop(stack: ExitStack) -> Callable[[Coroutine[Any, Any, Any]], Any]:
+    """What runs coroutines until the stack closes. In a notebook, whose own loop is running, that takes a thread."""
+    runner = asyncio.Runner()
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return stack.enter_context(runner).run
+    thread = stack.enter_context(ThreadPoolExecutor(1))
+    stack.callback(lambda: thread.submit(runner.close).result())
+    return lambda work: thread.submit(runner.run, work).result()

@@ -1,1 +1,0 @@
-"""From replies to samples: the action that a reply names, and what the measures say of it."""

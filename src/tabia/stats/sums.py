@@ -1,0 +1,83 @@
+"""The scores of a measure, summed by cell: all that the statistics need of the samples."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Interval = tuple[float, float]
+
+YES_OR_NO: Interval = (0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Sums:
+    """Each cell's `n` scores have this `total`. The arrays are shaped (models, positions).
+
+    A cell with n = 0 drops out.
+    """
+
+    total: Array
+    n: Array
+    squares: Array | None = None
+    """The sum of the squared scores. None for yes and no, which are their own squares."""
+    range: Interval = YES_OR_NO
+
+    @property
+    def means(self) -> Array:
+        """By cell; 0 for one that drops out."""
+        means: Array = self.total / np.where(self.n > 0, self.n, 1)
+        return means
+
+    @property
+    def slack(self) -> Array:
+        """The sum of (score − low)(high − score): how far the scores keep from the range's ends. 0 for yes and no."""
+        low, high = self.range
+        squares = self.total if self.squares is None else self.squares
+        slack: Array = (low + high) * self.total - low * high * self.n - squares
+        return slack
+
+    @property
+    def variances(self) -> Array:
+        """Of each cell's scores about their own mean."""
+        (low, high), means = self.range, self.means
+        variances: Array = np.maximum((means - low) * (high - means) - self.slack / np.maximum(self.n, 1), 0)
+        return variances
+
+    def times(self, factor: Array | float) -> "Sums":
+        """With each score counted that often. A mask drops the cells at which it is false."""
+        squares = None if self.squares is None else self.squares * factor
+        return replace(self, total=self.total * factor, n=self.n * factor, squares=squares)
+
+    def with_means(self, means: Array) -> "Sums":
+        """With as many scores, and the same slack, about other means."""
+        total = means * self.n
+        squares = None if self.squares is None else self.squares + sum(self.range) * (total - self.total)
+        return replace(self, total=total, squares=squares)
+
+    def repeated(self, copies: int) -> "Sums":
+        """With that many positions like each of these."""
+        squares = None if self.squares is None else np.tile(self.squares, copies)
+        return Sums(np.tile(self.total, copies), np.tile(self.n, copies), squares, self.range)
+
+    def as_shares(self, of: Interval) -> "Sums":
+        """With each score as a share of the way up that range."""
+        low, width = of[0], of[1] - of[0]
+        total = (self.total - low * self.n) / width
+        squares = None if self.squares is None else total - replace(self, range=of).slack / width**2
+        return replace(self, total=total, squares=squares, range=YES_OR_NO)
+
+
+def paired(baseline: Sums, arm: Sums) -> tuple[Sums, Sums]:
+    """Both sides without the cells that drop out of either."""
+    both = (baseline.n > 0) & (arm.n > 0)
+    return baseline.times(both), arm.times(both)
+
+
+def position_means(sums: Sums) -> Array:
+    """Each position's mean over the models; NaN where it has no cell left."""
+    models = (sums.n > 0).sum(axis=0)
+    means: Array = sums.means.sum(axis=0) / np.where(models > 0, models, np.nan)
+    return means

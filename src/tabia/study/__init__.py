@@ -1,1 +1,0 @@
-"""Running an eval from end to end: sample, score, judge, write."""

@@ -1,0 +1,139 @@
+import numpy as np
+import pytest
+
+from tabia.stats.bounds import (
+    Rule,
+    Shortfall,
+    _first,
+    judge,
+    look_level,
+    rounds,
+    settled_means,
+    shortfall,
+    with_more_samples,
+)
+from tabia.stats.intervals import change
+from tabia.stats.sums import Sums
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def counts(x, n):
+    x = np.atleast_2d(x)
+    return Sums(x, np.broadcast_to(n, x.shape))
+
+
+def test_rounds_double_and_end_at_the_most():
+    assert rounds(4, 64) == (4, 8, 16, 32, 64)
+    assert rounds(3, 13) == (3, 6, 12, 13)
+    assert rounds(8, 8) == (8,)
+
+
+def test_looks_share_the_five_percent():
+    assert (look_level(1), look_level(5)) == (0.95, 0.99)
+
+
+@pytest.mark.parametrize(
+    ("interval", "least", "most", "verdict"),
+    [
+        ((0.1, 0.2), 0.1, 0.2, "pass"),
+        ((0, 0), 0, 0, "pass"),
+        ((-1, 0.2), None, 0.2, "pass"),
+        ((0.1, 2), 0.1, None, "pass"),
+        ((0.2, 0.3), None, 0.2, "inconclusive"),
+        ((0.0, 0.1), 0.1, None, "inconclusive"),
+        ((-0.1, 0.1), None, 0, "inconclusive"),
+        ((-0.3, 0.3), -0.2, 0.2, "inconclusive"),
+        (None, 0, 1, "inconclusive"),
+        ((0.21, 0.3), 0.1, 0.2, "fail"),
+        ((0.0, 0.09), 0.1, 0.2, "fail"),
+    ],
+)
+def test_only_a_whole_interval_decides(interval, least, most, verdict):
+    assert judge(interval, least, most) == verdict
+
+
+def test_a_rule_judges_the_interval_of_its_scope_and_level():
+    uneven = counts([0] * 9 + [80], 100)
+    assert Rule(None, 0.1).judge(uneven) == "pass"
+    assert Rule(None, 0.1, general=True).judge(uneven) == "inconclusive"
+    assert Rule(None, 0.1, level=0.999999).judge(uneven) == "inconclusive"
+    assert Rule(None, 0.1).judge(counts([0], 0)) == "inconclusive"
+
+
+def test_a_rule_on_a_change_takes_the_baseline_from_the_arm():
+    low, high = counts([1, 2], 40), counts([30, 35], 40)
+    assert (Rule(None, 0).judge(low, high), Rule(None, 0).judge(high, low)) == ("pass", "fail")
+    assert Rule(None, -0.65, level=0.5).judge(low, high) == "pass"
+    assert (Rule(0, 0).judge(low, low, low.n > 0), Rule(0, 0).judge(low, low)) == ("pass", "inconclusive")
+
+
+def test_the_shortfall_agrees_with_the_textbook_sample_size():
+    # To tell 40% from 45% takes 1.96² × 0.24 / 0.05² = 369 samples: 37 a cell, or 37 positions at 10.
+    needed = shortfall(Rule(None, 0.45), counts([4] * 10, 10))
+    assert 27 <= needed.samples <= 34
+    assert needed.positions == 40  # in whole copies of the suite
+
+
+def test_the_shortfall_of_a_change_leaves_out_cells_that_cancel_or_drop_out():
+    # Half the cells differ: the standard error is √(5 × 2 × 0.25 / n) / 10, under 0.05 / 1.96 from n = 39.
+    arm, baseline = counts([5] * 10 + [99], [10] * 10 + [99]), counts([5] * 10 + [0], [10] * 10 + [0])
+    shared = np.array([[True] * 5 + [False] * 6])
+    needed = shortfall(Rule(-0.05, 0.05), arm, baseline, shared)
+    assert 29 <= needed.samples <= 34
+    assert needed.positions == 40
+
+
+def test_a_gate_that_is_nearly_decided_lacks_the_least_there_is():
+    assert shortfall(Rule(None, 0.5), counts([4] * 10, 10)) == Shortfall(1, 10)
+
+
+def test_nothing_decides_a_rate_that_sits_on_its_bound():
+    assert shortfall(Rule(None, 0.25), counts([2] * 10, 8)) == Shortfall(None, None)
+    assert shortfall(Rule(None, 0.25), counts([0] * 10, 0)) == Shortfall(None, None)
+
+
+def test_only_positions_decide_a_general_gate_on_uneven_positions():
+    needed = shortfall(Rule(None, 0.2, general=True), counts([0] * 9 + [8], 8))
+    assert needed.samples is None
+    assert 40 <= needed.positions <= 90
+
+
+def test_single_samples_are_not_taken_for_certain_rates():
+    # To tell 10% from 13% takes 1.96² × 0.09 / 0.03² = 385 samples, or more for the adjustment.
+    assert 3 <= shortfall(Rule(None, 0.13), counts([1] * 10 + [0] * 90, 1)).samples <= 6
+
+
+def test_settled_means_keep_the_mean_and_lose_the_sampling_variance():
+    # Observed variance 0.18, of which 0.2 × 0.8 / 9 is noise.
+    gap = np.sqrt((0.18 - 0.16 / 9) / 2)
+    settled = settled_means(counts([[2, 8, 0], [1, 0, 1], [3, 0, 0]], [[10, 10, 0], [1, 1, 1], [4, 0, 0]]))
+    assert settled == pytest.approx(np.array([[0.5 - gap, 0.5 + gap, 0], [2 / 3] * 3, [0.75, 0, 0]]))
+    assert settled_means(counts([4, 5], 10)) == pytest.approx(np.array([[0.45, 0.45]]))
+    assert settled_means(counts([1, 2], 2), removed=0) == pytest.approx(np.array([[0.5, 1]]))
+
+
+def test_two_samples_already_tell_of_a_cells_noise():
+    # Observed variance 0.25, of which the one split cell makes 0.25 / 5 noise.
+    gap = 0.5 * np.sqrt(0.8)
+    assert settled_means(counts([0, 1, 2, 0, 2], 2))[0] == pytest.approx(
+        0.5 + gap * np.array([-1, 0, 1, -1, 1])
+    )
+
+
+def test_twice_the_samples_keep_half_of_the_noise():
+    gap = np.sqrt((0.18 - 0.16 / 9 / 2) / 2)
+    grown = with_more_samples(counts([2, 8], 10), 2)
+    assert (grown.total[0], grown.n.tolist()) == (pytest.approx([10 - 20 * gap, 10 + 20 * gap]), [[20, 20]])
+
+
+def test_a_change_is_estimated_at_the_rules_level():
+    low, high = counts([1, 2], 40), counts([30, 35], 40)
+    assert Rule(None, 0, level=0.5).estimate(high, low) == (
+        pytest.approx(0.775),
+        change(low, high, level=0.5).suite_ci,
+    )
+
+
+def test_sizes_are_tried_in_steps_of_a_tenth_up_to_the_limit_itself():
+    assert [_first(lambda size: size > 200, 200, limit) for limit in (219, 220)] == [None, 220]
