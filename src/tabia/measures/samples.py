@@ -2,8 +2,8 @@
 
 import csv
 import re
-from array import array
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from math import isnan, nan
 from pathlib import Path
 from sys import intern
@@ -50,12 +50,17 @@ class Sample(NamedTuple):
     """What stays in memory of one sample. There may be millions, so it is packed."""
 
     held: tuple[Any, ...]
-    identity: int
-    """Equal for samples with the same key."""
-    place: int
-    values: bytes
-    gaps: bytes
+    numbers: bytes
+    """One item of `_numbers`."""
     notes: tuple[str, ...]
+
+
+@cache
+def _numbers(measures: int) -> np.dtype[Any]:
+    """`identity` is equal for samples with the same key, and `place` is where the spool has their words."""
+    return np.dtype(
+        [("identity", "i8"), ("place", "i8"), ("values", "f8", (measures,)), ("gaps", "u1", (measures,))]
+    )
 
 
 def pack(row: Mapping[str, Any], scores: Sequence[Score], spool: Spool) -> Sample:
@@ -63,12 +68,11 @@ def pack(row: Mapping[str, Any], scores: Sequence[Score], spool: Spool) -> Sampl
     place = spool.put([row.get(column, "") for column in _SPOOLED])
     held = (row.get(column, "") for column in _HELD)
     notes = tuple(score.note for score in scores)
+    values = [nan if score.value is None else score.value for score in scores]
+    numbers = hash(row.get("key") or place), place, values, [score.gap for score in scores]
     return Sample(
         held=tuple(intern(value) if isinstance(value, str) else value for value in held),
-        identity=hash(row.get("key") or place),
-        place=place,
-        values=array("d", [nan if score.value is None else score.value for score in scores]).tobytes(),
-        gaps=bytes(score.gap for score in scores),
+        numbers=np.array(numbers, _numbers(len(scores))).tobytes(),
         notes=tuple(map(intern, notes)) if any(notes) else (),
     )
 
@@ -81,10 +85,11 @@ class Samples:
         # Python's own strings hold a lone surrogate, which Arrow's cannot.
         self.table = pd.DataFrame([row.held for row in rows], columns=_HELD, dtype=object)
         """The short columns."""
-        self.identities = np.array([row.identity for row in rows], np.int64)
-        self.values = self._by_measure(np.frombuffer(b"".join(row.values for row in rows)))
+        numbers = np.frombuffer(b"".join(row.numbers for row in rows), _numbers(len(measures)))
+        self.identities: Array = numbers["identity"].copy()
+        self.values: dict[str, Array] = dict(zip(measures, numbers["values"].T, strict=True))
         """By measure: each row's score, or NaN."""
-        self.gaps = self._by_measure(np.frombuffer(b"".join(row.gaps for row in rows), np.uint8))
+        self.gaps: dict[str, Array] = dict(zip(measures, numbers["gaps"].T, strict=True))
         self.notes = {
             name: {
                 index: row.notes[column] for index, row in enumerate(rows) if row.notes and row.notes[column]
@@ -92,13 +97,10 @@ class Samples:
             for column, name in enumerate(measures)
         }
         """By measure and row."""
-        self._spool, self._places = spool, np.array([row.place for row in rows], np.int64)
+        self._spool, self._places = spool, numbers["place"]
 
     def __len__(self) -> int:
         return len(self.table)
-
-    def _by_measure(self, flat: Array) -> dict[str, Array]:
-        return dict(zip(self.measures, flat.reshape(-1, len(self.measures)).T, strict=True))
 
     def words(self, row: int) -> dict[str, str]:
         """The columns that `table` lacks."""

@@ -56,19 +56,26 @@ def write_result(
 def _write(result: Result, folder: Path, files: Mapping[str, str], explorer: Data | None) -> None:
     blocks, made = list(in_full(result.blocks)), Paragraph(str(result.provenance), "quiet")
     markdown = [*_opening(result), _verdict(result), *section("Warnings", result.warnings), *blocks, made]
+    pictures: dict[str, str] = {}
+
+    def picture(plot: Plot) -> str:
+        if plot.file not in pictures:
+            draw(plot, folder / plot.file)
+            pictures[plot.file] = b64encode((folder / plot.file).read_bytes()).decode()
+        return pictures[plot.file]
+
     with writing(folder):
         if result.scored is not None:
             result.scored.write_csv(folder / "samples.csv")
-        pictures = {}
-        for plot in blocks:
-            if isinstance(plot, Plot):
-                draw(plot, folder / plot.file)
-                pictures[plot.file] = b64encode((folder / plot.file).read_bytes()).decode()
-        context = {"result": result, "blocks": blocks, "pictures": pictures, **(explorer or {})}
+        # The page comes first, so that the plots can reuse its memory.
+        context = {"result": result, "blocks": blocks, "picture": picture, **(explorer or {})}
         with (folder / "report.html").open("w", encoding="utf-8", newline="\n") as page:
             page.writelines(
                 Pages("tabia.results").render("report.html" if explorer else "result.html", context)
             )
+        for plot in blocks:
+            if isinstance(plot, Plot):
+                picture(plot)
         texts = {"report.md": to_markdown(result.title, markdown), "report.json": _by_row(result.to_json())}
         for name, text in {**files, **texts}.items():
             (folder / name).parent.mkdir(exist_ok=True)
