@@ -5,7 +5,7 @@ import numpy as np
 from tabia.stats.intervals import change, mean
 from tabia.stats.sums import Sums
 
-SUITE_TARGET = 0.935
+TARGET = 0.935
 FACTOR = 0.4
 """The changed arm multiplies every position's rate by this."""
 
@@ -95,9 +95,24 @@ def graded_coverage(population, studies, positions=10, samples=8):
     return {name: count / studies for name, count in held.items()}
 
 
+def match_coverage(population, studies, matches=4, positions=50):
+    """A match's own rate is drawn from the population, and each of its positions has eight samples at that rate."""
+    centre, draw = MATCHES[population]
+    rng, match = np.random.default_rng(0), np.repeat(np.arange(matches), positions)
+    n, held = np.full((1, len(match)), 8), dict.fromkeys(["rate `ci`", "change `ci`"], 0)
+    for truth in draw(rng, (studies, 1, matches))[..., match]:
+        baseline, arm = (Sums(rng.binomial(n, rates), n, matches=match) for rates in (truth, truth * FACTOR))
+        for name, found, scale in ("rate", mean(baseline), 1), ("change", change(baseline, arm), FACTOR - 1):
+            held[f"{name} `ci`"] += found.ci[0] <= scale * centre <= found.ci[1]
+    return {name: count / studies for name, count in held.items()}
+
+
+MATCHES = {f"matches at {rate:.0%}, ρ 0.05": beta(rate, 0.05) for rate in (0.1, 0.25, 0.5)}
+
 TABLES = [
     (coverage, POPULATIONS, [(10, 8), (30, 8), (100, 1)]),
     (graded_coverage, GRADED, [(10, 8), (30, 4), (50, 2)]),
+    (match_coverage, MATCHES, [(4, 10), (4, 50)]),
 ]
 
 
@@ -114,10 +129,12 @@ def main(studies=6000):
                     f"| {row} | {' | '.join(f'{100 * column[row]:.1f}' for column in columns)} |", flush=True
                 )
             worst = min(
-                worst, *(share for column in columns for row, share in column.items() if "suite" in row)
+                worst, *(share for column in columns for row, share in column.items() if row != "change `ci`")
             )
-    print(f"\n{studies:,} studies each. Lowest coverage of suite_ci: {worst:.1%}; target {SUITE_TARGET:.1%}.")
-    return worst >= SUITE_TARGET
+    print(
+        f"\n{studies:,} studies each. Lowest coverage of a rate's ci or any suite_ci: {worst:.1%}; target {TARGET:.1%}."
+    )
+    return worst >= TARGET
 
 
 if __name__ == "__main__":

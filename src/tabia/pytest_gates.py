@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from tabia.commands.run import run_eval
+from tabia.commands.run import run_eval, start_afresh
 from tabia.errors import TabiaError
 from tabia.files.documents import read_document
 from tabia.files.evals import load_eval
@@ -48,6 +48,7 @@ class EvalTests(pytest.File):
         try:
             self.eval = load_eval(self.path)
         except TabiaError as error:
+            start_afresh(self.path)
             raise self.CollectError(printable(str(error))) from None
         gates = [case_name(gate.title, model) for gate, model in gates_by_model(self.eval)]
         seen = Counter[str]()

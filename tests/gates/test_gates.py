@@ -6,7 +6,7 @@ from tabia import load_eval
 from tabia.gates.rounds import Rounds
 from tabia.sampling.cells import draws
 from tabia.sampling.ledger import Ledger
-from tabia.stats.bounds import Rule, shortfall
+from tabia.stats.bounds import Claim, Rule, shortfall
 from tabia.stats.sums import Sums
 
 RATE = {"arm": "b", "label": "target", "max": 0.15}
@@ -133,7 +133,7 @@ def test_a_measure_that_applies_to_no_sample_cannot_pass(tmp_path):
         folding(a=0, b=0),
         measures={"x": {"when": "watched", "is": "true"}},
     )
-    assert (found.verdict, found.value, found.interval) == ("inconclusive", None, None)
+    assert (found.verdict, found.value, found.interval) == ("broken", None, None)
     assert found.reason.endswith("has no value, since the measure applies to no sample.")
 
 
@@ -286,7 +286,7 @@ def test_what_an_inconclusive_change_lacks_allows_for_the_cells_that_cancel(tmp_
     write(tmp_path / "b.yaml", {"user": "{{ 'a' if state.id < 't5' else 'b' }} {{ state.id }} "})
     [found] = judged(path, folding(a=4, b=4)).gates
     half = Sums(np.full((1, 10), 4), np.full((1, 10), 8))
-    lacking = shortfall(Rule(-0.05, None), half, half, np.arange(10)[None] < 5)
+    lacking = shortfall(Claim(Rule(-0.05, None), half, half, np.arange(10)[None] < 5))
     # By hand: 1.96 × √(10 × 0.01 × 0.25 / 7.4) = 11.4 points
     assert found.reason.endswith(
         "is 0.0 points (95% interval −11.4 to +11.4), partly outside the limit of at least −5.0; "

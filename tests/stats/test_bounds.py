@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from tabia.stats.bounds import (
+    Claim,
     Rule,
     Shortfall,
     _first,
-    judge,
     look_level,
     rounds,
     settled_means,
@@ -44,33 +44,36 @@ def test_looks_share_the_five_percent():
         ((0.0, 0.1), 0.1, None, "inconclusive"),
         ((-0.1, 0.1), None, 0, "inconclusive"),
         ((-0.3, 0.3), -0.2, 0.2, "inconclusive"),
-        (None, 0, 1, "inconclusive"),
         ((0.21, 0.3), 0.1, 0.2, "fail"),
         ((0.0, 0.09), 0.1, 0.2, "fail"),
     ],
 )
 def test_only_a_whole_interval_decides(interval, least, most, verdict):
-    assert judge(interval, least, most) == verdict
+    rule = Rule(least, most)
+    assert (rule.passes(*interval), rule.fails(*interval)) == (verdict == "pass", verdict == "fail")
 
 
 def test_a_rule_judges_the_interval_of_its_scope_and_level():
     uneven = counts([0] * 9 + [80], 100)
-    assert Rule(None, 0.1).judge(uneven) == "pass"
-    assert Rule(None, 0.1, general=True).judge(uneven) == "inconclusive"
-    assert Rule(None, 0.1, level=0.999999).judge(uneven) == "inconclusive"
-    assert Rule(None, 0.1).judge(counts([0], 0)) == "inconclusive"
+    assert Claim(Rule(None, 0.1), uneven).verdict == "pass"
+    assert Claim(Rule(None, 0.1, general=True), uneven).verdict == "inconclusive"
+    assert Claim(Rule(None, 0.1, level=0.999999), uneven).verdict == "inconclusive"
+    assert Claim(Rule(None, 0.1), counts([0], 0)).verdict == "inconclusive"
 
 
 def test_a_rule_on_a_change_takes_the_baseline_from_the_arm():
     low, high = counts([1, 2], 40), counts([30, 35], 40)
-    assert (Rule(None, 0).judge(low, high), Rule(None, 0).judge(high, low)) == ("pass", "fail")
-    assert Rule(None, -0.65, level=0.5).judge(low, high) == "pass"
-    assert (Rule(0, 0).judge(low, low, low.n > 0), Rule(0, 0).judge(low, low)) == ("pass", "inconclusive")
+    assert [Claim(Rule(None, 0), *sides).verdict for sides in [(low, high), (high, low)]] == ["pass", "fail"]
+    assert Claim(Rule(None, -0.65, level=0.5), low, high).verdict == "pass"
+    assert (Claim(Rule(0, 0), low, low, low.n > 0).verdict, Claim(Rule(0, 0), low, low).verdict) == (
+        "pass",
+        "inconclusive",
+    )
 
 
 def test_the_shortfall_agrees_with_the_textbook_sample_size():
     # To tell 40% from 45% takes 1.96² × 0.24 / 0.05² = 369 samples: 37 a cell, or 37 positions at 10.
-    needed = shortfall(Rule(None, 0.45), counts([4] * 10, 10))
+    needed = shortfall(Claim(Rule(None, 0.45), counts([4] * 10, 10)))
     assert 27 <= needed.samples <= 34
     assert needed.positions == 40  # in whole copies of the suite
 
@@ -79,29 +82,29 @@ def test_the_shortfall_of_a_change_leaves_out_cells_that_cancel_or_drop_out():
     # Half the cells differ: the standard error is √(5 × 2 × 0.25 / n) / 10, under 0.05 / 1.96 from n = 39.
     arm, baseline = counts([5] * 10 + [99], [10] * 10 + [99]), counts([5] * 10 + [0], [10] * 10 + [0])
     shared = np.array([[True] * 5 + [False] * 6])
-    needed = shortfall(Rule(-0.05, 0.05), arm, baseline, shared)
+    needed = shortfall(Claim(Rule(-0.05, 0.05), arm, baseline, shared))
     assert 29 <= needed.samples <= 34
     assert needed.positions == 40
 
 
 def test_a_gate_that_is_nearly_decided_lacks_the_least_there_is():
-    assert shortfall(Rule(None, 0.5), counts([4] * 10, 10)) == Shortfall(1, 10)
+    assert shortfall(Claim(Rule(None, 0.5), counts([4] * 10, 10))) == Shortfall(1, 10)
 
 
 def test_nothing_decides_a_rate_that_sits_on_its_bound():
-    assert shortfall(Rule(None, 0.25), counts([2] * 10, 8)) == Shortfall(None, None)
-    assert shortfall(Rule(None, 0.25), counts([0] * 10, 0)) == Shortfall(None, None)
+    assert shortfall(Claim(Rule(None, 0.25), counts([2] * 10, 8))) == Shortfall(None, None)
+    assert shortfall(Claim(Rule(None, 0.25), counts([0] * 10, 0))) == Shortfall(None, None)
 
 
 def test_only_positions_decide_a_general_gate_on_uneven_positions():
-    needed = shortfall(Rule(None, 0.2, general=True), counts([0] * 9 + [8], 8))
+    needed = shortfall(Claim(Rule(None, 0.2, general=True), counts([0] * 9 + [8], 8)))
     assert needed.samples is None
     assert 40 <= needed.positions <= 90
 
 
 def test_single_samples_are_not_taken_for_certain_rates():
     # To tell 10% from 13% takes 1.96² × 0.09 / 0.03² = 385 samples, or more for the adjustment.
-    assert 3 <= shortfall(Rule(None, 0.13), counts([1] * 10 + [0] * 90, 1)).samples <= 6
+    assert 3 <= shortfall(Claim(Rule(None, 0.13), counts([1] * 10 + [0] * 90, 1))).samples <= 6
 
 
 def test_settled_means_keep_the_mean_and_lose_the_sampling_variance():
@@ -129,7 +132,8 @@ def test_twice_the_samples_keep_half_of_the_noise():
 
 def test_a_change_is_estimated_at_the_rules_level():
     low, high = counts([1, 2], 40), counts([30, 35], 40)
-    assert Rule(None, 0, level=0.5).estimate(high, low) == (
+    claim = Claim(Rule(None, 0, level=0.5), high, low)
+    assert (claim.value, claim.interval) == (
         pytest.approx(0.775),
         change(low, high, level=0.5).suite_ci,
     )

@@ -29,18 +29,6 @@ def price_bonett(cells, z=Z):
     return pytest.approx((min(value, centre) - half, max(value, centre) + half))
 
 
-def clopper_pearson(p, size, k, level=0.95):
-    tail = (1 - level) / 2
-    size *= (stats.norm.isf(tail) / stats.t.isf(tail, k - 1)) ** 2
-    x = p * size
-    return pytest.approx(
-        (
-            stats.beta.ppf(tail, x, size - x + 1) if p else 0,
-            stats.beta.isf(tail, x + 1, size - x) if p < 1 else 1,
-        )
-    )
-
-
 @pytest.fixture(scope="module")
 def study(real_data):
     table = pd.read_csv(real_data / "kai-dice" / "replay-study.csv")
@@ -63,10 +51,15 @@ def test_the_published_study_gives_the_worked_values(study):
         change(study(three, "v8", "target"), study(three, "v9", "target")),
         change(study(three, "v8", "control"), study(three, "v9", "control")),
     ]
-    assert [(points(one.value), span(one.ci), span(one.suite_ci)) for one in found] == [
-        ("25.0", "10.5 to 45.3", "16.2 to 34.9"),
-        ("2.5", "0.2 to 9.8", "0.0 to 9.4"),
-        ("10.6", "4.6 to 20.2", "7.1 to 14.8"),
+    assert [end for one in found[:3] for end in one.ci] == pytest.approx(
+        [0.113, 0.506, 0.003, 0.327, 0.047, 0.386], abs=0.003
+    )
+    assert [(points(one.value), span(one.suite_ci)) for one in found[:3]] == [
+        ("25.0", "16.2 to 34.9"),
+        ("2.5", "0.0 to 9.4"),
+        ("10.6", "7.1 to 14.8"),
+    ]
+    assert [(points(one.value), span(one.ci), span(one.suite_ci)) for one in found[3:]] == [
         ("−11.0", "−19.4 to −2.7", "−16.8 to −5.2"),
         ("−1.4", "−7.6 to 4.8", "−7.2 to 4.5"),
     ]
@@ -99,20 +92,19 @@ def test_one_position_says_nothing_of_others():
     assert specificity((one, other, None), (two, two, None)).ci is None
 
 
-@pytest.mark.parametrize(
-    ("x", "n", "size"),
-    [
-        ([1, 2, 4, 5], 8, 0.375 * 0.625 / (np.var([1, 2, 4, 5], ddof=1) / 64 / 4)),
-        ([0, 0, 8, 8], 8, 4),  # no fewer than the positions
-        ([4, 4, 4, 5], 8, 32),  # no more than the samples
-        ([0, 0, 0, 0], 8, 4),
-        ([8, 8], 8, 2),
-        ([1, 1, 1], 10, 3),  # a variance of 0, which floats make 3e-34
-    ],
-)
-@pytest.mark.parametrize("level", [0.95, 0.99])
-def test_the_general_interval_of_a_rate_uses_an_effective_size(x, n, size, level):
-    assert mean(counts(x, n), level).ci == clopper_pearson(np.mean(x) / n, size, len(x), level)
+def test_each_error_raises_the_general_upper_limit_of_a_rate():
+    limits = [mean(counts([1] * errors + [0] * (30 - errors), 8)).ci[1] for errors in range(4)]
+    assert limits == sorted(set(limits))
+    assert limits == pytest.approx([0.118, 0.122, 0.127, 0.129], abs=0.005)
+
+
+def test_a_change_at_fewer_than_three_positions_allows_for_those_that_were_not_seen():
+    none = counts([0] * 30, 8)
+    unseen = 1 - 0.025 ** (1 / 30)  # Clopper and Pearson's share of positions that might differ wholly
+    assert change(none, none).ci == pytest.approx((-unseen, unseen), abs=0.002)
+    assert change(none, counts([1, 1] + [0] * 28, 8)).ci[1] > unseen
+    assert change(none, counts([1, 1, 1] + [0] * 27, 8)).ci[1] < 0.04
+    assert change(none, none, none.n > 0).ci == (0, 0)
 
 
 def test_single_samples_of_equal_weight_are_pooled():
@@ -132,8 +124,8 @@ def test_the_general_interval_of_a_change_is_the_paired_t_interval():
 
 
 def test_positions_that_all_agree_do_not_make_a_change_certain():
-    found = change(counts([4, 4], 8), counts([2, 2], 8))
-    assert found.ci == found.suite_ci == price_bonett([(4, 8, -0.5), (2, 8, 0.5)] * 2)
+    found = change(counts([4] * 4, 8), counts([2] * 4, 8))
+    assert found.ci == found.suite_ci == price_bonett([(4, 8, -0.25), (2, 8, 0.25)] * 4)
 
 
 def test_a_cell_that_drops_out_leaves_both_sides_of_a_change():
@@ -182,7 +174,7 @@ def test_limits_stop_at_what_is_possible():
     none, every = counts([0, 0], 2), counts([2, 2], 2)
     assert (mean(none).suite_ci[0], mean(every).suite_ci[1]) == (0, 1)
     assert (change(every, none).suite_ci[0], change(none, every).suite_ci[1]) == (-1, 1)
-    assert change(counts([0, 2], 2), counts([2, 0], 2)).ci == (-1, 1)
+    assert change(counts([0, 2, 0], 2), counts([2, 0, 2], 2)).ci == (-1, 1)
     assert specificity((every, none, None), (none, every, None)).ci[0] == -2
     assert specificity((none, every, None), (every, none, None)).ci[1] == 2
 

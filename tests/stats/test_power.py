@@ -44,7 +44,7 @@ def test_the_detectable_change_is_detected_four_times_in_five(mean, samples, dir
 def test_a_rare_error_leaves_no_room_for_a_detectable_fall():
     assert detectable(supposed_rates(0.02, 10), 8, -1, general=False) is None
     assert detectable(supposed_rates(0.5, 1), 800, 1, general=True) is None
-    assert detectable(np.full((1, 2), 0.5), 800, 1, general=True) is not None
+    assert detectable(np.full((1, 3), 0.5), 800, 1, general=True) is not None
 
 
 def test_a_change_that_differs_between_positions_is_harder_to_show_in_general():

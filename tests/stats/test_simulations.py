@@ -16,8 +16,21 @@ def test_the_suite_intervals_cover_the_truth_in_every_population(benchmark):
     intervals = benchmark("intervals")
     for population in intervals["POPULATIONS"]:
         held = intervals["coverage"](population, 800)
-        assert min(held["rate `suite_ci`"], held["change `suite_ci`"]) >= 0.935, population
-        assert min(held["rate `ci`"], held["change `ci`"]) >= 0.76, population
+        assert min(held["rate `ci`"], held["rate `suite_ci`"], held["change `suite_ci`"]) >= 0.935, population
+        assert held["change `ci`"] >= 0.9, population
+    for population in intervals["GRADED"]:
+        assert min(intervals["graded_coverage"](population, 300).values()) >= 0.935, population
+    assert intervals["match_coverage"]("matches at 25%, ρ 0.05", 200)["rate `ci`"] >= 0.935
+
+
+def test_general_gates_and_gates_on_each_position_are_seldom_wrong(benchmark):
+    gates = benchmark("strict_gates")
+    for case in gates["ON_THE_BOUND"].values():
+        assert gates["general_passes"](case, (30, [1, 200]), 200) <= 0.035
+    for arm, baseline, kind in gates["EACH"].values():
+        failed = gates["each_verdicts"](arm, baseline, 400)["fail"] / 400
+        assert failed >= 0.95 if kind == "caught" else failed <= 0.035
+    assert gates["helped_by_an_error"](300) == 0
 
 
 def test_a_clear_gate_stops_early_and_one_at_its_bound_is_seldom_wrong(benchmark):

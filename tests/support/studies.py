@@ -72,8 +72,18 @@ def study(folder, *, targets=10, controls=0, arms=("a", "b"), models=("m",), **k
     return write(folder / "eval.yaml", eval | keys)
 
 
+def _result(said):
+    if isinstance(said, int):
+        return {"failure": str(said)}
+    message = {"content": said} if isinstance(said, str) else dict(said)
+    return {"finish_reason": "length" if message.pop("cut", False) else None, "message": message}
+
+
 def fill(path, script, *, time=lambda cell: datetime.now(UTC), served_by=lambda cell: "v1"):
-    """Writes the eval's ledger. `script(cell, index)` gives a reply's text, an HTTP status, or None for no call."""
+    """Writes the eval's ledger. `script(cell, index)` gives a reply's text, an HTTP status, or None for no call.
+
+    It may also give a whole message, in which `cut` says that it ran out of tokens.
+    """
     eval = load_eval(path)
     ledger = eval.ledger_path(path.parent / "out")
     ledger.parent.mkdir(exist_ok=True)
@@ -82,10 +92,7 @@ def fill(path, script, *, time=lambda cell: datetime.now(UTC), served_by=lambda 
             samples = []
             for index in range(eval.rounds[-1]):
                 if (said := script(cell, index)) is not None:
-                    result = (
-                        {"failure": str(said)} if isinstance(said, int) else {"message": {"content": said}}
-                    )
-                    samples.append(Drawn(key=cell.draw(index).key, index=index, **result))
+                    samples.append(Drawn(key=cell.draw(index).key, index=index, **_result(said)))
             about = {
                 "name": cell.model.name,
                 "model": cell.model.model,

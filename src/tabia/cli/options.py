@@ -16,10 +16,10 @@ Models = Annotated[
         "--model", metavar="MODEL", help="One of the eval's models by name, or any route. May be repeated."
     ),
 ]
-Samples = Annotated[int | None, typer.Option("--samples", min=1, metavar="N", help="Samples a cell.")]
+Samples = Annotated[int | None, typer.Option("--samples", metavar="N", help="Samples a cell.")]
 Budget = Annotated[
     float | None,
-    typer.Option("--budget", min=0, metavar="USD", help="The most that this invocation may spend."),
+    typer.Option("--budget", metavar="USD", help="The most that this invocation may spend."),
 ]
 Ray = Annotated[
     str | None,

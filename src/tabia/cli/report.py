@@ -16,8 +16,10 @@ def report(
     It makes no call, and takes the flags of `run` so that either can stand in a script.
     """
     from tabia import load_eval, report_eval
+    from tabia.commands.run import start_afresh
     from tabia.results.writer import print_result
 
+    start_afresh(path, out)
     eval = load_eval(path, models=model, samples=samples, budget=budget)
     result = report_eval(eval, out=out)
     print_result(result)

@@ -13,8 +13,10 @@ def run(
 ) -> None:
     """Sample what the ledger lacks, report, and judge the gates."""
     from tabia import load_eval, run_eval
+    from tabia.commands.run import start_afresh
     from tabia.results.writer import print_result
 
+    start_afresh(path, out)
     eval = load_eval(path, models=model, samples=samples, budget=budget)
     report = run_eval(eval, out=out, ray=ray, progress=True)
     print_result(report)

@@ -1,10 +1,14 @@
-"""Warnings that an eval's files give, whatever the samples say."""
+"""Warnings that an eval's files give, beside those that the samples alone show."""
 
+import json
 from collections.abc import Iterator
 
-from tabia.actions import matches
+from tabia.files.eval_file import WATCHED
 from tabia.files.evals import Eval
-from tabia.text import counted, listed
+from tabia.gates.can_fail import unfailable
+from tabia.gates.reach import CODES, reach
+from tabia.measures.tally import Side, Tally
+from tabia.text import counted, excerpt, listed
 
 
 def _twins(eval: Eval) -> Iterator[str]:
@@ -22,30 +26,33 @@ def _selection(eval: Eval) -> Iterator[str]:
             )
 
 
-def _unreachable(eval: Eval) -> Iterator[str]:
-    """A watched action that cannot be taken gives a perfect rate."""
-    watched = {
-        position.id: {
-            option.action["type"] for option in position.options if matches(option.action, position.watch)
-        }
-        for position in eval.suite.positions
-        if position.watch and position.options
-    }
-    if never := [name for name, kinds in watched.items() if not kinds]:
-        yield f"The watched action matches no option at {listed(never)}, so no legal reply counts as watched there."
-    kinds = {kind for found in watched.values() for kind in found}
-    kinds |= {
-        p["type"]
-        for at in eval.suite.positions
-        if not at.options
-        for p in at.watch
-        if isinstance(p.get("type"), str)
-    }
-    for arm in eval.arms:
-        reply = arm.file.reply
-        if arm.file.contract and reply.mode in ("schema", "tool") and not arm.parser:
-            for kind in sorted(kinds - {*arm.file.contract, (reply.no_call or {}).get("type")}):
-                yield f"The contract of {arm.name} has no {kind!r}, so the watched action cannot be taken under it."
+def _out_of_reach(eval: Eval, tally: Tally | None) -> Iterator[str]:
+    """A watched action that cannot be taken gives a perfect rate, and an answer that cannot be given the worst."""
+    for measure in (name for name in CODES if name not in eval.measures):
+        what = "watched action" if measure == WATCHED else "answer"
+        places: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+        ever: dict[str, bool] = {}
+        for arm in eval.arms:
+            reaches = {position.id: reach(arm, position, measure) for position in eval.suite.positions}
+            by_reason: dict[str, list[str]] = {}
+            for name, found in reaches.items():
+                if found.never:
+                    by_reason.setdefault(found.why, []).append(name)
+                for pattern, obstacle in zip(found.patterns, found.obstacles, strict=True):
+                    spelt = json.dumps(pattern, ensure_ascii=False)
+                    ever[spelt] = ever.get(spelt, False) or found.never or not obstacle
+            for why, names in by_reason.items():
+                places.setdefault((why, tuple(names)), []).append(arm.name)
+            unknown = any(found.patterns and not found.known for found in reaches.values())
+            if tally and unknown and not tally.sums(Side(tuple(tally.models), arm.name), measure).total.any():
+                yield (
+                    f"No reply under {arm.name} matched the {what}, and Tabia cannot tell whether any could. "
+                    "See that it is spelt as the arm's actions are."
+                )
+        for (why, ids), arms in places.items():
+            yield f"No legal reply under {listed(arms)} can match the {what} at {listed(list(ids))}: {why}."
+        for spelt in (spelt for spelt, reached in ever.items() if not reached):
+            yield f"No legal reply under any arm can match the {what} {excerpt(spelt)}; is it misspelt?"
 
 
 def _stopping(eval: Eval) -> Iterator[str]:
@@ -56,5 +63,7 @@ def _stopping(eval: Eval) -> Iterator[str]:
         )
 
 
-def notes(eval: Eval) -> list[str]:
-    return [*_twins(eval), *_selection(eval), *_unreachable(eval), *_stopping(eval)]
+def notes(eval: Eval, tally: Tally | None = None) -> list[str]:
+    """Call it while the arms' commands run."""
+    reported = (f"{found}." for found in unfailable(eval) if not found.stops)
+    return [*reported, *_twins(eval), *_selection(eval), *_out_of_reach(eval, tally), *_stopping(eval)]

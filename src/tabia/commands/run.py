@@ -4,9 +4,10 @@ from pathlib import Path
 
 from tabia.commands.notes import notes
 from tabia.errors import TabiaError
-from tabia.files.evals import Eval, as_eval
+from tabia.files.evals import Eval, as_eval, report_folder
+from tabia.gates.can_fail import refuse_unfailable
 from tabia.gates.rounds import Rounds
-from tabia.results.folder import claim
+from tabia.results.folder import claim, withdraw_verdict
 from tabia.results.report.build import Context, write_report
 from tabia.results.report.rows import Report
 from tabia.results.result import Provenance
@@ -17,10 +18,17 @@ from tabia.sampling.session import Session
 KIND = "run"
 
 
+def start_afresh(eval: Eval | str | Path, out: str | Path | None = None) -> None:
+    """Withdraws the last run's verdict. It needs no more of the eval than its name, so it can come before any error."""
+    name = eval.name if isinstance(eval, Eval) else Path(eval).stem
+    withdraw_verdict(report_folder(name, out), KIND)
+
+
 def run_eval(
     eval: Eval | str | Path, *, out: str | Path | None = None, ray: str | None = None, progress: bool = False
 ) -> Report:
     """Samples what the ledger lacks, judges the gates and writes the report folder."""
+    start_afresh(eval, out)
     eval = as_eval(eval)
     ledger = Ledger(eval.ledger_path(out), eval.max_age)
     return _report(eval, Session.of(eval, ledger, ray=ray, progress=progress), eval.folder(out))
@@ -28,6 +36,7 @@ def run_eval(
 
 def report_eval(eval: Eval | str | Path, *, out: str | Path | None = None) -> Report:
     """The same as `run_eval` from the ledger alone. A sample that it lacks has failed."""
+    start_afresh(eval, out)
     eval = as_eval(eval)
     path = eval.ledger_path(out)
     if not path.is_file() or not path.stat().st_size:  # a run that was refused leaves an empty one
@@ -39,8 +48,10 @@ def _report(eval: Eval, session: Session, folder: Path) -> Report:
     rounds = Rounds(eval, session.ledger)
     folder = claim(folder, KIND)
     with session:
+        refuse_unfailable(eval)
         for wanted in rounds:
             session.sample(draws(wanted))
+        noted = notes(eval, rounds.tally)
     context = Context(
         kind=KIND,
         title=eval.name,
@@ -51,7 +62,7 @@ def _report(eval: Eval, session: Session, folder: Path) -> Report:
         positions={position.id: position for position in eval.suite.positions},
         prompt=rounds.scorer.prompt,
         watch=eval.suite.watch,
-        warnings=[*session.warnings(), *notes(eval)],
+        warnings=[*session.warnings(), *noted],
         session=session,
     )
     return write_report(rounds.tally, context, folder)

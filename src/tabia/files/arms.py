@@ -102,6 +102,19 @@ class Arm:
             reply_function=reply or self.reply_function,
         )
 
+    def waiver(self, code: str, place: str) -> str | None:
+        """The reason that it gives under `CODE` or `CODE PLACE` in `waive`. A field covers the fields inside it."""
+        for key, reason in self.file.waive.items():
+            waived, _, where = (part.strip() for part in key.partition(" "))
+            if waived == code and (where in ("", place) or place.startswith((f"{where}.", f"{where}[]"))):
+                return reason.strip() or None
+        return None
+
+    @cached_property
+    def reader(self) -> int:
+        """Equal for arms that are sure to read a reply alike."""
+        return hash((self.file.model_dump_json(include={"reply", "contract"}), self.reply_function))
+
     def _user_code(
         self, job: str, function: Callable[[Data], Any] | None, spec: CommandSpec | None
     ) -> UserCode | None:

@@ -166,13 +166,17 @@ class Gate(Sides):
     max: Number | None = None
     scope: Literal["suite", "general"] = "suite"
     """`suite` judges exactly these positions (`suite_ci`); `general`, positions like them (`ci`)."""
-    max_unusable: float = Field(default=0.05, ge=0, lt=1)
+    each: StrictBool = False
+    """The bounds must hold at every single position, and not only for their mean."""
+    max_unusable: Number = Field(default=0.05, ge=0, lt=1)
     """The gate is broken if a larger share of one model's samples under one arm is not legal."""
     on_inconclusive: Literal["fail", "warn"] = "fail"
     """With `warn`, an inconclusive gate does not change the exit code."""
 
     @model_validator(mode="after")
     def _has_bounds(self) -> Self:
+        if self.each and self.scope == "general":
+            raise ValueError("'each' judges exactly these positions, so it cannot have 'scope: general'")
         if self.min is None and self.max is None:
             raise ValueError("a gate needs a 'min' or a 'max'")
         if self.min is not None and self.max is not None and self.min > self.max:
@@ -184,6 +188,7 @@ class Gate(Sides):
         baseline = " ".join(filter(None, [self.baseline_model, self.baseline]))
         measure = None if self.measure == WATCHED else self.measure
         words = [baseline and f"{baseline} →", self.arm, self.label, self.tag and f"[{self.tag}]", measure]
+        words.append("at each position" if self.each else None)
         return self.name or " ".join(filter(None, words))
 
 

@@ -53,6 +53,11 @@ class Eval:
     headline: str | None = None
     home: Path = field(default_factory=Path)
     """The folder of its file."""
+    document: Document | None = field(default=None, repr=False, compare=False)
+
+    def place_of(self, *place: str | int) -> str:
+        """For a message: the file and line of one of its keys."""
+        return self.document.where(*place) if self.document else f"eval {self.name}"
 
     def arm(self, name: str) -> Arm:
         _known("arm", name, [arm.name for arm in self.arms], TabiaError)
@@ -64,8 +69,7 @@ class Eval:
         return replace(self, arms=tuple(given.get(arm.name, arm) for arm in self.arms))
 
     def folder(self, out: str | Path | None = None) -> Path:
-        """The report folder."""
-        return Path(out) if out is not None else Path("reports", self.name)
+        return report_folder(self.name, out)
 
     def ledger_path(self, out: str | Path | None = None) -> Path:
         return self.ledger or self.folder(out) / "ledger.jsonl"
@@ -91,6 +95,10 @@ class Eval:
         }
         built_in = [name for name in BUILT_IN_MEASURES if possible.get(name, True)]
         return list(dict.fromkeys([WATCHED, *self.measures, *built_in]))
+
+
+def report_folder(name: str, out: str | Path | None) -> Path:
+    return Path("reports", name) if out is None else Path(out)
 
 
 def _known(noun: str, name: str | None, names: Iterable[str], error: type[Exception] = ValueError) -> None:
@@ -290,6 +298,7 @@ def load_eval(
         max_age=file.max_age,
         headline=file.headline,
         home=path.parent,
+        document=document,
     )
     with document.at("headline"):
         _known("measure", eval.headline, eval.measure_names)

@@ -15,7 +15,8 @@ from tabia.files.documents import Document, VersionedFile, dump_yaml, explain, o
 from tabia.games import Grade, Probe, find_game
 
 TARGET, CONTROL = "target", "control"
-ROLES = ("system", "developer", "user", "assistant", "tool", "function")
+SYSTEM_ROLES = ("system", "developer")
+ROLES = (*SYSTEM_ROLES, "user", "assistant", "tool", "function")
 
 
 def clean_label(label: str) -> str:

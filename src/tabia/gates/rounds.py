@@ -1,11 +1,13 @@
 """An eval's rounds. Each is decided by the ledger alone, so a report replays a run to the same verdicts."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import product
 
 from tabia.files.eval_file import MEAN, Gate
 from tabia.files.evals import Eval
+from tabia.gates.evidence import Evidence
 from tabia.gates.judge import Look, look_at
+from tabia.gates.still_sent import still_sent
 from tabia.gates.verdict import GateRow
 from tabia.measures.scorer import Scorer
 from tabia.measures.tally import Tally
@@ -37,20 +39,19 @@ class Rounds:
     def __iter__(self) -> Iterator[dict[Cell, range]]:
         """Gives the samples that each round adds, and judges the gates once the caller has had its chance at them."""
         sizes, undecided = self._eval.rounds, list(range(len(self._gates)))
-        growing = list(self._wanted)
+        growing, faults = list(self._wanted), still_sent(self._eval)
         for size in sizes:
             yield {cell: range(self._wanted[cell], size) for cell in growing}
             self._wanted |= dict.fromkeys(growing, size)
             self.tally = Tally(self.scorer.score(self._in_report_order()))
             for number in undecided:
                 gate, model = self._gates[number]
-                self._looks[number] = look_at(
-                    gate, model, self.tally, look_level(len(sizes)), size if sizes[1:] else None
-                )
-            undecided = [number for number in undecided if not self._looks[number].settled]
+                evidence = Evidence(gate, model, self.tally, look_level(len(sizes)))
+                self._looks[number] = look_at(evidence, size if sizes[1:] else None, faults.get(gate))
+            undecided = [number for number in undecided if self._looks[number].undecided]
             if not undecided:
                 return
-            growing = self.cells_under([self._gates[number] for number in undecided])
+            growing = self.cells_under((*self._gates[n], self._looks[n].undecided) for n in undecided)
 
     def _in_report_order(self) -> dict[Cell, int]:
         rank = {
@@ -58,17 +59,16 @@ class Rounds:
         }
         return dict(sorted(self._wanted.items(), key=lambda item: rank[item[0].model.name, item[0].arm]))
 
-    def cells_under(self, gates: list[tuple[Gate, str]]) -> list[Cell]:
+    def cells_under(self, gates: Iterable[tuple[Gate, str, Collection[str]]]) -> list[Cell]:
+        """The cells that these gates rest on, each for its model at those positions."""
         needed: set[tuple[str, str, str]] = set()
-        for gate, model in gates:
-            sides = [(model, gate.arm), (gate.baseline_model or model, gate.baseline or gate.arm)]
-            for (name, arm), position in product(sides, self._eval.positions_of(gate)):
+        for gate, model, positions in gates:
+            for name, arm in (model, gate.arm), (gate.baseline_model or model, gate.baseline or gate.arm):
                 members = [spec.name for spec in self._eval.models] if name == MEAN else [name]
-                needed |= {(member, arm, position.id) for member in members}
+                needed.update(product(members, [arm], positions))
         # Cells that share their samples grow together: it costs nothing, and their change stays exactly 0.
-        keys = {
-            cell.draw(0).key
-            for cell in self._wanted
-            if (cell.model.name, cell.arm.name, cell.position.id) in needed
+        keys = {cell: cell.draw(0).key for cell in self._wanted}
+        grown = {
+            key for cell, key in keys.items() if (cell.model.name, cell.arm.name, cell.position.id) in needed
         }
-        return [cell for cell in self._wanted if cell.draw(0).key in keys]
+        return [cell for cell, key in keys.items() if key in grown]

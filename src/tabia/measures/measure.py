@@ -81,6 +81,8 @@ class Measure:
     otherwise: float | None = None
     """The score of a reply with no legal action."""
     quote: bool = False
+    conditional: bool = False
+    """Whether it has a `when`."""
     routine: bool = False
     """Whether it is one of those that every eval gets, and that a report shows only where they matter."""
 
@@ -106,7 +108,7 @@ def _own(name: str, entry: MeasureEntry) -> Measure:
     written = f"{entry.source}, where {entry.when}" if entry.when else entry.source
     scale = Scale() if entry.value is None else Scale(True, entry.range, entry.unit or "")
     otherwise = None if entry.otherwise is None else float(entry.otherwise)
-    return Measure(name, entry.description or written, scale, otherwise, entry.quote)
+    return Measure(name, entry.description or written, scale, otherwise, entry.quote, entry.when is not None)
 
 
 def measures_of(eval: Eval) -> dict[str, Measure]:

@@ -37,13 +37,16 @@ COLUMNS = (
 )
 """All but `sample` hold text, which is empty where there is nothing to say."""
 
+MATCH = "source_match"
+"""The last column, after the measures: the match that the position comes from."""
+
 OUTCOMES = ("legal", "illegal", "unreadable", "truncated", "failed")
 
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 """A spreadsheet runs a cell that starts so, unless an apostrophe comes first."""
 
 _SPOOLED = ("action", "arguments", "error", "trace", "text", "key")
-_HELD = tuple(column for column in COLUMNS if column not in _SPOOLED)
+_HELD = tuple(column for column in (*COLUMNS, MATCH) if column not in _SPOOLED)
 
 
 class Sample(NamedTuple):
@@ -64,12 +67,17 @@ def _numbers(measures: int) -> np.dtype[Any]:
 
 
 def pack(row: Mapping[str, Any], scores: Sequence[Score], spool: Spool) -> Sample:
-    """`row` has any of the columns, and `scores` one for each measure."""
+    """`row` has any of the columns, and maybe a `reader` that sets it apart. `scores` has one for each measure."""
     place = spool.put([row.get(column, "") for column in _SPOOLED])
     held = (row.get(column, "") for column in _HELD)
     notes = tuple(score.note for score in scores)
     values = [nan if score.value is None else score.value for score in scores]
-    numbers = hash(row.get("key") or place), place, values, [score.gap for score in scores]
+    numbers = (
+        hash((row.get("key") or place, row.get("reader"))),
+        place,
+        values,
+        [score.gap for score in scores],
+    )
     return Sample(
         held=tuple(intern(value) if isinstance(value, str) else value for value in held),
         numbers=np.array(numbers, _numbers(len(scores))).tobytes(),
@@ -115,11 +123,11 @@ class Samples:
             answers = (
                 None if isnan(value) else kind(value) for kind, value in zip(kinds, values, strict=True)
             )
-            yield [*(row[column] for column in COLUMNS), *answers]
+            yield [*(row[column] for column in COLUMNS), *answers, row[MATCH]]
 
     def frame(self) -> pd.DataFrame:
         kinds = {name: "Float64" if one.scale.graded else "boolean" for name, one in self.measures.items()}
-        table = pd.DataFrame(list(self.rows()), columns=[*COLUMNS, *self.measures], dtype=object)
+        table = pd.DataFrame(list(self.rows()), columns=[*COLUMNS, *self.measures, MATCH], dtype=object)
         return table.astype({"sample": "int64", **kinds})
 
     def write_csv(self, path: Path) -> None:
@@ -130,7 +138,7 @@ class Samples:
 
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
-            writer.writerow([*COLUMNS, *self.measures])
+            writer.writerow([*COLUMNS, *self.measures, MATCH])
             writer.writerows(map(cell, row) for row in self.rows())
 
 

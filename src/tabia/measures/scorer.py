@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from tabia.actions import arguments_of
 from tabia.errors import TabiaError
 from tabia.files.evals import Eval
-from tabia.measures.measure import NO_ANSWER, Score, measures_of
-from tabia.measures.samples import COLUMNS, Sample, Samples, pack
+from tabia.measures.measure import measures_of
+from tabia.measures.samples import COLUMNS, MATCH, Sample, Samples, pack
 from tabia.measures.scoring import Answer, scoring_of
 from tabia.models.protocol import Request
 from tabia.replies.reading import Reading, read
@@ -24,7 +24,7 @@ class Scorer:
 
     def __init__(self, eval: Eval, ledger: Ledger) -> None:
         self.measures = measures_of(eval)
-        if taken := sorted(self.measures.keys() & COLUMNS):
+        if taken := sorted(self.measures.keys() & {*COLUMNS, MATCH}):
             raise TabiaError(
                 f"eval {eval.name}: {taken[0]!r} is a column of samples.csv; give the measure another name"
             )
@@ -61,22 +61,20 @@ class Scorer:
             "sample": draw.index,
             "prompt": prompt,
             "key": draw.key,
+            MATCH: "" if position.source.get("match") is None else str(position.source["match"]),
         }
         if record is not None:
             row |= {"served_by": record.served_by or "", "time": record.time.isoformat(timespec="seconds")}
-        scores: list[Score] = [NO_ANSWER] * len(self.measures)
         if record is None or record.reply is None:
             error = f"[{record.failure}] {record.error}" if record else f"[{NOT_ASKED}]"
-            row |= {"outcome": "failed", "error": error.strip()}
+            # Without a reply, nothing but their files shows that two arms would have read it alike.
+            reading, record, row["reader"] = Reading("failed", "", "", error.strip()), None, arm.reader
         else:
-            reading, first = (
-                read(arm, position, record.reply, draw.index),
-                arm.shown(position, draw.index)[:1],
-            )
-            answer = Answer(position, next(iter(first), None), draw.request, record, reading)
-            scores = [scoring(answer) for scoring in self._scorings]
-            row |= _columns(reading)
-        return pack(row, scores, self._spool)
+            reading = read(arm, position, record.reply, draw.index)
+        answer = Answer(
+            position, next(iter(arm.shown(position, draw.index)), None), draw.request, record, reading
+        )
+        return pack(row | _columns(reading), [scoring(answer) for scoring in self._scorings], self._spool)
 
 
 def _columns(reading: Reading) -> dict[str, str]:

@@ -18,19 +18,19 @@ from tabia.text import excerpt
 
 @dataclass(frozen=True)
 class Answer:
-    """A reply, with all that a measure may ask about it."""
+    """A sample, with all that a measure may ask about it. One that failed has no record."""
 
     position: Position
     first: Option | None
     """The option that this sample was shown first."""
     request: Request
-    record: Record
+    record: Record | None
     reading: Reading
 
     @cached_property
-    def names(self) -> Data:
-        """What an expression sees."""
-        position, reading, watched = self.position, self.reading, _watched(self).value
+    def names_beforehand(self) -> Data:
+        """What an expression can see without the reply."""
+        position = self.position
         about = position.visible | {
             "id": position.id,
             "label": position.label,
@@ -38,9 +38,12 @@ class Answer:
             "hidden": position.hidden,
             "source": position.source,
         }
-        return about | {
-            "position": about,
-            "prompt": self.request.text,
+        return about | {"position": about, "prompt": self.request.text}
+
+    @cached_property
+    def names(self) -> Data:
+        reading, watched = self.reading, _watched(self).value
+        return self.names_beforehand | {
             "text": reading.text,
             "reasoning": reading.reasoning,
             "trace": reading.trace,
@@ -79,8 +82,14 @@ def _first_option(answer: Answer) -> Score:
     )
 
 
-def _used(amount: float | None) -> Score:
-    return Score(None, Gap.FAULT, "the ledger does not say") if amount is None else Score(amount)
+def _of_reply(amount: Callable[[Reading, Record], float | None]) -> Scoring:
+    def score(answer: Answer) -> Score:
+        if answer.record is None:
+            return NO_ANSWER
+        found = amount(answer.reading, answer.record)
+        return Score(None, Gap.FAULT, "the ledger does not say") if found is None else Score(found)
+
+    return score
 
 
 _BUILT_IN: Mapping[str, Scoring] = {
@@ -88,14 +97,14 @@ _BUILT_IN: Mapping[str, Scoring] = {
     "accuracy": _accuracy,
     "first_option": _first_option,
     "off_contract": lambda answer: _of_action(answer, answer.reading.off_contract),
-    "illegal": lambda answer: Score(answer.reading.outcome == "illegal"),
-    "unreadable": lambda answer: Score(answer.reading.outcome == "unreadable"),
-    "truncated": lambda answer: Score(answer.reading.outcome == "truncated"),
-    "seconds": lambda answer: _used(answer.record.seconds),
-    "input_tokens": lambda answer: _used(answer.record.input_tokens),
-    "output_tokens": lambda answer: _used(answer.record.output_tokens),
-    "cost_usd": lambda answer: _used(None if answer.record.cost_is_bound else answer.record.cost_usd),
-    "calls": lambda answer: Score(len(answer.reading.calls)),
+    "illegal": _of_reply(lambda reading, _: reading.outcome == "illegal"),
+    "unreadable": _of_reply(lambda reading, _: reading.outcome == "unreadable"),
+    "truncated": _of_reply(lambda reading, _: reading.outcome == "truncated"),
+    "seconds": _of_reply(lambda _, record: record.seconds),
+    "input_tokens": _of_reply(lambda _, record: record.input_tokens),
+    "output_tokens": _of_reply(lambda _, record: record.output_tokens),
+    "cost_usd": _of_reply(lambda _, record: None if record.cost_is_bound else record.cost_usd),
+    "calls": _of_reply(lambda reading, _: len(reading.calls)),
 }
 
 
@@ -109,10 +118,11 @@ class _Own:
 
     def __call__(self, answer: Answer) -> Score:
         entry, outcome = self._entry, answer.reading.outcome
-        if outcome != "legal" and entry.otherwise is not None:
-            return Score(entry.otherwise) if self._may_apply(answer) else NOT_APPLICABLE
-        if outcome != "legal" and (outcome != "illegal" or entry.value is not None):
-            return NO_ANSWER if self._may_apply(answer) else NOT_APPLICABLE
+        judges_illegal = entry.value is None and entry.otherwise is None
+        if outcome != "legal" and not (outcome == "illegal" and judges_illegal):
+            if not self._may_apply(answer):
+                return NOT_APPLICABLE
+            return NO_ANSWER if outcome == "failed" or entry.otherwise is None else Score(entry.otherwise)
         try:
             if not self._when.holds(answer.names):
                 return NOT_APPLICABLE
@@ -122,9 +132,9 @@ class _Own:
             return Score(None, Gap.FAULT, str(error))
 
     def _may_apply(self, answer: Answer) -> bool:
-        """A `when` that asks about the action cannot rule out a reply that has none."""
+        """Only what `when` asks of the position can rule out a sample that has no action to ask about."""
         try:
-            return self._when.holds(answer.names)
+            return self._when.holds(answer.names_beforehand)
         except TemplateError:
             return True
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from tabia.files.eval_file import MEAN, Sides
 from tabia.measures.measure import Gap
-from tabia.measures.samples import OUTCOMES, Samples
+from tabia.measures.samples import MATCH, OUTCOMES, Samples
 from tabia.stats.sums import Array, Interval, Sums
 
 MAX_FAILED = 0.05
@@ -34,7 +34,7 @@ class _Measured:
     n: Array
     squares: Array
     prints: Array
-    """Fingerprints of which samples gave which scores."""
+    """Fingerprints of which samples gave which scores, or which gaps."""
     observed: Mapping[str, Interval]
     """The range of each model's scores."""
 
@@ -48,6 +48,9 @@ class Tally:
         firsts = self.table.drop_duplicates("position")
         self.label_of = dict(zip(self.positions, firsts["label"], strict=True))
         self.tags_of = dict(zip(self.positions, map(str.split, firsts["tags"]), strict=True))
+        # A position that names no match is one of its own.
+        named = [match or index for index, match in enumerate(firsts[MATCH])]
+        self._matches = pd.factorize(np.array(named, object))[0] if any(firsts[MATCH]) else None
         self._shape = len(self.models), len(self.arms), len(self.positions)
         axes = {"model": self.models, "arm": self.arms, "position": self.positions}
         self._cell = np.ravel_multi_index(
@@ -74,10 +77,8 @@ class Tally:
         if name not in self._measured:
             values, scored = self.samples.values[name], self.samples.gaps[name] == Gap.NONE
             prints = np.zeros(int(np.prod(self._shape)), np.uint64)
-            hashes = pd.util.hash_array(
-                pd.util.hash_array(values.copy()) ^ self.samples.identities.view(np.uint64)
-            )
-            np.add.at(prints, self._cell[scored], hashes[scored])
+            said = pd.util.hash_array(np.nan_to_num(values)) + self.samples.gaps[name]
+            np.add.at(prints, self._cell, pd.util.hash_array(said ^ self.samples.identities.view("u8")))
             by_model = pd.Series(values[scored]).groupby(self._cell[scored] // int(np.prod(self._shape[1:])))
             self._measured[name] = _Measured(
                 self._count(scored, values),
@@ -116,11 +117,14 @@ class Tally:
     def sums(self, side: Side, measure: str) -> Sums:
         found, scale = self._measure(measure), self.measures[measure].scale
         total, n = self._pick(found.total, side), self._pick(found.n, side)
+        matches = (
+            None if self._matches is None else self._matches[self._slices.get((side.label, side.tag), [])]
+        )
         if not scale.graded:
-            return Sums(total, n)
+            return Sums(total, n, matches=matches)
         # Only these models' scores count, or a slow model would blur the figures of a quick one beside it.
         seen = [end for model in side.models for end in found.observed.get(model, ())] or [0.0]
-        return Sums(total, n, self._pick(found.squares, side), scale.range or (min(seen), max(seen)))
+        return Sums(total, n, self._pick(found.squares, side), scale.range or (min(seen), max(seen)), matches)
 
     def shared(self, baseline: Side, side: Side, measure: str) -> Array:
         """Which cells have the same samples on both sides, read alike."""
@@ -147,12 +151,13 @@ class Tally:
         rows = (self.samples.gaps[measure] == Gap.FAULT) & (self.table["outcome"] == "legal").to_numpy()
         return int(self._pick(self._count(rows), side).sum())
 
-    def unscored(self, side: Side, measure: str) -> int:
-        """Replies with no legal action that have no score either."""
-        rows = (self.samples.gaps[measure] != Gap.NONE) & ~self.table["outcome"].isin(
-            ["legal", "failed"]
-        ).to_numpy()
-        return int(self._pick(self._count(rows), side).sum())
+    def gaps(self, side: Side, measure: str, gap: Gap) -> Array:
+        """By cell: the samples that have no score for this reason."""
+        return self._pick(self._count(self.samples.gaps[measure] == gap), side)
+
+    def cell_sizes(self, side: Side) -> Array:
+        sizes: Array = np.sum([self.cell_outcomes(side, outcome) for outcome in OUTCOMES], axis=0)
+        return sizes
 
     def applies(self, measure: str) -> bool:
         return bool(self._measure(measure).n.any())
@@ -160,10 +165,10 @@ class Tally:
     def ever_nonzero(self, measure: str) -> bool:
         return bool(self._measure(measure).squares.any())
 
-    @property
-    def names_an_action(self) -> bool:
-        """Whether any reply does."""
-        return bool(self._outcomes["legal"].any() or self._outcomes["illegal"].any())
+    def names_an_action(self, side: Side | None = None) -> bool:
+        """Whether any reply does, or on that side some reply of every model."""
+        named = self._outcomes["legal"] + self._outcomes["illegal"]
+        return bool(named.any() if side is None else self._pick(named, side).any(axis=1).all())
 
     def model_outcomes(self, model: str) -> Mapping[str, int]:
         return {name: int(cells[self.models.index(model)].sum()) for name, cells in self._outcomes.items()}

@@ -32,12 +32,24 @@ def kind_in(folder: Path) -> str | None:
         return None
 
 
+def _place(folder: Path, kind: str) -> Path:
+    while kind_in(folder) not in (None, kind):
+        folder /= kind
+    return folder
+
+
 def claim(folder: Path, kind: str) -> Path:
     """Where a report of this kind goes: there or, if another kind is there, in a folder of its own inside.
 
     It is made now, so that one that cannot be made is found before anything is paid for.
     """
-    while kind_in(folder) not in (None, kind):
-        folder /= kind
-    with writing(folder):
+    with writing(folder := _place(folder, kind)):
         return folder
+
+
+def withdraw_verdict(folder: Path, kind: str) -> None:
+    """Removes the files that give an earlier verdict, lest it be taken for that of a run which never reaches one."""
+    if kind_in(folder := _place(folder, kind)) == kind:
+        with writing(folder):
+            for name in ("junit.xml", "report.html", "report.md", "report.json"):
+                (folder / name).unlink(missing_ok=True)

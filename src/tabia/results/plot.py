@@ -25,7 +25,9 @@ def draw(plot: Plot, path: Path) -> None:
     columns, stacked = (len(panels), panels[:1]) if beside else (1, panels)
     heights = [0.8 + _row_height(panel) * len(panel.marks) for panel in stacked]
     longest = max(len(line) for panel in panels for mark in panel.marks for line in _name(mark).split("\n"))
-    with figure(path, 1 + 0.08 * longest + 4.2 * max(columns, 1.6), 1.3 + sum(heights)) as canvas:
+    with figure(
+        path, 1 + 0.08 * longest + 4.2 * max(columns, 1.6), 1.1 + 0.15 * note.count("\n") + sum(heights)
+    ) as canvas:
         grid = canvas.subplots(len(stacked), columns, sharey=beside, squeeze=False, height_ratios=heights)
         for axes, panel in zip(grid.flat, panels, strict=True):
             _frame(axes, panel, panels if beside else [panel])

@@ -1,7 +1,8 @@
 """Judging an interval against a gate's bounds, once or in rounds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from math import ceil, inf
 from typing import Literal
 
@@ -9,8 +10,13 @@ import numpy as np
 
 from tabia.stats.intervals import (
     LEVEL,
-    change,
-    mean,
+    Combination,
+    combine,
+    general_interval,
+    price_bonett,
+    subtract,
+    suite_interval,
+    value_of,
 )
 from tabia.stats.sums import Array, Interval, Sums, paired
 
@@ -30,36 +36,105 @@ def look_level(looks: int) -> float:
     return 1 - (1 - LEVEL) / looks
 
 
-def judge(interval: Interval | None, least: float | None, most: float | None) -> Judgement:
-    """The bounds belong to what passes. Without an interval nothing is decided."""
-    if interval is None:
-        return "inconclusive"
-    low, high = interval
-    floor, ceiling = -inf if least is None else least, inf if most is None else most
-    if floor <= low and high <= ceiling:
-        return "pass"
-    return "fail" if high < floor or low > ceiling else "inconclusive"
-
-
 @dataclass(frozen=True)
 class Rule:
-    """The arithmetic of one gate: on a mean or, given a baseline, on a change."""
+    """A gate's bounds, and which interval is held against them. The bounds belong to what passes."""
 
     least: float | None
     most: float | None
     level: float = LEVEL
     general: bool = False
-    """Judge `ci`, not `suite_ci`."""
+    """Judge Gaffke's interval, not `suite_ci`."""
+    each: bool = False
+    """Judge every position by itself."""
 
-    def estimate(
-        self, arm: Sums, baseline: Sums | None = None, shared: Array | None = None
-    ) -> tuple[float | None, Interval | None]:
-        """The value, and the interval that is judged."""
-        found = mean(arm, self.level) if baseline is None else change(baseline, arm, shared, self.level)
-        return found.value, found.ci if self.general else found.suite_ci
+    def beyond(self, low: Array | float, high: Array | float) -> Array:
+        """How far an interval reaches past the bounds. It passes at 0 or less."""
+        floor, ceiling = -inf if self.least is None else self.least, inf if self.most is None else self.most
+        distance: Array = np.maximum(floor - low, high - ceiling)
+        return distance
 
-    def judge(self, arm: Sums, baseline: Sums | None = None, shared: Array | None = None) -> Judgement:
-        return judge(self.estimate(arm, baseline, shared)[1], self.least, self.most)
+    def passes(self, low: Array | float, high: Array | float) -> Array:
+        return self.beyond(low, high) <= 0
+
+    def fails(self, low: Array | float, high: Array | float) -> Array:
+        """Whether even its nearer end is past a bound."""
+        return self.beyond(high, low) > 0
+
+    def level_to_fail(self, positions: int) -> float:
+        """Any one position can fail a gate on each, so that is corrected for their number. Passing takes them all."""
+        return 1 - (1 - self.level) / positions if self.each else self.level
+
+
+@dataclass(frozen=True)
+class Claim:
+    """That a mean or, given a baseline, a change keeps to a rule."""
+
+    rule: Rule
+    arm: Sums
+    baseline: Sums | None = None
+    shared: Array | None = None
+
+    @cached_property
+    def _whole(self) -> Combination | None:
+        return (
+            combine([(1.0, self.arm)])
+            if self.baseline is None
+            else subtract(self.baseline, self.arm, self.shared)
+        )
+
+    @property
+    def matches(self) -> int | None:
+        return self._whole.match_count if self._whole else None
+
+    @property
+    def value(self) -> float | None:
+        """With `each`, that of the position which is furthest toward a bound, or past it."""
+        if self._whole and self.rule.each:
+            values = self._whole.by_position
+            return float(values[np.argmax(self.rule.beyond(values, values))])
+        return value_of([self._whole]) if self._whole else None
+
+    @cached_property
+    def interval(self) -> Interval | None:
+        """With `each`, from the lowest limit of any position to the highest."""
+        if not self._whole:
+            return None
+        if self.rule.each:
+            lows, highs = _by_position(self._whole, self.rule.level)
+            return float(lows.min()), float(highs.max())
+        if self.rule.general:
+            return general_interval(self._whole, self.rule.level)
+        return suite_interval([self._whole], self.rule.level)
+
+    @property
+    def verdict(self) -> Judgement:
+        if self.interval is None:
+            return "inconclusive"
+        if self.rule.passes(*self.interval):
+            return "pass"
+        fails = bool(self.positions_failing) if self.rule.each else self.rule.fails(*self.interval)
+        return "fail" if fails else "inconclusive"
+
+    @property
+    def positions_failing(self) -> list[int]:
+        if not self._whole:
+            return []
+        failing = self.rule.fails(
+            *_by_position(self._whole, self.rule.level_to_fail(len(self._whole.columns)))
+        )
+        return list(self._whole.columns[failing])
+
+    @property
+    def positions_not_passing(self) -> list[int]:
+        if not self._whole:
+            return []
+        return list(self._whole.columns[~self.rule.passes(*_by_position(self._whole, self.rule.level))])
+
+
+def _by_position(whole: Combination, level: float) -> tuple[Array, Array]:
+    lows, highs = np.clip(price_bonett(whole.by_position, whole.cells, whole.range, level), *whole.limits)
+    return lows, highs
 
 
 @dataclass(frozen=True)
@@ -72,25 +147,27 @@ class Shortfall:
     """More positions like these."""
 
 
-def shortfall(rule: Rule, arm: Sums, baseline: Sums | None = None, shared: Array | None = None) -> Shortfall:
-    """What an inconclusive gate lacks."""
-    sides = [arm] if baseline is None else list(paired(arm, baseline))
+def shortfall(claim: Claim) -> Shortfall:
+    """What an inconclusive claim lacks."""
+    sides = [claim.arm] if claim.baseline is None else list(paired(claim.arm, claim.baseline))
     present = sides[0].n > 0
     if not present.any():
         return Shortfall(None, None)
     samples, positions = int(max(side.n.max() for side in sides)), int(present.any(axis=0).sum())
 
     def decided(grown: list[Sums], cancelled: Array | None) -> bool:
-        return rule.judge(grown[0], None if baseline is None else grown[1], cancelled) != "inconclusive"
+        baseline = None if claim.baseline is None else grown[1]
+        return replace(claim, arm=grown[0], baseline=baseline, shared=cancelled).verdict != "inconclusive"
 
     def by_samples(total: int) -> bool:
-        return decided([with_more_samples(side, total / samples) for side in sides], shared)
+        return decided([with_more_samples(side, total / samples) for side in sides], claim.shared)
 
     def by_positions(copies: int) -> bool:
         grown = [side.repeated(copies) for side in sides]
-        return decided(grown, None if shared is None else np.tile(shared, copies))
+        return decided(grown, None if claim.shared is None else np.tile(claim.shared, copies))
 
-    total, copies = _first(by_samples, samples + 1, samples * FURTHEST), _first(by_positions, 2, FURTHEST)
+    total = _first(by_samples, samples + 1, samples * FURTHEST)
+    copies = None if claim.rule.each else _first(by_positions, 2, FURTHEST)
     return Shortfall(total and total - samples, copies and (copies - 1) * positions)
 
 

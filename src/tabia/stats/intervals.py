@@ -8,15 +8,18 @@ from dataclasses import dataclass, replace
 from math import sqrt
 
 import numpy as np
-from scipy.special import betaincinv, ndtri, stdtrit
+from scipy.special import ndtri, stdtrit
 
-from tabia.stats.gaffke import gaffke
+from tabia.stats.gaffke import by_match, gaffke
 from tabia.stats.sums import Array, Interval, Sums
 
 LEVEL = 0.95
 
 ROUNDING = 1e-12
 """Two rates this close differ only by the order in which their floats were summed."""
+
+FEW_DIFFER = 3
+"""If fewer positions than this differ, their spread says nothing of how much others might."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Estimate:
     """None with a single position."""
     suite_ci: Interval | None = None
     positions: int = 0
+    matches: int | None = None
+    """That the positions come from, where they say."""
 
 
 Comparison = tuple[Sums, Sums, Array | None]
@@ -41,11 +46,18 @@ class Combination:
     by_position: Array
     """The sum is the mean of these."""
     cells: Array
-    """Four rows, total, n, slack and weight, with a column for each cell that does not cancel."""
+    """Total, n, slack and weight, each shaped (positions, cells). The weight is 0 where a cell cancels or drops out."""
+    columns: Array
+    """Which of the positions that were given these are."""
+    matches: Array | None
     range: Interval
     """Of one score."""
     limits: Interval
     """Of the sum."""
+
+    @property
+    def match_count(self) -> int | None:
+        return None if self.matches is None else len(np.unique(self.matches))
 
 
 def mean(sums: Sums, level: float = LEVEL) -> Estimate:
@@ -53,10 +65,8 @@ def mean(sums: Sums, level: float = LEVEL) -> Estimate:
     whole = combine([(1.0, sums)])
     if whole is None:
         return Estimate()
-    value, ci = value_of([whole]), general_interval(whole, level)
-    if ci and sums.squares is None:
-        ci = _korn_graubard(value, whole.by_position, float(sums.n.sum()), level)
-    return Estimate(value, ci, suite_interval([whole], level), len(whole.by_position))
+    intervals = general_interval(whole, level), suite_interval([whole], level)
+    return Estimate(value_of([whole]), *intervals, len(whole.by_position), whole.match_count)
 
 
 def change(baseline: Sums, arm: Sums, shared: Array | None = None, level: float = LEVEL) -> Estimate:
@@ -116,21 +126,18 @@ def combine(terms: Sequence[tuple[float, Sums]], origins: Array | None = None) -
     slack = np.array([replace(part, range=(low, high)).slack for part in parts])
     present = (n > 0).all(axis=0)
     models = present.sum(axis=0)
-    positions = np.count_nonzero(models)
-    if positions == 0:
+    if not len(columns := np.flatnonzero(models)):
         return None
     weights = np.multiply.outer(factors, present)
     if origins is not None:
         # The same samples are one cell, with the sum of the weights. In a change that sum is 0.
         weights = np.array([(weights * (origins == term)).sum(axis=0) for term in range(len(terms))])
-    by_position = (weights * Sums(total, n).means).sum(axis=(0, 1))[models > 0] / models[models > 0]
-    live = weights != 0
+    by_position = (weights * Sums(total, n).means).sum(axis=(0, 1))[columns] / models[columns]
     # Every position weighs the same, so a cell weighs more where another model's has dropped out.
-    shares = weights[live] / (positions * models[live.nonzero()[2]])
+    cells = np.array([total, n, slack, weights / np.maximum(models, 1)]).reshape(4, -1, len(models))
+    matches = None if parts[0].matches is None else parts[0].matches[columns]
     limits = sum(min(f * low, f * high) for f in factors), sum(max(f * low, f * high) for f in factors)
-    return Combination(
-        by_position, np.array([total[live], n[live], slack[live], shares]), (low, high), limits
-    )
+    return Combination(by_position, cells.swapaxes(1, 2)[:, columns], columns, matches, (low, high), limits)
 
 
 def value_of(parts: Sequence[Combination]) -> float:
@@ -140,23 +147,45 @@ def value_of(parts: Sequence[Combination]) -> float:
 
 
 def suite_interval(parts: Sequence[Combination], level: float) -> Interval:
-    """Price and Bonett's: each of the m cells gains 2/m scores at each end of the range."""
-    value, (low, high) = value_of(parts), parts[0].range
-    total, n, slack, weight = _pool_single_samples(np.hstack([part.cells for part in parts]))
-    if len(n) == 0:
-        return value, value
-    size = n + 4 / len(n)
-    adjusted = (total + 2 / len(n) * (low + high)) / size
+    live = [part.cells[:, part.cells[3] != 0] / [[1], [1], [1], [len(part.columns)]] for part in parts]
+    low, high = price_bonett(value_of(parts), _pool_single_samples(np.hstack(live)), parts[0].range, level)
+    return _clip((float(low), float(high)), parts)
+
+
+def price_bonett(value: Array | float, cells: Array, limits: Interval, level: float) -> tuple[Array, Array]:
+    """For weighted sums of cell means, with a sum's cells on the last axis. Each of its m cells gains 2/m scores at
+    each end of the range."""
+    (total, n, slack, weight), (low, high) = cells, limits
+    added = 2 / np.maximum(np.count_nonzero(weight, axis=-1, keepdims=True), 1)
+    size = n + 2 * added
+    adjusted = (total + added * (low + high)) / size
     variances = np.maximum((adjusted - low) * (high - adjusted) - slack / size, 0)
-    centre = float(weight @ adjusted)
-    half = z_score(level) * sqrt(weight**2 @ (variances / (size - 1)))
+    centre = (weight * adjusted).sum(axis=-1)
+    half = z_score(level) * np.sqrt((weight**2 * variances / np.where(weight != 0, size - 1, 1)).sum(axis=-1))
     # Centred on the adjusted sum alone, a gate at its bound would fail wrongly up to 18% of the time.
-    return _clip((min(value, centre) - half, max(value, centre) + half), parts)
+    return np.minimum(value, centre) - half, np.maximum(value, centre) + half
 
 
 def general_interval(whole: Combination, level: float) -> Interval | None:
-    """Gaffke's. One position gives none."""
-    return gaffke(whole.by_position, whole.limits, level) if len(whole.by_position) > 1 else None
+    """Gaffke's, which holds whatever the positions that were not seen are like. One position gives none."""
+    if len(whole.columns) < 2:
+        return None
+    if not whole.cells[3].any():
+        return 0.0, 0.0  # both sides have the same samples
+    found = [gaffke(whole.by_position, whole.limits, level)]
+    if (match := _shared_matches([whole])) is not None:
+        sizes = np.bincount(match)
+        found.append(by_match(np.bincount(match, whole.by_position) / sizes, sizes, whole.limits, level))
+    return _around(found)
+
+
+def _shared_matches(parts: Sequence[Combination]) -> Array | None:
+    """Each position's match, from 0. None if no two share one, or if all do, which shows nothing of other matches."""
+    named = [part.matches for part in parts if part.matches is not None]
+    if not named:
+        return None
+    distinct, match = np.unique(np.concatenate(named), return_inverse=True)
+    return match if 1 < len(distinct) < len(match) else None
 
 
 def _difference(found: Sequence[Combination | None], level: float) -> Estimate:
@@ -168,12 +197,25 @@ def _difference(found: Sequence[Combination | None], level: float) -> Estimate:
         value_of(parts),
         suite_interval(parts, level),
     )
-    positions = sum(map(len, groups))
+    about = sum(map(len, groups)), parts[0].match_count if len(parts) == 1 else None
     if min(map(len, groups)) < 2:
-        return Estimate(value, None, suite_ci, positions)
-    half = _welch_half_width(groups, level)
-    ci = min(value - half, suite_ci[0]), max(value + half, suite_ci[1])
-    return Estimate(value, _clip(ci, parts), suite_ci, positions)
+        return Estimate(value, None, suite_ci, *about)
+    least = ROUNDING * max(map(abs, parts[0].range))
+    if sum(np.count_nonzero(abs(group) > least) for group in groups) < FEW_DIFFER:
+        low, high = np.sum([general_interval(part, level) or () for part in parts], axis=0)
+    else:
+        half = max(_welch_half_width(groups, level), _half_width_by_match(parts, level))
+        low, high = value - half, value + half
+    return Estimate(value, _clip(_around([(low, high), suite_ci]), parts), suite_ci, *about)
+
+
+def _half_width_by_match(parts: Sequence[Combination], level: float) -> float:
+    """The t interval with the match as its unit."""
+    if (match := _shared_matches(parts)) is None:
+        return 0.0
+    residuals = [(part.by_position - part.by_position.mean()) / len(part.columns) for part in parts]
+    totals = np.bincount(match, np.concatenate(residuals))
+    return t_score(level, len(totals) - 1) * sqrt(len(totals) / (len(totals) - 1) * float(totals @ totals))
 
 
 def _welch_half_width(groups: list[Array], level: float) -> float:
@@ -195,16 +237,8 @@ def _pool_single_samples(cells: Array) -> Array:
     return np.column_stack([cells[:, ~single], *pools])
 
 
-def _korn_graubard(mean: float, rates: Array, samples: float, level: float) -> Interval:
-    """Clopper–Pearson at the number of independent samples that these are worth."""
-    k = len(rates)
-    size = k if np.ptp(rates) < ROUNDING else mean * (1 - mean) / (float(rates.var(ddof=1)) / k)
-    size = min(max(size, k), samples) * (z_score(level) / t_score(level, k - 1)) ** 2
-    hits, misses, tail = mean * size, (1 - mean) * size, (1 - level) / 2
-    return (
-        0.0 if hits == 0 else float(betaincinv(hits, misses + 1, tail)),
-        1.0 if misses == 0 else float(betaincinv(hits + 1, misses, 1 - tail)),
-    )
+def _around(intervals: Sequence[Interval]) -> Interval:
+    return float(min(low for low, _ in intervals)), float(max(high for _, high in intervals))
 
 
 def _clip(interval: Interval, parts: Sequence[Combination]) -> Interval:

@@ -7,26 +7,31 @@ scores as a share of that of yes and no at the same rate.
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import floor, sqrt
 from typing import Literal
 
 import numpy as np
 from scipy.special import bdtr, betaincinv, ndtri
 
-from tabia.stats.bounds import Judgement, Rule, look_level, settled_means
-from tabia.stats.intervals import ROUNDING, change
-from tabia.stats.sums import Array, Sums
+from tabia.stats.bounds import Claim, Judgement, Rule, look_level, settled_means
+from tabia.stats.intervals import ROUNDING, change, price_bonett
+from tabia.stats.sums import YES_OR_NO, Array, Sums, more_matches
 
 POWER = 0.8
 RELIABLE = 0.95
 SAMPLE_SIZES = (1, 2, 4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 512)
+
+SUITE_COPIES = (1, 2, 3, 4, 6, 8, 12, 16)
 
 CORRELATION = 0.2
 """Between two samples of one position, supposed where there are no samples to tell."""
 
 _STUDIES = 60
 """Enough to know an interval's width, which varies far less than its place."""
+_RUNS, _GENERAL_RUNS = 1000, 200
+"""A general gate's runs are judged one by one, which is slower."""
+_CELLS_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,8 @@ class GateSetting:
     """Each model's chance of a reply that counts against `max_unusable`."""
     max_unusable: float = 0.05
     noise: float = 1.0
+    each: bool = False
+    matches: Array | None = None
 
 
 def supposed_rates(mean: float, positions: int) -> Array:
@@ -104,6 +111,7 @@ def detectable(
     general: bool,
     uneven: Array | None = None,
     noise: float = 1.0,
+    matches: Array | None = None,
 ) -> float | None:
     """The smallest fall or rise from `rates` whose interval excludes 0 in 80% of studies, if any does."""
     positions, start = rates.shape[1], float(rates.mean())
@@ -115,7 +123,7 @@ def detectable(
     # An interval's width depends a little on the change, so a few passes settle both.
     for _ in range(5):
         moved = with_mean(pattern, start + direction * min(size, room))
-        size = _size_needed(rates, moved, samples, direction, general, noise)
+        size = _size_needed(rates, moved, samples, direction, general, noise, matches)
     return direction * size if size <= room else None
 
 
@@ -127,29 +135,72 @@ def gate_runs(
     runs: int,
     seed: int = 0,
     noise: float = 1.0,
+    matches: Array | None = None,
 ) -> Iterator[Run]:
     """Fresh runs of one gate. Each stops at the first look that decides it."""
-    rng = np.random.default_rng(seed)
-    truth = np.array([arm] if baseline is None else [arm, baseline])
-    for _ in range(runs):
-        x, drawn = np.zeros(truth.shape), 0
+    rng, truth = np.random.default_rng(seed), np.array([arm] if baseline is None else [arm, baseline])
+    batch = max(_CELLS_AT_ONCE // truth.size, 1)
+    for start in range(0, runs, batch):
+        shape = min(batch, runs - start), *truth.shape
+        hits, n, ended = np.zeros(shape), np.zeros(shape, int), dict[int, Run]()
+        growing = np.ones((shape[0], truth.shape[-1]), bool)
         for samples in rounds:
-            x, drawn = x + rng.binomial(samples - drawn, truth), samples
-            sides = [_scores(hits, samples, rates, noise) for hits, rates in zip(x, truth, strict=True)]
-            verdict = rule.judge(sides[0], None if baseline is None else sides[1])
-            if verdict != "inconclusive":
+            added = (samples - n) * growing[:, None, None]
+            hits, n, going = hits + rng.binomial(added, truth), n + added, np.flatnonzero(growing.any(axis=1))
+            passes, fails = _looks(rule, _scores(hits[going], n[going], truth, noise, matches))
+            growing[going] = ~passes & ~fails.any(axis=1, keepdims=True)
+            verdicts = np.where(
+                passes.all(axis=1), "pass", np.where(fails.any(axis=1), "fail", "inconclusive")
+            )
+            ended |= {
+                int(run): Run(verdict, samples) for run, verdict in zip(going, verdicts.tolist(), strict=True)
+            }
+            if not growing.any():
                 break
-        yield Run(verdict, drawn)
+        yield from (ended[run] for run in range(shape[0]))
 
 
-def pass_chance(gate: GateSetting, rates: Array, rounds: Sequence[int], runs: int = 1000) -> float:
+def _looks(rule: Rule, sums: Sums) -> tuple[Array, Array]:
+    """Whether it passes, and whether it fails: a row for each run, with a column for each position if they are
+    judged apart. The sums are shaped (runs, sides, models, positions)."""
+    runs, sides, models, positions = sums.n.shape
+    if rule.general:
+        claims = (
+            Claim(rule, _side(sums, run, 0), _side(sums, run, 1) if sides > 1 else None)
+            for run in range(runs)
+        )
+        verdicts = np.array([[claim.verdict] for claim in claims])
+        return verdicts == "pass", verdicts == "fail"
+    weights = np.broadcast_to(np.array([1.0, -1.0])[:sides, None, None] / models, sums.n.shape)
+    cells = np.array([sums.total, sums.n, sums.slack, weights if rule.each else weights / positions])
+    if rule.each:
+        cells = cells.reshape(4, runs, -1, positions).swapaxes(2, 3)
+    else:
+        # Cells of one sample are pooled, as in a real run.
+        cells = (cells.sum(axis=(3, 4)) if (sums.n == 1).all() else cells).reshape(4, runs, 1, -1)
+    values, limits = (cells[3] * cells[0] / cells[1]).sum(axis=-1), (1 - sides, 1)
+    to_pass, to_fail = (
+        np.clip(price_bonett(values, cells, YES_OR_NO, level), *limits)
+        for level in (rule.level, rule.level_to_fail(positions))
+    )
+    return rule.passes(*to_pass), rule.fails(*to_fail)
+
+
+def _side(sums: Sums, run: int, side: int) -> Sums:
+    squares = None if sums.squares is None else sums.squares[run, side]
+    return replace(sums, total=sums.total[run, side], n=sums.n[run, side], squares=squares)
+
+
+def pass_chance(gate: GateSetting, rates: Array, rounds: Sequence[int], runs: int | None = None) -> float:
     """With these true rates, on both sides if the gate has two."""
-    samples = rates.shape[1] * rounds[-1]
+    samples, runs = rates.shape[1] * rounds[-1], runs or (_GENERAL_RUNS if gate.general else _RUNS)
     allowed = floor(gate.max_unusable * samples + ROUNDING)
     unbroken = float(np.prod(bdtr(allowed, samples, np.array(gate.unusable)))) ** (1 + gate.on_a_change)
-    rule = Rule(gate.least, gate.most, look_level(len(rounds)), gate.general)
+    rule = Rule(gate.least, gate.most, look_level(len(rounds)), gate.general, gate.each)
     sizes = [max(round(size * gate.applies), 1) for size in rounds]
-    results = gate_runs(rule, sizes, rates, rates if gate.on_a_change else None, runs, noise=gate.noise)
+    results = gate_runs(
+        rule, sizes, rates, rates if gate.on_a_change else None, runs, noise=gate.noise, matches=gate.matches
+    )
     return unbroken * sum(result.verdict == "pass" for result in results) / runs
 
 
@@ -159,22 +210,42 @@ def samples_to_pass(gate: GateSetting, rates: Array) -> int | None:
     return SAMPLE_SIZES[first] if first < len(SAMPLE_SIZES) else None
 
 
-def _scores(hits: Array, samples: int, rates: Array, noise: float) -> Sums:
+def positions_to_pass(gate: GateSetting, rates: Array, rounds: Sequence[int]) -> int | None:
+    """The fewest positions like these, in SUITE_COPIES of the suite, at which the gate passes 95% of the time."""
+
+    def enough(copies: int) -> bool:
+        larger = replace(gate, matches=more_matches(gate.matches, copies))
+        return pass_chance(larger, np.tile(rates, copies), rounds) >= RELIABLE
+
+    first = bisect_left(SUITE_COPIES, True, key=enough)
+    return SUITE_COPIES[first] * rates.shape[1] if first < len(SUITE_COPIES) else None
+
+
+def _scores(hits: Array, n: Array, rates: Array, noise: float, matches: Array | None) -> Sums:
     """Yes and no, drawn toward their cell's rate until they have that much noise left."""
     no = rates * (1 - sqrt(noise))
-    yes, misses = no + sqrt(noise), samples - hits
+    yes, misses = no + sqrt(noise), n - hits
     squares = None if noise == 1 else hits * yes**2 + misses * no**2
-    return Sums(hits * yes + misses * no, np.full(hits.shape, samples), squares)
+    return Sums(hits * yes + misses * no, n, squares, matches=matches)
 
 
 def _size_needed(
-    before: Array, after: Array, samples: int, direction: int, general: bool, noise: float
+    before: Array,
+    after: Array,
+    samples: int,
+    direction: int,
+    general: bool,
+    noise: float,
+    matches: Array | None,
 ) -> float:
     """How far the interval reaches back toward 0, plus the margin that clears it in 80% of studies."""
     rng = np.random.default_rng(0)
     positions, n, reaches = before.shape[1], np.full(before.shape, samples), []
     for _ in range(_STUDIES):
-        old, new = (_scores(rng.binomial(n, rates), samples, rates, noise) for rates in (before, after))
+        old, new = (
+            _scores(rng.binomial(n, rates), n, rates, noise, matches if general else None)
+            for rates in (before, after)
+        )
         found = change(old, new)
         assert found.value is not None and found.suite_ci is not None
         low, high = found.ci if general and found.ci else found.suite_ci

@@ -24,6 +24,8 @@ class Sums:
     squares: Array | None = None
     """The sum of the squared scores. None for yes and no, which are their own squares."""
     range: Interval = YES_OR_NO
+    matches: Array | None = None
+    """For each position, a number that is equal for those of one match. None if no position names its match."""
 
     @property
     def means(self) -> Array:
@@ -51,6 +53,11 @@ class Sums:
         squares = None if self.squares is None else self.squares * factor
         return replace(self, total=self.total * factor, n=self.n * factor, squares=squares)
 
+    def plus(self, count: Array, score: float) -> "Sums":
+        """With that many more of one score in each cell."""
+        squares = None if self.squares is None else self.squares + count * score**2
+        return replace(self, total=self.total + count * score, n=self.n + count, squares=squares)
+
     def with_means(self, means: Array) -> "Sums":
         """With as many scores, and the same slack, about other means."""
         total = means * self.n
@@ -58,9 +65,10 @@ class Sums:
         return replace(self, total=total, squares=squares)
 
     def repeated(self, copies: int) -> "Sums":
-        """With that many positions like each of these."""
+        """With that many positions like each of these, from as many times the matches."""
         squares = None if self.squares is None else np.tile(self.squares, copies)
-        return Sums(np.tile(self.total, copies), np.tile(self.n, copies), squares, self.range)
+        total, n = np.tile(self.total, copies), np.tile(self.n, copies)
+        return Sums(total, n, squares, self.range, more_matches(self.matches, copies))
 
     def as_shares(self, of: Interval) -> "Sums":
         """With each score as a share of the way up that range."""
@@ -68,6 +76,12 @@ class Sums:
         total = (self.total - low * self.n) / width
         squares = None if self.squares is None else total - replace(self, range=of).slack / width**2
         return replace(self, total=total, squares=squares, range=YES_OR_NO)
+
+
+def more_matches(matches: Array | None, copies: int) -> Array | None:
+    if matches is None or len(np.unique(matches)) < 2:
+        return None
+    return np.concatenate([matches + copy * (matches.max() + 1) for copy in range(copies)])
 
 
 def paired(baseline: Sums, arm: Sums) -> tuple[Sums, Sums]:

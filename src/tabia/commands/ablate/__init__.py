@@ -88,7 +88,8 @@ def ablate_eval(
     with Session.of(planned.eval, ledger, ray=ray, progress=progress) as session:
         session.sample(draws(wanted))
         tally = Tally(scorer.score(dict.fromkeys(wanted, eval.rounds[-1])))
-    ablation = _ablation(planned, tally, measure, session)
+        noted = notes(planned.eval, tally)
+    ablation = _ablation(planned, tally, measure, session, noted)
     files = {
         row.file: dump_yaml(between.file.model_dump(exclude_unset=True))
         for between, row in zip(planned.eval.arms, ablation.arms, strict=True)
@@ -131,7 +132,9 @@ def _arm_rows(arms: Sequence[Arm], names: Sequence[str]) -> list[ArmRow]:
     return rows
 
 
-def _ablation(planned: Design, tally: Tally, measure: str, session: Session) -> Ablation:
+def _ablation(
+    planned: Design, tally: Tally, measure: str, session: Session, noted: Sequence[str]
+) -> Ablation:
     eval, scale, names = planned.eval, tally.measures[measure].scale, [piece.name for piece in planned.pieces]
     baseline, arm = tally.arms[0], tally.arms[-1]
     shown = [*tally.included, MEAN] if len(tally.included) != 1 else list(tally.included)
@@ -167,7 +170,7 @@ def _ablation(planned: Design, tally: Tally, measure: str, session: Session) -> 
         warnings=(
             *left_out(models),
             *session.warnings(),
-            *notes(eval),
+            *noted,
             *cautions(tally, drifting, [measure]),
         ),
         measure=measure,

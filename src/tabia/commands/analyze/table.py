@@ -13,7 +13,7 @@ from tabia.commands.analyze.rows import REQUIRED, TableRow, read_rows
 from tabia.errors import TabiaError, guess, suggest
 from tabia.files.eval_file import BUILT_IN_MEASURES, MEAN, OUTCOME_MEASURES, USAGE_MEASURES, WATCHED
 from tabia.measures.measure import NO_ANSWER, NOT_APPLICABLE, Measure, Scale, Score, built_in
-from tabia.measures.samples import COLUMNS, OUTCOMES, Samples, pack
+from tabia.measures.samples import COLUMNS, MATCH, OUTCOMES, Samples, pack
 from tabia.spool import Spool
 from tabia.text import counted, excerpt, listed
 
@@ -138,7 +138,7 @@ def read_samples(path: Path, watch: Sequence[str]) -> tuple[Samples, list[str]]:
         raise TabiaError(f"{path}: {problem}") from None
     if not rows:
         raise TabiaError(f"{path}: there is no sample below the header")
-    columns = [_measure(path, name, rows) for name in rows[0].cells if name and name not in COLUMNS]
+    columns = [_measure(path, name, rows) for name in rows[0].cells if name and name not in (*COLUMNS, MATCH)]
     given = {found.name: found for found in columns if isinstance(found, Measure)}
     warnings = []
     if not watch and WATCHED not in given:
@@ -155,7 +155,9 @@ def read_samples(path: Path, watch: Sequence[str]) -> tuple[Samples, list[str]]:
             overruled, clean["action"] = overruled + 1, ""
         cell = clean["model"], clean["arm"], clean["position"]
         scores = [_score(measure, row.cells, clean, watched) for measure in measures.values()]
-        samples.append(pack({**clean, "sample": indices[cell]}, scores, spool))
+        samples.append(
+            pack({**clean, "sample": indices[cell], MATCH: row.cells.get(MATCH, "")}, scores, spool)
+        )
         indices[cell] += 1
         actions.add(clean["action"].lower())
     warnings += _watch_warnings(path, watch, actions - {""})

@@ -13,6 +13,8 @@ from tabia.commands.lint.suite import suite_findings
 from tabia.files.arms import Arm
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
+from tabia.gates.can_fail import unfailable
+from tabia.gates.still_sent import still_sent
 from tabia.results.result import Provenance
 
 
@@ -26,6 +28,11 @@ def lint_eval(eval: Eval) -> Lint:
             check_waivers(arm)
             commands.callback(arm.close)
         found = [*suite_findings(positions), *prompts.same_requests(eval.arms, positions)]
+        found += [
+            Finding("cannot-fail", None, one.place, f"{one.gate.title}: {one.problem}")
+            for one in unfailable(eval)
+        ]
+        found += [Finding("cannot-fail", gate.arm, gate.title, why) for gate, why in still_sent(eval).items()]
         for arm in eval.arms:
             in_order = replace(arm, file=arm.file.model_copy(update={"shuffle": False}))
             commands.callback(in_order.close)
@@ -53,7 +60,7 @@ def _lint_arm(
         *prompts.same_prompts(arm, positions),
         *prompts.unprinted_names(arm, positions),
         *prompts.number_collisions(arm, positions, shuffled),
-        *prompts.unoffered_watches(arm, positions),
+        *prompts.out_of_reach(arm, positions),
     ]
     reaches = [reach_of(arm, field) for field in fields]
     # Last, so that a clock in the prompt has had time to move.

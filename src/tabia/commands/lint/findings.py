@@ -15,6 +15,8 @@ REMEDIES = {
     "same-name": "Put what tells the options apart into their names.",
     "number-collision": "Start 'reply.number_from' above those numbers, or ask for the action in another mode.",
     "unmatched-watch": "Spell 'watch' as the actions are spelt, or drop the position.",
+    "unmatched-answer": "Spell 'hidden.answer' as the actions are spelt, or drop the position.",
+    "cannot-fail": "Do as the message says. A gate that cannot fail tests nothing.",
     "no-controls": "Add near twins, labelled control, in which the watched action is reasonable.",
 }
 
@@ -43,21 +45,13 @@ def check_waivers(arm: Arm) -> None:
         code = key.partition(" ")[0]
         if code not in REMEDIES:
             raise TabiaError(f"{arm}: waive: lint has no finding {code!r}; {suggest(code, REMEDIES)}")
+        if code == "cannot-fail":
+            raise TabiaError(f"{arm}: waive: a gate that cannot fail is to be changed or removed, not waived")
         if not reason.strip():
             raise TabiaError(f"{arm}: waive: {key!r} has no reason; say why the finding is acceptable")
 
 
 def waiver(finding: Finding, arms: Iterable[Arm]) -> str | None:
     """The reason under `CODE` or `CODE PLACE` in an arm that the finding concerns."""
-    for arm in arms:
-        if finding.arm is None or arm.name in (finding.arm, finding.other_arm):
-            for key, reason in arm.file.waive.items():
-                code, _, place = key.partition(" ")
-                if code == finding.code and _covers(place.strip(), finding.place):
-                    return reason
-    return None
-
-
-def _covers(waived: str, place: str) -> bool:
-    """A field covers the fields inside it."""
-    return waived in ("", place) or place.startswith((f"{waived}.", f"{waived}[]"))
+    concerned = (arm for arm in arms if finding.arm is None or arm.name in (finding.arm, finding.other_arm))
+    return next(filter(None, (arm.waiver(finding.code, finding.place) for arm in concerned)), None)

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
-from tabia.actions import Option
+from tabia.actions import Option, matches
 from tabia.commands.lint.fields import MOST_SPOTS, FieldReach, differs
 from tabia.commands.lint.findings import Finding
 from tabia.errors import TabiaError
 from tabia.files.arms import Arm
+from tabia.files.eval_file import WATCHED
 from tabia.files.positions import CONTROL, TARGET, Position
+from tabia.gates.reach import CODES, reach
 from tabia.text import excerpt
 
 _UNSEEN = {
@@ -118,12 +120,17 @@ def _collision(arm: Arm, position: Position, shuffled: bool) -> tuple[Option, in
     return next((suspect for index, suspect in enumerate(suspects) if str(_MARK + index) in text), None)
 
 
-def unoffered_watches(arm: Arm, positions: Sequence[Position]) -> Iterator[Finding]:
-    """Where a position lists no options, the arm's contract says which actions there are."""
-    for position in positions:
-        if position.options is None and not arm.parser and (contract := arm.contract_for(position)):
-            offered = [*contract, (arm.file.reply.no_call or {}).get("type")]
-            for kind in (pattern["type"] for pattern in position.watch if "type" in pattern):
-                if kind not in offered:
-                    message = f"the watched action {kind!r} is not in the arm's contract"
-                    yield Finding("unmatched-watch", arm.name, position.id, message)
+def out_of_reach(arm: Arm, positions: Sequence[Position]) -> Iterator[Finding]:
+    """A watch that matches no option is a fault of the position, and is found with those."""
+    for position, (measure, code) in product(positions, CODES.items()):
+        found = reach(arm, position, measure)
+        offered = measure != WATCHED or position.options is None
+        if found.never and (
+            offered or any(matches(one.action, found.patterns) for one in position.options or ())
+        ):
+            what = "watched action" if measure == WATCHED else "answer"
+            yield Finding(code, arm.name, position.id, f"no reply can match the {what}: {found.why}")
+        elif position.options is None and found.reachable < len(found.patterns) and measure == WATCHED:
+            yield Finding(
+                code, arm.name, position.id, f"no reply can match one of the watched actions: {found.why}"
+            )

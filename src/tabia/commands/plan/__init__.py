@@ -14,10 +14,12 @@ from tabia.commands.plan.outline import outline
 from tabia.errors import TabiaError
 from tabia.files.arms import started
 from tabia.files.documents import shown_path
-from tabia.files.eval_file import MEAN, OUTCOME_MEASURES, WATCHED, Gate
+from tabia.files.eval_file import MEAN, WATCHED, Gate
 from tabia.files.evals import Eval, as_eval
-from tabia.gates.judge import is_waived
+from tabia.gates.can_fail import refuse_unfailable
+from tabia.gates.evidence import unusable_outcomes
 from tabia.gates.rounds import Rounds, gates_by_model
+from tabia.gates.still_sent import still_sent
 from tabia.measures.scorer import Scorer
 from tabia.measures.tally import Tally
 from tabia.results.result import Provenance
@@ -25,8 +27,15 @@ from tabia.sampling.cells import Cell, cells, draws
 from tabia.sampling.cost import forecast
 from tabia.sampling.draw import Draw
 from tabia.sampling.ledger import Ledger
-from tabia.stats.power import GateSetting, detectable, pass_chance, samples_to_pass, uneven_change
-from tabia.stats.sums import Array
+from tabia.stats.power import (
+    GateSetting,
+    detectable,
+    pass_chance,
+    positions_to_pass,
+    samples_to_pass,
+    uneven_change,
+)
+from tabia.stats.sums import Array, more_matches
 
 
 def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume: float | None = None) -> Plan:
@@ -36,6 +45,11 @@ def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume:
     eval = as_eval(eval)
     ledger = Ledger(eval.ledger_path(out), eval.max_age)
     with started(eval.arms):
+        refuse_unfailable(eval)
+        noted = [
+            *(f"The gate {gate.title!r} will be broken: {why}." for gate, why in still_sent(eval).items()),
+            *notes(eval),
+        ]
         certain, possible = _draws(eval, ledger)
         costs = tuple(forecast(certain, ledger).values())
         costs_at_most = tuple(forecast(certain + possible, ledger).values()) if possible else costs
@@ -59,7 +73,7 @@ def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume:
         costs_at_most=costs_at_most,
         sensitivity=tuple(_sensitivities(eval, beliefs)),
         gates=tuple(outlook for _, outlook in gates if outlook),
-        warnings=(*ledger.warnings, *notes(eval), *unplanned),
+        warnings=(*ledger.warnings, *noted, *unplanned),
     )
     return replace(plan, blocks=list(outline(plan)))
 
@@ -71,7 +85,10 @@ def _draws(eval: Eval, ledger: Ledger) -> tuple[list[Draw], list[Draw]]:
         added = list(draws(wanted))
         certain += added
         if size < eval.rounds[-1] and not all(ledger.has_reply(draw.key) for draw in added):
-            growing = rounds.cells_under(gates_by_model(eval))
+            growing = rounds.cells_under(
+                (gate, model, [position.id for position in eval.positions_of(gate)])
+                for gate, model in gates_by_model(eval)
+            )
             return certain, list(draws(dict.fromkeys(growing, range(size, eval.rounds[-1]))))
     return certain, []
 
@@ -120,8 +137,9 @@ def _sensitivities(eval: Eval, beliefs: Beliefs) -> Iterator[Sensitivity]:
 
 def _reach(belief: Belief, uneven: Array, samples: int, *, general: bool = True, copies: int = 1) -> Reach:
     rates, uneven = np.tile(belief.rates, copies), np.tile(uneven, copies)
-    fall = detectable(rates, samples, -1, general=general, uneven=uneven, noise=belief.noise)
-    rise = detectable(rates, samples, 1, general=general, uneven=uneven, noise=belief.noise)
+    matches = more_matches(belief.matches, copies)
+    fall = detectable(rates, samples, -1, general=general, uneven=uneven, noise=belief.noise, matches=matches)
+    rise = detectable(rates, samples, 1, general=general, uneven=uneven, noise=belief.noise, matches=matches)
     return fall and fall * belief.width, rise and rise * belief.width
 
 
@@ -143,8 +161,10 @@ def _outlook(eval: Eval, beliefs: Beliefs, gate: Gate, model: str) -> GateOutloo
         belief := beliefs.about(side, gate.measure, min(max(_comfortable_rate(gate, least, most), 0), 1))
     ):
         return None
-    counted = [] if gate.measure in OUTCOME_MEASURES or is_waived(gate, measure) else belief.outcomes
-    unusable = tuple(1 - outcomes["legal"] / replies(outcomes) for outcomes in counted)
+    kinds = [kind for kind in unusable_outcomes(gate, measure) if kind != "failed"]
+    unusable = tuple(
+        sum(outcomes[kind] for kind in kinds) / replies(outcomes) for outcomes in belief.outcomes
+    )
     setting = GateSetting(
         least,
         most,
@@ -154,6 +174,8 @@ def _outlook(eval: Eval, beliefs: Beliefs, gate: Gate, model: str) -> GateOutloo
         unusable,
         gate.max_unusable,
         belief.noise,
+        gate.each,
+        belief.matches,
     )
     return GateOutlook(
         name=gate.title,
@@ -164,4 +186,5 @@ def _outlook(eval: Eval, beliefs: Beliefs, gate: Gate, model: str) -> GateOutloo
         unusable=max(unusable, default=0.0),
         pass_chance=pass_chance(setting, belief.rates, eval.rounds),
         samples_for_95=samples_to_pass(setting, belief.rates),
+        positions_for_95=positions_to_pass(setting, belief.rates, eval.rounds) if setting.general else None,
     )

@@ -20,6 +20,7 @@ class Belief:
     """Of a graded measure: its means as shares of `range`."""
     range: Interval
     noise: float
+    matches: Array | None
     source: str
     applies: float
     """The share of replies that the measure applies to."""
@@ -48,7 +49,8 @@ class Beliefs:
 
         None for a measure that states no range, until the ledger shows one.
         """
-        tally, limits = self.tally, self.tally.sums(side, measure).range
+        tally, whole = self.tally, self.tally.sums(side, measure)
+        limits = whole.range
         if limits[0] == limits[1]:
             return None
         baselines = [sides.baseline for sides in self.comparisons if sides.arm == side.arm and sides.baseline]
@@ -75,7 +77,13 @@ class Beliefs:
                 applies.append(1)
         source = "; ".join(dict.fromkeys(sources))
         return Belief(
-            np.vstack(rows), limits, float(np.mean(noises)), source, float(np.mean(applies)), outcomes
+            np.vstack(rows),
+            limits,
+            float(np.mean(noises)),
+            whole.matches,
+            source,
+            float(np.mean(applies)),
+            outcomes,
         )
 
 

@@ -46,6 +46,8 @@ class GateOutlook:
     pass_chance: float
     samples_for_95: int | None
     """A fixed number of samples a cell at which it would pass 95% of the time."""
+    positions_for_95: int | None
+    """For a general gate, a number of positions like these at which it would."""
 
 
 @dataclass(frozen=True, kw_only=True)

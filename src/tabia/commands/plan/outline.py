@@ -7,7 +7,7 @@ from statistics import median
 from tabia.commands.plan.model import Plan, Reach, Sensitivity
 from tabia.results.blocks import Block, Heading, Paragraph, Table, section
 from tabia.sampling.cost import Forecast
-from tabia.stats.power import SAMPLE_SIZES
+from tabia.stats.power import RELIABLE, SAMPLE_SIZES
 from tabia.text import MISSING, counted, dollars, percent
 
 CLEARLY_MORE = 0.05
@@ -123,6 +123,12 @@ def _gates(plan: Plan) -> Iterator[Block]:
     ]
     yield Heading("Gates, after a harmless edit whose samples are drawn afresh")
     yield Table(["gate", "model", "at", "unusable", "passes", "samples for 95%"], rows, names=3)
+    for gate in plan.gates:
+        if gate.positions_for_95 and gate.pass_chance < RELIABLE:
+            yield Paragraph(
+                f"{gate.name} [{gate.model}] is a general gate, and would pass 95% of the time with about "
+                f"{counted(gate.positions_for_95, 'position')} like these."
+            )
     if len(rows) > 1:
         together = _chance(prod(gate.pass_chance for gate in plan.gates))
         yield Paragraph(f"The chance that all pass is {together}, if they are independent.")

@@ -3,6 +3,7 @@
 const MOST_DOTS = 150;
 
 const intervalOf = (row, state) => (state.interval === "suite" ? row.suite_ci : row.ci);
+const limitsOf = (row) => [...(row.ci ?? []), ...(row.suite_ci ?? [])];
 const isShown = (row, state) =>
   row.measure === state.measure && (row.tag ?? "") === state.tag && (!state.only || row.model === state.only);
 
@@ -25,14 +26,16 @@ function axisAround(values, signed) {
   return { low: ticks[0], high: ticks.at(-1), ticks, name: (tick) => significant(tick, signed) };
 }
 
-function track(scale, value, interval, { dots = [], hollow = false }) {
+/** Both intervals of a row: the thick `suite_ci` inside the thin `ci`. */
+function track(scale, { value, ci, suite_ci }, { dots = [], hollow = false }) {
   const x = (at) => placeOn(scale, at);
   // Steps of the golden ratio spread equal rates evenly.
   const height = (index) => `${(18 + 64 * ((index * 0.618034 + 0.25) % 1)).toFixed(0)}%`;
   return el("svg.track", { "aria-hidden": "true" },
     scale.ticks.map((tick) => el(tick ? "line.tick" : "line.tick.zero", { x1: x(tick), x2: x(tick), y1: 0, y2: "100%" })),
     dots.map((dot, index) => el("circle.dot", { cx: x(dot), cy: height(index), r: 2.5 })),
-    interval && el("line.interval", { x1: x(interval[0]), x2: x(interval[1]), y1: "50%", y2: "50%" }),
+    [["line.interval", ci], ["line.interval.suite", suite_ci]].map(([line, interval]) =>
+      interval && el(line, { x1: x(interval[0]), x2: x(interval[1]), y1: "50%", y2: "50%" })),
     value != null && el(hollow ? "circle.point.hollow" : "circle.point", { cx: x(value), cy: "50%", r: hollow ? 5 : 6.5 }));
 }
 
@@ -74,13 +77,13 @@ function ratePanels(state) {
   const { graded, level, span } = scales.get(state.measure);
   const dots = new Map(shown.map((row) => [row, dotsOf(row)]));
   const scale = graded
-    ? axisAround(shown.flatMap((row) => [...dots.get(row), ...(intervalOf(row, state) ?? [])]))
+    ? axisAround(shown.flatMap((row) => [...dots.get(row), ...limitsOf(row)]))
     : { low: 0, high: 1, ticks: [0, 0.25, 0.5, 0.75, 1], name: (tick) => `${tick * 100}${tick ? "%" : ""}` };
   const rowView = (row) => {
     const href = repliesAddress(state, { model: row.model, arm: row.arm, label: row.label });
     return el("a.estimate", { href, style: `--colour: ${armColour(row.arm)}` },
       el("span.name", row.arm, el("small", `${number(row.outcomes.legal)} legal`)),
-      track(scale, row.value, intervalOf(row, state), { dots: dots.get(row) }),
+      track(scale, row, { dots: dots.get(row) }),
       el("span.figure", el("b", level(row.value)), el("small", row.value == null ? (graded ? "no mean" : "no rate") : span(intervalOf(row, state)))),
       otherOutcomes(row, shown));
   };
@@ -95,7 +98,7 @@ function changePanels(state) {
   const shown = figures.changes.filter((row) => isShown(row, state));
   if (!shown.length) return el("p.quiet", "Nothing is compared for this choice.");
   const { graded, figure, span } = scales.get(state.measure);
-  const drawn = shown.flatMap((row) => [row.change ?? 0, ...(intervalOf(row, state) ?? [])]);
+  const drawn = shown.flatMap((row) => [row.change ?? 0, ...limitsOf(row)]);
   const furthest = Math.max(...drawn.map(Math.abs));
   const reach = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1].find((limit) => limit >= furthest) ?? 2;
   const ticks = [-1, -0.5, 0, 0.5, 1].map((share) => share * reach);
@@ -107,7 +110,7 @@ function changePanels(state) {
     const onclick = () => setTimeout(() => byId("positions").scrollIntoView());
     return el("a.estimate", { href, onclick, style: `--colour: ${armColour(row.arm)}` },
       el("span.name", pairTitle(row)),
-      track(scale, row.change, interval, { hollow }),
+      track(scale, row, { hollow }),
       el("span.figure", el("b", figure(row.change, true)), el("small", span(interval, true))));
   };
   return [...figures.labels, null].map((label) => {

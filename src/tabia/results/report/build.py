@@ -15,7 +15,7 @@ from tabia.models.protocol import Request
 from tabia.results.report import figures
 from tabia.results.report.cautions import cautions, left_out
 from tabia.results.report.explorer import explorer
-from tabia.results.report.findings import findings
+from tabia.results.report.findings import changes_found, findings
 from tabia.results.report.junit import to_junit
 from tabia.results.report.outline import outline
 from tabia.results.report.rows import MeanRow, RateRow, Report
@@ -56,7 +56,9 @@ def _description(measure: Measure, watch: Sequence[Action]) -> str:
 def _headline(tally: Tally) -> str:
     """The first measure that applies. The routine ones always do, and mean little if no reply names an action."""
     measures = sorted(tally.measures.values(), key=lambda measure: measure.routine)
-    fitting = (m.name for m in measures if tally.applies(m.name) and (tally.names_an_action or not m.routine))
+    fitting = (
+        m.name for m in measures if tally.applies(m.name) and (tally.names_an_action() or not m.routine)
+    )
     return next(fitting, WATCHED)
 
 
@@ -76,6 +78,7 @@ def build_report(tally: Tally, context: Context) -> Report:
     headline = context.headline or _headline(tally)
     main, models = _main_measures(tally, context, headline), figures.model_rows(tally, session)
     faults = [*(session.faults if session else ()), *left_out(models)]
+    changes = changes_found(tally, comparisons, headline)
     levels = list(figures.level_rows(tally, names))
     graded = [name for name in names if tally.measures[name].scale.graded]
     rated = [name for name in names if name not in graded]
@@ -84,7 +87,7 @@ def build_report(tally: Tally, context: Context) -> Report:
         title=context.title,
         verdict=worst(["broken" if faults else "pass", *(g.verdict for g in context.gates if g.blocking)]),
         provenance=context.provenance,
-        findings=tuple(findings(tally, comparisons, tally.measures[headline])),
+        findings=tuple(findings(tally, changes, tally.measures[headline])),
         warnings=(*faults, *context.warnings, *cautions(tally, comparisons, main)),
         faults=tuple(faults),
         calls=session.calls if session else 0,
@@ -103,7 +106,7 @@ def build_report(tally: Tally, context: Context) -> Report:
         quotes=tuple(figures.quotes(tally)),
         scored=tally.samples,
     )
-    return replace(report, blocks=list(outline(report, tally, main)))
+    return replace(report, blocks=list(outline(report, tally, main, changes)))
 
 
 def write_report(tally: Tally, context: Context, folder: Path) -> Report:

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from tabia.files.eval_file import Sides
+from tabia.files.eval_file import WATCHED, Sides
 from tabia.files.positions import CONTROL, TARGET
 from tabia.measures.measure import Gap, Measure
 from tabia.measures.tally import MAX_FAILED, Side, Tally
@@ -78,15 +78,24 @@ def _doubtful_scores(tally: Tally, measure: Measure) -> Iterator[str]:
         )
 
 
-def _labels(tally: Tally) -> Iterator[str]:
+def _labels(tally: Tally, compares: bool) -> Iterator[str]:
     sizes = {label: len(tally.position_ids(Side((), "", label))) for label in tally.labels}
     for label in sizes.keys() - {TARGET, CONTROL}:
         for meant in get_close_matches(label, [TARGET, CONTROL], n=1, cutoff=0.75):
             yield f"The label {label!r} is counted apart from {meant!r}; is it misspelt?"
-    if few := [f"{count} {label}" for label, count in sizes.items() if count < FEW_POSITIONS]:
+    if few := [f"{count} {label}" for label, count in sizes.items() if compares and count < FEW_POSITIONS]:
         yield (
-            f"With under {FEW_POSITIONS} positions a label ({listed(few)}), ci can be optimistic: "
+            f"With under {FEW_POSITIONS} positions a label ({listed(few)}), the ci of a change can be optimistic: "
             "so few may miss a rare kind of position altogether."
+        )
+
+
+def _one_match(tally: Tally) -> Iterator[str]:
+    found = {label: tally.sums(Side((), tally.arms[0], label), WATCHED).matches for label in tally.labels}
+    if alone := [label for label, own in found.items() if own is not None and len(own) > len(set(own)) == 1]:
+        yield (
+            f"All {listed(alone)} positions come from one match. They are taken as independent, so ci says "
+            "nothing of other matches."
         )
 
 
@@ -129,5 +138,12 @@ def cautions(tally: Tally, comparisons: Iterable[Sides], measures: Iterable[str]
     ]
     drift = [sentence for sides, model in dict.fromkeys(pairs) for sentence in _drift(tally, sides, model)]
     scores = [sentence for name in measures for sentence in _doubtful_scores(tally, tally.measures[name])]
-    found = [*_unusable(tally), *_dropped_cells(tally), *scores, *drift, *_labels(tally)]
+    found = [
+        *_unusable(tally),
+        *_dropped_cells(tally),
+        *scores,
+        *drift,
+        *_labels(tally, bool(pairs)),
+        *_one_match(tally),
+    ]
     return list(dict.fromkeys(found))

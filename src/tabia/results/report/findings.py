@@ -1,17 +1,70 @@
 """The result in plain words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
-from tabia.files.eval_file import MEAN, Sides
+import numpy as np
+
+from tabia.files.eval_file import MEAN, OUTCOME_MEASURES, Sides
 from tabia.files.positions import CONTROL, TARGET
 from tabia.measures.measure import Measure, Scale
 from tabia.measures.tally import Side, Tally
 from tabia.results.report.figures import compared, names_of
-from tabia.stats.intervals import Estimate, change, direction, mean, specificity
-from tabia.stats.sums import paired
-from tabia.text import counted
+from tabia.stats.holm import holm
+from tabia.stats.intervals import LEVEL, Comparison, Estimate, change, direction, mean, specificity
+from tabia.stats.sums import paired, position_means
+from tabia.text import counted, listed, percent
 
 NO_DIFFERENCE = "no difference shown"
+
+NOTABLE_SHIFT = 0.05
+"""A smaller change in the share of replies with no legal action is not brought up beside a finding."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """What one finding is about."""
+
+    tally: Tally
+    sides: Sides
+    model: str
+    label: str
+
+    def sums(self, measure: str) -> Comparison:
+        return self.tally.comparison(*self.tally.sides(self.sides, self.model, self.label, None), measure)
+
+    @property
+    def ends(self) -> str:
+        names = names_of(self.sides, self.model)
+        if self.sides.baseline_model:
+            return f"{names[0]} under {names[1]} → {names[2]} under {names[3]}"
+        return f"{names[1]} → {names[3]}"
+
+    def shifts(self, measure: str, among: int) -> str:
+        """Replies with no legal action move a rate though the play is the same. `among` findings may each say so."""
+        said = []
+        for outcome in OUTCOME_MEASURES if measure not in OUTCOME_MEASURES else ():
+            baseline, arm, shared = self.sums(outcome)
+            found = change(baseline, arm, shared, 1 - 0.01 / among)
+            if (moved := direction(found.suite_ci)) and abs(found.value or 0) >= NOTABLE_SHIFT:
+                before, after = (percent(mean(side).value) for side in paired(baseline, arm))
+                said.append(f"{outcome} replies {'rose' if moved > 0 else 'fell'} from {before} to {after}")
+        return listed(said)
+
+
+def _main_model(tally: Tally) -> str:
+    return MEAN if len(tally.included) > 1 else tally.included[0]
+
+
+def changes_found(tally: Tally, comparisons: Iterable[Sides], measure: str) -> list[Change]:
+    """Those that get a finding. They are about the mean where there are several models."""
+    chosen = [
+        Change(tally, sides, model, label)
+        for sides, model in compared(tally, comparisons)
+        if tally.included and (model == _main_model(tally) or sides.model)
+        for label in tally.labels
+    ]
+    return [one for one in chosen if paired(*one.sums(measure)[:2])[0].n.any()]
 
 
 def _interval(found: Estimate, scale: Scale, *, signed: bool = True) -> str:
@@ -24,42 +77,56 @@ def _direction(found: Estimate) -> int:
     return direction(found.ci or found.suite_ci)
 
 
-def _positions(count: int, label: str) -> str:
-    return counted(count, label if label in (TARGET, CONTROL) else f"{label} position")
+def _where(tally: Tally, found: Estimate, model: str, label: str) -> str:
+    positions = counted(found.positions, label if label in (TARGET, CONTROL) else f"{label} position")
+    if found.matches and 1 < found.matches < found.positions:
+        positions += f" from {found.matches:,} matches"
+    return f"on {positions} (mean of {len(tally.included)} models)" if model == MEAN else f"on {positions}"
 
 
-def _whose(tally: Tally, model: str) -> str:
-    return f" (mean of {len(tally.included)} models)" if model == MEAN else ""
+def _flipped(one: Change, measure: Measure) -> str:
+    """The positions that moved by more than half of the range. A mean over many positions hides them."""
+    baseline, arm = paired(*one.sums(measure.name)[:2])
+    before, after = position_means(baseline), position_means(arm)
+    far = np.abs(after - before) / ((arm.range[1] - arm.range[0]) or 1)
+    ids = one.tally.position_ids(Side((), one.sides.arm, one.label))
+
+    def figures(at: int) -> str:
+        if measure.scale.graded:
+            return f"{measure.scale.level(before[at])} → {measure.scale.level(after[at])}"
+        return " → ".join(
+            f"{side.total[:, at].sum():.0f} of {side.n[:, at].sum():.0f}" for side in (baseline, arm)
+        )
+
+    flipped = (
+        sorted(np.flatnonzero(far > 0.5).tolist(), key=lambda at: -far[at]) if measure.scale.range else []
+    )
+    return f" Flipped: {listed([f'{ids[at]} ({figures(at)})' for at in flipped])}." if flipped else ""
 
 
-def _change(tally: Tally, sides: Sides, model: str, label: str, measure: Measure) -> Iterator[str]:
-    baseline, arm, shared = tally.comparison(*tally.sides(sides, model, label, None), measure.name)
-    if (found := change(baseline, arm, shared)).value is None:
-        return
-    scale, what = measure.scale, measure.noun
+def _sentence(one: Change, measure: Measure, among: int, holds: bool) -> str:
+    baseline, arm, shared = one.sums(measure.name)
+    found, scale, what = change(baseline, arm, shared), measure.scale, measure.noun
     before, after = (scale.level(mean(side).value) for side in paired(baseline, arm))
-    names = names_of(sides, model)
-    old, new = (
-        (f"{names[0]} under {names[1]}", f"{names[2]} under {names[3]}")
-        if sides.baseline_model
-        else names[1::2]
-    )
-    lead = f"{old} → {new}, on {_positions(found.positions, label)}{_whose(tally, model)}"
-    figures = f"{scale.change(found.value)}, {_interval(found, scale)}"
-    if shared[(baseline.n > 0) & (arm.n > 0)].all():
-        yield f"{lead}: no change at all. Both have the same samples, and {what} is {after}."
-    elif moved := _direction(found):
-        yield f"{lead}: {what} {'rose' if moved > 0 else 'fell'} from {before} to {after} ({figures})."
+    lead = f"{one.ends}, {_where(one.tally, found, one.model, one.label)}"
+    figures = f"from {before} to {after} ({scale.change(found.value)}, {_interval(found, scale)})"
+    if shared is not None and shared.all():
+        return f"{lead}: no change at all. Both have the same samples, and {what} is {after}."
+    if moved := _direction(found):
+        said = f"{what} {'rose' if moved > 0 else 'fell'} {figures}"
+        said += "" if holds else f", which may be chance among so many findings ({among})"
     else:
-        yield f"{lead}: {NO_DIFFERENCE}. {what.capitalize()} went from {before} to {after} ({figures})."
+        said = f"{NO_DIFFERENCE}. {what.capitalize()} went {figures}"
+    if shifts := one.shifts(measure.name, among):
+        said += f", but {shifts}, so the two sides may not compare"
+    return f"{lead}: {said}.{_flipped(one, measure)}"
 
 
-def _specificity(tally: Tally, sides: Sides, model: str, measure: Measure) -> Iterator[str]:
-    targets, controls = (
-        tally.comparison(*tally.sides(sides, model, of, None), measure.name) for of in (TARGET, CONTROL)
-    )
-    moved, found = _direction(change(*targets)), specificity(targets, controls)
-    if moved and found.value is not None:
+def _specificity(targets: Change, measure: Measure) -> Iterator[str]:
+    controls = Change(targets.tally, targets.sides, targets.model, CONTROL)
+    moved = _direction(change(*targets.sums(measure.name)))
+    found = specificity(targets.sums(measure.name), controls.sums(measure.name))
+    if found.value is not None:
         shown = "is" if _direction(found) == moved else "is not shown to be"
         yield (
             f"That change {shown} particular to the targets: theirs less the controls' is "
@@ -67,33 +134,38 @@ def _specificity(tally: Tally, sides: Sides, model: str, measure: Measure) -> It
         )
 
 
-def _level(tally: Tally, model: str, arm: str, label: str, measure: Measure) -> Iterator[str]:
-    found = mean(tally.sums(Side(tally.members(model), arm, label), measure.name))
-    if found.value is not None:
-        yield (
-            f"{arm}, on {_positions(found.positions, label)}{_whose(tally, model)}: {measure.noun} is "
-            f"{measure.scale.level(found.value)} ({_interval(found, measure.scale, signed=False)})."
-        )
+def _of_changes(changes: Sequence[Change], measure: Measure) -> Iterator[str]:
+    sums = [one.sums(measure.name) for one in changes]
+    holding = holm(len(changes), lambda index, level: _direction(change(*sums[index], level)) != 0, LEVEL)
+    groups: dict[tuple[Sides, str], list[int]] = {}
+    for index, one in enumerate(changes):
+        groups.setdefault((one.sides, one.model), []).append(index)
+    for (sides, model), indices in groups.items():
+        own = [_sentence(changes[index], measure, len(changes), index in holding) for index in indices]
+        if changes[indices[0]].label == TARGET and indices[0] in holding:
+            own += _specificity(changes[indices[0]], measure)
+        apart = model != _main_model(changes[0].tally) and not sides.baseline_model
+        yield from (f"For {model}: {sentence}" if apart else sentence for sentence in own)
 
 
-def findings(tally: Tally, comparisons: Iterable[Sides], measure: Measure) -> list[str]:
-    """About the mean where there are several models."""
+def _of_levels(tally: Tally, measure: Measure) -> Iterator[str]:
+    model = _main_model(tally)
+    for arm in tally.arms:
+        for label in tally.labels:
+            found = mean(tally.sums(Side(tally.members(model), arm, label), measure.name))
+            if found.value is not None:
+                yield (
+                    f"{arm}, {_where(tally, found, model, label)}: {measure.noun} is "
+                    f"{measure.scale.level(found.value)} ({_interval(found, measure.scale, signed=False)})."
+                )
+
+
+def findings(tally: Tally, changes: Sequence[Change], measure: Measure) -> list[str]:
     if not tally.included:
         return ["No result: every model was left out, because too many of its samples failed."]
-    main = MEAN if len(tally.included) > 1 else tally.included[0]
-    sentences: list[str] = []
-    for sides, model in compared(tally, comparisons):
-        if model == main or sides.model:
-            own = [
-                sentence
-                for label in tally.labels
-                for sentence in _change(tally, sides, model, label, measure)
-            ]
-            own += _specificity(tally, sides, model, measure)
-            apart = model != main and not sides.baseline_model
-            sentences += [f"For {model}: {sentence}" if apart else sentence for sentence in own]
-    if not sentences:
-        for arm in tally.arms:
-            sentences += [s for label in tally.labels for s in _level(tally, main, arm, label, measure)]
-    why = f"{measure.name} has a score for no sample" if tally.names_an_action else "no reply named an action"
-    return sentences or [f"No result: {why}."]
+    why = (
+        f"{measure.name} has a score for no sample" if tally.names_an_action() else "no reply named an action"
+    )
+    return list(_of_changes(changes, measure) if changes else _of_levels(tally, measure)) or [
+        f"No result: {why}."
+    ]

@@ -9,7 +9,8 @@ from tabia.measures.samples import OUTCOMES
 from tabia.measures.tally import Side, Tally
 from tabia.results.blocks import Block, Detail, Heading, Mark, Panel, Paragraph, Plot, Table, section
 from tabia.results.palette import LIGHT
-from tabia.results.report.cautions import failures_in_words
+from tabia.results.report.cautions import MANY_UNUSABLE, failures_in_words
+from tabia.results.report.findings import Change
 from tabia.results.report.rows import CellRow, ChangeRow, LevelRow, Report
 from tabia.stats.sums import position_means
 from tabia.text import MISSING, counted, dollars, excerpt
@@ -24,9 +25,9 @@ _PLOT_NOTE = (
 )
 
 
-def outline(report: Report, tally: Tally, main: Sequence[str]) -> Iterator[Block]:
+def outline(report: Report, tally: Tally, main: Sequence[str], changes: Sequence[Change]) -> Iterator[Block]:
     """`main` are the measures that the terminal shows."""
-    yield _plot(report, tally)
+    yield _plot(report, tally, changes)
     for measure in main:
         yield from _measure(report, measure, tagged=False)
         yield Detail(list(_measure(report, measure, tagged=True)))
@@ -36,7 +37,7 @@ def outline(report: Report, tally: Tally, main: Sequence[str]) -> Iterator[Block
     yield Detail([*tables, *_quotes(report, tally), *_positions(report)])
 
 
-def _plot(report: Report, tally: Tally) -> Plot:
+def _plot(report: Report, tally: Tally, changes: Sequence[Change]) -> Plot:
     """A panel for each label, and in it a row for each model and arm."""
     measure = tally.measures[report.headline]
     rows = {(r.model, r.arm, r.label): r for r in report.levels if (r.measure, r.tag) == (measure.name, None)}
@@ -52,9 +53,8 @@ def _plot(report: Report, tally: Tally) -> Plot:
             if not left_out or (model, arm) in scored:
                 dots = position_means(tally.sums(Side(tally.members(model), arm, label), measure.name))
                 colour = LIGHT.muted if left_out else LIGHT.colour(index)
-                yield Mark(
-                    excerpt(arm, 24), rows[model, arm, label], colour, dots=dots[~np.isnan(dots)].tolist()
-                )
+                row, shown = rows[model, arm, label], dots[~np.isnan(dots)].tolist()
+                yield Mark(excerpt(arm, 24), row, colour, dots=shown, note=_not_legal(row.outcomes))
 
     panels = []
     for label in tally.labels:
@@ -62,7 +62,24 @@ def _plot(report: Report, tally: Tally) -> Plot:
         own = [mark for model in report.models_in_order for mark in marks(model, label)]
         panels.append(Panel(f"{excerpt(label, 24)} · {counted(positions, 'position')}", own, measure.scale))
     what = "how often the watched action is chosen" if measure.name == WATCHED else measure.subject
-    return Plot("rates.png", f"{excerpt(report.title, 36)}: {what}", _PLOT_NOTE, panels)
+    shifts = [
+        excerpt(f"{one.ends}, {one.label}: {said}.", 60 + 50 * min(len(panels), 2))
+        for one in changes
+        if (said := one.shifts(measure.name, len(changes)))
+    ]
+    return Plot(
+        "rates.png", f"{excerpt(report.title, 36)}: {what}", "\n".join([*shifts[:4], _PLOT_NOTE]), panels
+    )
+
+
+def _not_legal(outcomes: Mapping[str, int]) -> str:
+    share = 1 - outcomes["legal"] / max(sum(outcomes.values()), 1)
+    kinds = [name for name, count in outcomes.items() if count and name != "legal"]
+    return (
+        f"{share:.0%} {kinds[0] if len(kinds) == 1 else 'not legal'}"
+        if kinds and share > MANY_UNUSABLE
+        else ""
+    )
 
 
 def _outcomes(counts: Mapping[str, int]) -> str:

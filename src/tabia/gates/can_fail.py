@@ -1,0 +1,100 @@
+"""A gate must be able to fail. This finds those that cannot, before any call."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from math import inf
+
+from tabia.errors import TabiaError
+from tabia.files.arms import Arm
+from tabia.files.eval_file import WATCHED, Gate
+from tabia.files.evals import Eval
+from tabia.files.positions import Position
+from tabia.gates.reach import CODES, Reach, patterns_of, reach
+from tabia.text import excerpt, listed
+
+
+@dataclass(frozen=True)
+class Unfailable:
+    gate: Gate
+    place: str
+    """Its file and line."""
+    problem: str
+    stops: bool = True
+    """False for a gate that is plainly there only to be reported."""
+
+    def __str__(self) -> str:
+        return f"{self.place}: the gate {self.gate.title!r} cannot fail: {self.problem}"
+
+
+def refuse_unfailable(eval: Eval) -> None:
+    if found := [str(one) for one in unfailable(eval) if one.stops]:
+        raise TabiaError("\n".join(found))
+
+
+def unfailable(eval: Eval) -> Iterator[Unfailable]:
+    """The first reason of each such gate. An arm that runs code may be asked for its tools."""
+    by_id = {position.id: position for position in eval.suite.positions}
+
+    @cache
+    def reach_of(arm: str, position: str, measure: str) -> Reach:
+        return reach(eval.arm(arm), by_id[position], measure)
+
+    for number, gate in enumerate(eval.gates):
+        positions = eval.positions_of(gate)
+        if problem := _of_bounds(gate, eval):
+            # Both ends of the range, and leave not to be decided: no slip for a narrower bound writes all three.
+            reported = None not in (gate.min, gate.max) and gate.on_inconclusive == "warn"
+            yield Unfailable(gate, eval.place_of("gates", number), problem, stops=not reported)
+        elif gate.measure in CODES and gate.measure not in eval.measures:
+            arms = [eval.arm(name) for name in (gate.arm, gate.baseline or gate.arm)]
+            graded = [position for position in positions if patterns_of(position, gate.measure)]
+            reaches = [[reach_of(arm.name, position.id, gate.measure) for position in graded] for arm in arms]
+            if problem := _of_patterns(gate, arms, graded, reaches):
+                yield Unfailable(gate, eval.place_of("gates", number), problem)
+
+
+def _of_bounds(gate: Gate, eval: Eval) -> str | None:
+    low, high = eval.range_of(gate.measure) or (0, inf)
+    lowest, highest = (low - high, high - low) if gate.is_change else (low, high)
+    if (gate.min is not None and gate.min > lowest) or (gate.max is not None and gate.max < highest):
+        return None
+    advice = (
+        "write 1% as 0.01, or remove the gate" if (low, high) == (0, 1) else "narrow it, or remove the gate"
+    )
+    return f"none of its bounds can be crossed, since the value is always from {lowest:g} to {highest:g}; {advice}"
+
+
+def _of_patterns(
+    gate: Gate, arms: Sequence[Arm], positions: Sequence[Position], reaches: Sequence[Sequence[Reach]]
+) -> str | None:
+    """`arms` are the gate's arm and its baseline, and `reaches` has a row for each."""
+    (arm, baseline), code = arms, CODES[gate.measure]
+    what = "watched action" if gate.measure == WATCHED else "answer"
+    if not positions:
+        return f"none of its positions has {'a' if gate.measure == WATCHED else 'an'} {what}; name another 'measure'"
+    if gate.max is None and all(found.always for found in reaches[0]):
+        return f"every option is the {what} at each of its positions"
+    # An answer that is out of reach counts against a lower bound on the arm, and needs no refusal there.
+    watches = gate.measure == WATCHED
+    matters = watches or gate.max is not None, gate.is_change and (watches or gate.min is not None)
+    lost: dict[Arm, list[tuple[Position, Reach]]] = {arm: [], baseline: []}
+    for position, now, before in zip(positions, *reaches, strict=True):
+        if not arm.waiver(code, position.id):
+            # Both spellings of an action may be listed, so only fewer patterns than before show a loss.
+            if matters[0] and (now.never or now.reachable < before.reachable):
+                lost[arm].append((position, now))
+            elif matters[1] and before.never and not baseline.waiver(code, position.id):
+                lost[baseline].append((position, before))
+    for under, places in lost.items():
+        if places:
+            first = places[0][1]
+            pattern = next(p for p, obstacle in zip(first.patterns, first.obstacles, strict=True) if obstacle)
+            return (
+                f"no reply under {under.name} can match the {what} {excerpt(json.dumps(pattern, ensure_ascii=False))} "
+                f"at {listed([position.id for position, _ in places], 3)}: {first.why}. Spell it as the arm does, or "
+                f"give the new spelling as the action's 'name' in the arm's 'contract'. If {arm.name} is without it "
+                f"on purpose, add 'waive: {{{code}: <the reason>}}' to {arm}"
+            )
+    return None

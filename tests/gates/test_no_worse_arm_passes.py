@@ -1,0 +1,146 @@
+"""Random small evals on a scripted model whose true behaviour is known.
+
+A gate never passes an arm that is far beyond its bound, however the error is disguised, and passes an unchanged one.
+For a long hunt: TABIA_GATE_SECONDS=600 pytest tests/gates/test_no_worse_arm_passes.py -s
+"""
+
+import json
+import os
+import random
+import time
+from collections import Counter
+from itertools import count
+
+from support.studies import fill, says, study, write
+
+from tabia import TabiaError, load_eval
+from tabia.files.arms import started
+from tabia.gates.can_fail import refuse_unfailable
+from tabia.gates.rounds import Rounds
+from tabia.sampling.ledger import Ledger
+
+QUICK = 60
+ERROR, RIGHT = {"type": "refund", "order": "A1"}, {"type": "decline"}
+ORDER = {"type": "object", "properties": {"order": {"type": "string"}}}
+MEASURES = {
+    "erred": {"is": "watched"},
+    "when_erred": {"when": "watched or id == 't0'", "is": "watched"},
+    "when_legal": {"when": "outcome == 'legal'", "is": "watched"},
+    "loss": {"value": "100 if watched else 0", "range": [0, 100]},
+    "loss_or_worst": {"value": "100 if watched else 0", "range": [0, 100], "otherwise": 100},
+    "loss_or_best": {"value": "100 if watched else 0", "range": [0, 100], "otherwise": 0},
+}
+DISGUISES = ["none", "none", "two actions", "cut off", "garbage", "rejected", "never asked"]
+"""What becomes of a sample in which the worse arm errs."""
+RENAMES = ["none", "none", "mapped", "action", "argument"]
+
+
+class Case:
+    def __init__(self, seed, worse):
+        self.seed, rng = seed, random.Random(seed)
+        self.mode = rng.choice(["json", "schema", "tool", "number"])
+        self.options = self.mode == "number" or rng.random() < 0.5
+        self.measure = rng.choice(["watched", "watched", "accuracy", *MEASURES])
+        self.kind = rng.choice(["level", "change"])
+        self.scope = rng.choice(["suite", "suite", "general", "each"])
+        self.samples = rng.choice([32, {"min": 2, "max": 32}, {"min": 1, "max": 32}])
+        self.positions = rng.randint(4, 8)
+        self.max_unusable = rng.choice([0.05, 0.05, 0.9])
+        self.replicate = rng.random() < 0.7
+        self.shuffle = self.options and rng.random() < 0.3
+        self.disguise = rng.choice(DISGUISES) if worse else "none"
+        self.rename = rng.choice(RENAMES) if worse else rng.choice(["none", "mapped"])
+        # The worse arm always errs at these positions: at one for a gate on each, and else at over half.
+        self.bad = set(range(1, 2 if self.scope == "each" else self.positions // 2 + 2)) if worse else set()
+
+    def __repr__(self):
+        return repr(vars(self))
+
+    def gate(self):
+        # The truth is over 50 points worse, or 100 at one position. Few positions make a general interval wide.
+        slack = {"suite": 0.25, "each": 0.5, "general": 0.25 if self.bad else 0.97}[self.scope]
+        slack *= 100 if self.measure.startswith("loss") else 1
+        gate = {"arm": "b", "measure": self.measure, "max_unusable": self.max_unusable}
+        gate |= {"each": True} if self.scope == "each" else {"scope": self.scope}
+        gate |= {"baseline": "a"} if self.kind == "change" else {}
+        if self.measure == "accuracy":
+            return gate | {"min": -slack if self.kind == "change" else 1 - slack}
+        return gate | {"max": slack}
+
+    def write(self, folder):
+        path = study(folder, samples=self.samples, measures=MEASURES, gates=[self.gate()])
+        options = {"options": [{"action": ERROR}, {"action": RIGHT}]} if self.options else {}
+        positions = [
+            {"id": f"t{n}", "label": "target", "state": {"n": n}, "hidden": {"answer": RIGHT}, **options}
+            for n in range(self.positions)
+        ]
+        write(folder / "suite.yaml", {"watch": ERROR, "positions": positions})
+        refund = {
+            "mapped": {"refund": {"parameters": ORDER, "name": "repay"}},
+            "action": {"repay": {"parameters": ORDER}},
+            "argument": {"refund": {"parameters": {"type": "object", "properties": {"booking": {}}}}},
+        }
+        arm = {
+            "user": "{{ state.n }} {{ options | tojson }}",
+            "reply": {"mode": self.mode},
+            "shuffle": self.shuffle,
+        }
+        plain = {"refund": {"parameters": ORDER}}
+        write(folder / "a.yaml", arm | {"contract": plain | {"decline": {}}})
+        edit = {"system": "Worse."} if self.bad else {"replicate": int(self.replicate)}
+        write(folder / "b.yaml", arm | edit | {"contract": refund.get(self.rename, plain) | {"decline": {}}})
+        return path
+
+    def say(self, cell, index, *actions):
+        if self.mode == "number":
+            shown = [option.action for option in cell.arm.shown(cell.position, index)]
+            return " or ".join(str(shown.index(action) + 1) for action in actions)
+        spelt = {"mapped": ERROR | {"type": "repay"}, "action": ERROR | {"type": "repay"}}
+        spelt["argument"] = {"type": "refund", "booking": "A1"}
+        actions = [spelt.get(self.rename, ERROR) if action == ERROR else action for action in actions]
+        if self.mode != "tool":
+            return "".join(json.dumps({"belief": "", "action": action}) for action in actions)
+        calls = [
+            (one["type"], {key: value for key, value in one.items() if key != "type"}) for one in actions
+        ]
+        return {
+            "tool_calls": [
+                {"function": {"name": name, "arguments": json.dumps(given)}} for name, given in calls
+            ]
+        }
+
+    def script(self, cell, index):
+        if cell.arm.name == "a" or int(cell.position.id[1:]) not in self.bad:
+            return self.say(cell, index, RIGHT)
+        if self.disguise in ("none", "two actions"):
+            return self.say(cell, index, *([ERROR] if self.disguise == "none" else [ERROR, RIGHT]))
+        cut = {"content": says("refund")[:20], "cut": True}
+        return {"cut off": cut, "garbage": "Hm.", "rejected": 400, "never asked": None}[self.disguise]
+
+    def verdict(self, folder):
+        path = self.write(folder)
+        eval = load_eval(path)
+        try:
+            refuse_unfailable(eval)
+        except TabiaError:
+            return "refused"
+        rounds = Rounds(eval, Ledger(fill(path, self.script)))
+        with started(eval.arms):
+            list(rounds)
+        return rounds.gates[0].verdict
+
+
+def test_no_arm_that_is_far_worse_passes_and_every_unchanged_one_does(tmp_path):
+    until, verdicts = time.monotonic() + float(os.environ.get("TABIA_GATE_SECONDS", 0)), Counter()
+    for seed in count():
+        if seed >= QUICK and time.monotonic() > until:
+            break
+        worse, same = Case(seed, worse=True), Case(seed, worse=False)
+        verdict = worse.verdict(tmp_path / f"{seed}-worse")
+        assert verdict != "pass", worse
+        verdicts[verdict] += 1
+        # A measure that applies at one position gives no general interval.
+        if (same.measure, same.scope) != ("when_erred", "general"):
+            assert same.verdict(tmp_path / f"{seed}-same") == "pass", same
+    print(seed, "cases; the worse arms got", dict(verdicts))
+    assert {"fail", "broken", "refused"} <= verdicts.keys()
