@@ -8,9 +8,10 @@ from functools import cache
 from typing import Any
 
 from jinja2 import StrictUndefined, TemplateSyntaxError, Undefined, meta, nodes
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from tabia.errors import suggest
+from tabia.files.limits import LimitedSandbox, time_limit
+from tabia.files.patterns import TooSlow, compiled
 from tabia.text import excerpt
 
 MAX_PROMPT_BYTES = 1_000_000
@@ -23,7 +24,11 @@ class TemplateError(ValueError):
     """A template or an expression is wrong, or does not fit the values it was given."""
 
 
-class _Sandbox(ImmutableSandboxedEnvironment):
+class Runaway(TemplateError):
+    """It was stopped for taking too long."""
+
+
+class _Sandbox(LimitedSandbox):
     def getattr(self, obj: Any, attribute: str) -> Any:
         if isinstance(obj, Mapping) and attribute in obj:
             return obj[attribute]
@@ -55,16 +60,20 @@ def _tojson(value: Any, indent: int | None = None) -> str:
 _SANDBOX = _Sandbox(undefined=StrictUndefined, keep_trailing_newline=True, finalize=_printable_value)
 _SANDBOX.filters |= {
     "tojson": _tojson,
-    "search": lambda text, pattern: re.search(pattern, _a_value(text)) is not None,
-    "findall": lambda text, pattern: re.findall(pattern, _a_value(text)),
+    "search": lambda text, pattern: compiled(pattern).is_in(_a_value(text)),
+    "findall": lambda text, pattern: compiled(pattern).findall(_a_value(text)),
 }
+_SANDBOX.limit_filters()
 _SANDBOX.tests["search"] = _SANDBOX.filters["search"]
 
 
 @contextmanager
 def _explained() -> Iterator[None]:
     try:
-        yield
+        with time_limit():
+            yield
+    except (TooSlow, Runaway) as error:
+        raise Runaway(str(error)) from None
     except TemplateSyntaxError as error:
         raise TemplateError(error.message) from None
     except Exception as error:  # a template may call any method of its values, and so raise anything
@@ -82,15 +91,14 @@ def _checked_tree(source: str, names: Collection[str]) -> nodes.Template:
         if call.name in ("search", "findall") and call.args and isinstance(call.args[0], nodes.Const):
             if "\b" in call.args[0].value:
                 raise TemplateError(r"in quotes, \b is a backspace; write \\b for the edge of a word")
-            re.compile(call.args[0].value)
+            compiled(call.args[0].value)
     return tree
 
 
 class Template:
     def __init__(self, source: str, names: Collection[str]) -> None:
         with _explained():
-            _checked_tree(source, names)
-            self._template = _SANDBOX.from_string(source)
+            self._template = _SANDBOX.from_string(_SANDBOX.with_checkpoints(_checked_tree(source, names)))
 
     def __call__(self, values: Mapping[str, Any]) -> str:
         pieces, length = [], 0
@@ -108,6 +116,7 @@ class Expression:
 
     def __init__(self, source: str, names: Collection[str]) -> None:
         self.source = source
+        self._stopped = ""
         with _explained():
             if source.lstrip().startswith("{{"):
                 raise TemplateError("write an expression without {{ }}")
@@ -115,8 +124,15 @@ class Expression:
             self._tree = _checked_tree(f"{{{{ {source} }}}}", names)
 
     def __call__(self, values: Mapping[str, Any]) -> Any:
-        with _explained():
-            return _a_value(self._evaluate(values))
+        """Once it has run away it is not run again, or every sample would take as long."""
+        if self._stopped:
+            raise Runaway(self._stopped)
+        try:
+            with _explained():
+                return _a_value(self._evaluate(values))
+        except Runaway as error:
+            self._stopped = str(error)
+            raise
 
     def holds(self, values: Mapping[str, Any]) -> bool:
         return as_truth(self(values))

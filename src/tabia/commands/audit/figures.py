@@ -7,18 +7,19 @@ from tabia.commands.audit.counting import Count, Seen, told
 from tabia.commands.audit.model import Fault, Figures
 from tabia.commands.audit.words import words
 from tabia.errors import TabiaError
+from tabia.files.patterns import Pattern, TooSlow
 
 STAT_LINE = r"(?<![\w/.])[+-]?\d{1,3}/[+-]?\d{1,3}(?![\w/])"
 AMOUNT = r"[$€£]\d+(?:,\d{3})*(?:\.\d+)?"
 FIGURES = f"{STAT_LINE}|{AMOUNT}"
 
 
-def invented_figures(reply: str, prompt: str, pattern: re.Pattern[str]) -> list[re.Match[str]]:
+def invented_figures(reply: str, prompt: str, pattern: Pattern) -> list[re.Match[str]]:
     """Where the reply cites a figure that the prompt lacks. A single number is compared by value."""
-    cited = [figure for figure in pattern.finditer(reply) if figure[0]]
+    cited = [figure for figure in pattern.matches(reply) if figure[0]]
     if not cited:
         return []
-    given = {figure[0] for figure in pattern.finditer(prompt)}
+    given = {figure[0] for figure in pattern.matches(prompt)}
     numbers = {*words(prompt), *words(prompt.replace(",", ""))}
 
     def is_given(figure: str) -> bool:
@@ -33,7 +34,7 @@ class FiguresCheck:
 
     def __init__(self, pattern: str | None) -> None:
         try:
-            self._pattern = re.compile(pattern or FIGURES)
+            self._pattern = Pattern(pattern or FIGURES)
         except (re.error, OverflowError) as error:
             raise TabiaError(f"--figures is not a regular expression: {error}") from None
         self._replies, self._invented, self._citing = Count(), Count(), 0
@@ -42,8 +43,12 @@ class FiguresCheck:
         if not (reply := seen.decision.reply) or not seen.prompt:
             return
         self._replies.add(seen)
-        self._citing += bool(self._pattern.search(reply))
-        if invented := invented_figures(reply, seen.prompt, self._pattern):
+        try:
+            self._citing += self._pattern.is_in(reply)
+            invented = invented_figures(reply, seen.prompt, self._pattern)
+        except TooSlow as error:
+            raise ValueError(f"--figures: {error}") from None
+        if invented:
             first = invented[0]
             self._invented.add(seen)
             self._invented.quote(
@@ -54,7 +59,7 @@ class FiguresCheck:
         if not self._replies.total:
             return None
         invented = self._invented.out_of(self._replies)
-        return Figures(pattern=self._pattern.pattern, citing=self._citing, invented=invented)
+        return Figures(pattern=self._pattern.source, citing=self._citing, invented=invented)
 
     def findings(self) -> Iterator[Fault]:
         if self._invented.total:

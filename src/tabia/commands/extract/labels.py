@@ -7,7 +7,7 @@ from tabia.actions import Action
 from tabia.data import Data
 from tabia.errors import TabiaError, suggest
 from tabia.files.positions import CONTROL, TARGET, Position, PositionEntry, find_probe, resolve
-from tabia.files.templates import Expression, TemplateError
+from tabia.files.templates import Expression, Runaway, TemplateError
 from tabia.games import find_game, game_names
 from tabia.logs import Decision
 from tabia.logs.chat import json_object
@@ -122,6 +122,8 @@ class Labeller:
         for label, expression in self.expressions.items():
             try:
                 holding += [label] if expression.holds(values) else []
+            except Runaway as error:
+                raise ValueError(f"--{label}: {error}") from None
             except TemplateError as error:
                 advice = _CONVERT if "'str'" in str(error) else _GUARD
                 raise ValueError(f"--{label}: {error}; {advice}") from None
