@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_v
 from tabia.actions import Action
 from tabia.data import Data, Strict
 from tabia.errors import TabiaError
-from tabia.files.contract import Schema, Term, spelling, terms_from_tools
+from tabia.files.contract import Schema, Term, check_nothing_is_lost, spelling, terms_from_tools
 from tabia.files.documents import Document, VersionedFile
 from tabia.files.templates import arm_template
 
@@ -175,6 +175,7 @@ def _flatten(path: Path, read: Reader, heirs: tuple[Path, ...]) -> tuple[Data, A
             inherited.pop("description", None)
         else:
             with source.at():
+                check_nothing_is_lost(source.data)
                 inherited["contract"] = terms_from_tools(source.data)
                 for term in inherited["contract"].values():
                     Term.model_validate(term)
