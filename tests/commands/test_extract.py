@@ -301,3 +301,13 @@ def test_the_shipped_liars_dice_suites_are_what_the_recorded_matches_give(tabia,
         for name in ("guaranteed-bids.yaml", "guaranteed-bids-50.yaml")
     )
     assert (large, small) == (positions(), large[:10] + large[50:60])
+
+
+@pytest.mark.parametrize("flags", [[], ["--per-label", "40"]])
+def test_a_suite_too_large_as_yaml_is_refused_before_it_is_laid_out(tabia, tmp_path, monkeypatch, flags):
+    monkeypatch.setattr("tabia.commands.extract.suite_file.MAX_BYTES", 100_000)
+    monkeypatch.setattr("tabia.commands.extract.suite_file.new_text", None)
+    # 80 KB as JSON, but YAML indents each of the short lines.
+    lines = [{"messages": [{"role": "user", "content": f"{number:02}\n" * 500}]} for number in range(40)]
+    result = tabia("extract", write_log(tmp_path / "log.jsonl", lines), "--out", "suite.yaml", *flags)
+    assert (result.code, "take fewer with --per-label" in result.err) == (2, True)

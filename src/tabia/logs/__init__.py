@@ -41,6 +41,8 @@ class Decision:
     facts: Data = field(default_factory=dict)
     hidden: Data = field(default_factory=dict)
     tags: tuple[str, ...] = ()
+    unreadable: str = ""
+    """Why no action could be read from a reply to a request with tools."""
 
     @property
     def place(self) -> str:

@@ -4,7 +4,8 @@ import json
 
 from tabia.data import Data
 from tabia.logs.files import Logged, decode_json
-from tabia.models.protocol import message_text
+from tabia.models.protocol import Reply
+from tabia.replies.message import take_apart
 
 
 class _Function(Logged):
@@ -17,13 +18,20 @@ class _Call(Logged):
 
 
 class _Calls(Logged):
-    tool_calls: list[_Call] | None = None
+    tool_calls: list[_Call]
 
 
 def reply_text(message: Data) -> str:
     """An assistant's words, then each tool call on a line of its own."""
-    calls = (f"{call.name}({_spelt(call.arguments)})" for call in _calls(message))
-    return "\n".join(filter(None, [message_text(message), *calls]))
+    said = take_apart(Reply(message))
+    functions = [call.function for call in _Calls.model_validate({"tool_calls": said.calls}).tool_calls]
+    calls = (f"{function.name}({_spelt(function.arguments)})" for function in functions)
+    return "\n".join(filter(None, [said.text, said.refusal, *calls]))
+
+
+def tool_name(tool: Data) -> str:
+    function = tool.get("function")
+    return str((function if isinstance(function, dict) else tool).get("name", tool.get("type")))
 
 
 def json_object(text: str) -> Data | None:
@@ -33,10 +41,6 @@ def json_object(text: str) -> Data | None:
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
-
-
-def _calls(message: Data) -> list[_Function]:
-    return [call.function for call in _Calls.model_validate(message).tool_calls or []]
 
 
 def _spelt(arguments: str | Data | None) -> str:

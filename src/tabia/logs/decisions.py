@@ -12,8 +12,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from tabia.actions import Option
 from tabia.data import Data
 from tabia.logs import Decision
-from tabia.logs.chat import reply_text
-from tabia.logs.files import Logged, json_lines, located
+from tabia.logs.chat import reply_text, tool_name
+from tabia.logs.files import Logged, json_records, located
 from tabia.models.protocol import Reply
 from tabia.replies.reading import logged_action
 
@@ -59,6 +59,7 @@ class Line(Logged):
     tools: list[Data] | None = None
     options: list[Annotated[Option, BeforeValidator(_option)]] | None = None
     reply: Any = None
+    finish_reason: Any = None
     action: LoggedAction = None
     executed: LoggedAction = None
     cost_usd: float | None = Field(None, ge=0, le=1_000_000)
@@ -77,14 +78,24 @@ class Line(Logged):
             raise ValueError(f"a decision has at least one of {', '.join(_TELLING)}; check --from")
         return line
 
+    def _read_reply(self) -> tuple[str | None, Data | None, str]:
+        """Its text, the action that it names, and why a reply to tools names none."""
+        reply, tools = self.reply, list(map(tool_name, self.tools or []))
+        if reply is None:
+            return None, None, ""
+        if isinstance(reply, dict) and reply.keys() & {"role", "tool_calls", "function_call"}:
+            message, text = reply, reply_text(reply)
+        else:
+            # Text alone does not show whether a call came with it, so it is never taken for `respond`.
+            text = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
+            message, tools = {"content": text}, []
+        if "action" in self.model_fields_set:
+            return text, None, ""
+        action, fault = logged_action(Reply(message, str(self.finish_reason)), tools)
+        return text, action, fault if tools else ""
+
     def decision(self, file: str, line: int) -> Decision:
-        reply, action = self.reply, self.action
-        if isinstance(reply, dict) and reply.keys() & {"role", "tool_calls"}:
-            if "action" not in self.model_fields_set:
-                action = logged_action(Reply(reply), had_tools=bool(self.tools))
-            reply = reply_text(reply)
-        elif not isinstance(reply, str | None):
-            reply = json.dumps(reply, ensure_ascii=False)
+        reply, named, unreadable = self._read_reply()
         source = {"file": file, "line": line, "match": self.match, "turn": self.turn}
         return Decision(
             source={key: value for key, value in source.items() if value is not None} | (self.source or {}),
@@ -97,12 +108,13 @@ class Line(Logged):
             tools=self.tools or None,
             options=self.options or None,
             reply=reply,
-            action=action or None,
+            action=self.action or named,
             executed=(self.executed or {}) if "executed" in self.model_fields_set else None,
             cost_usd=self.cost_usd,
             facts=self.facts or {},
             hidden=self.hidden or {},
             tags=self.tags or (),
+            unreadable=unreadable,
         )
 
 
@@ -114,7 +126,7 @@ def _misspelling_of(key: str) -> str | None:
 
 
 def read(path: Path) -> Iterator[Decision]:
-    for number, line in json_lines(path):
-        with located(f"{path}:{number}"):
+    for number, place, line in json_records(path):
+        with located(place):
             decision = Line.model_validate(line).decision(path.name, number)
         yield decision

@@ -77,12 +77,16 @@ def parse_json(text: str, path: Path, line: int = 1, advice: str = "") -> Any:
             raise TabiaError("; ".join(filter(None, [f"{place}: {fault}", advice]))) from None
 
 
-def json_lines(path: Path) -> Iterator[tuple[int, Data]]:
-    """The objects of a JSON Lines file with their line numbers, streamed. Blank lines are skipped."""
-    advice = "each line must hold one whole JSON object"
-    for number, line in log_lines(path):
+def json_records(path: Path) -> Iterator[tuple[int, str, Data]]:
+    """The objects of JSON Lines, streamed, or of one JSON array: each with its number, and its place for messages."""
+    advice, lines, first = "each line must hold one whole JSON object", log_lines(path), True
+    for number, line in lines:
         if not line.strip():
             continue
+        if first and line.lstrip().startswith("["):
+            yield from _items(path, parse_json(line + "".join(rest for _, rest in lines), path, number))
+            return
+        first = False
         if line.strip() == "{" or line.lstrip().startswith("["):
             jq = "jq -c ." if line.strip() == "{" else "jq -c '.[]'"
             raise TabiaError(
@@ -91,7 +95,15 @@ def json_lines(path: Path) -> Iterator[tuple[int, Data]]:
         value = parse_json(line, path, number, advice)
         if not isinstance(value, dict):
             raise TabiaError(f"{path}:{number}: this is not an object; {advice}")
-        yield number, value
+        yield number, f"{path}:{number}", value
+
+
+def _items(path: Path, array: list[Any]) -> Iterator[tuple[int, str, Data]]:
+    """Numbered as the lines of the same log would be, so that both give the same positions."""
+    for number, value in enumerate(array, 1):
+        if not isinstance(value, dict):
+            raise TabiaError(f"{path}: item {number}: this is not an object; check --from")
+        yield number, f"{path}: item {number}", value
 
 
 def json_document(path: Path) -> Any:

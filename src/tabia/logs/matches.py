@@ -9,7 +9,8 @@ from tabia.errors import TabiaError
 from tabia.games import PlayableGame, Table, find_game
 from tabia.logs import Decision
 from tabia.logs.match_file import REFUSALS, Match, MatchResult, Turn, load_match, match_files
-from tabia.models.protocol import message_text
+from tabia.models.protocol import Reply
+from tabia.replies.message import take_apart
 from tabia.text import counted, excerpt
 
 
@@ -131,7 +132,7 @@ def _decision(file: Path, match: Match, number: int, table: Table) -> Decision:
         messages=request.get("messages"),
         tools=request.get("tools"),
         options=game.options(turn.state),
-        reply=message_text(answered[-1].reply or {}) if answered else None,
+        reply=take_apart(Reply(answered[-1].reply or {})).text if answered else None,
         action=answered[-1].action if answered else turn.action,
         executed=turn.action or {},
         attempts=len(answered) or 1,

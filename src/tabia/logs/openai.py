@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
 from tabia.data import Data
 from tabia.logs import Decision
 from tabia.logs.decisions import Line, Messages
-from tabia.logs.files import Logged, json_lines, located
+from tabia.logs.files import Logged, json_records, located
+from tabia.replies.message import Ending, ending_of
 
 
 class _Request(Logged):
@@ -21,6 +22,17 @@ class _Request(Logged):
 
 class _Choice(Logged):
     message: Data
+    finish_reason: Any = None
+    native_finish_reason: Any = None
+    error: Any = None
+
+    @property
+    def ending(self) -> Any:
+        """A gateway may say `stop` where the provider behind it said more."""
+        if self.error:
+            return "error"
+        plain = ending_of(self.finish_reason) is Ending.NATURAL
+        return (self.native_finish_reason if plain else None) or self.finish_reason
 
 
 class _Response(Logged):
@@ -41,10 +53,8 @@ class _Exchange(Logged):
 
 def read(path: Path) -> Iterator[Decision]:
     """A request that failed or has no response is a decision too, with no reply."""
-    for number, line in json_lines(path):
-        with located(
-            f"{path}:{number}", 'a line is {"request": {"messages": ...}, "response": {"choices": ...}}'
-        ):
+    for number, place, line in json_records(path):
+        with located(place, 'a line is {"request": {"messages": ...}, "response": {"choices": ...}}'):
             decision = _line(line).decision(path.name, number)
         yield decision
 
@@ -59,6 +69,7 @@ def _line(line: Data) -> Line:
         *messages, reply = messages
     derived = {
         "match": (request.metadata or {}).get("match"),
+        "finish_reason": response.choices[0].ending if response.choices else None,
         "time": response.created,
         "player": request.model,
         "cost_usd": (response.usage or {}).get("cost"),

@@ -85,6 +85,7 @@ class Recorder:
                     # litellm gives a cost of 0 for a model whose price it does not know.
                     answer = {
                         "reply": response_obj.choices[0].message,
+                        "finish_reason": response_obj.choices[0].finish_reason,
                         "cost_usd": kwargs.get("response_cost") or None,
                     }
                     recorder.record(

@@ -11,6 +11,7 @@ MAX_DEPTH = 100
 
 _OPENING = re.compile(r"""\{\s*+(?:["']|\w++\s*+:)""")
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[{}]', re.DOTALL)
+_FENCE = re.compile(r"\s*+(?:```\w*+\s*+)?")
 
 
 class Ambiguous(ValueError):
@@ -45,21 +46,48 @@ def parse_object(text: str, may_repeat: str | None) -> Data | None:
         return None
 
 
-def _closing(text: str, start: int) -> int:
-    """Just past the brace that closes the one at `start`, or the end of the text."""
+def _closing(text: str, start: int) -> int | None:
+    """Just past the brace that closes the one at `start`."""
     depth = 0
     for token in _TOKEN.finditer(text, start):
         depth += {"{": 1, "}": -1}.get(token[0], 0)
         if depth == 0:
             return token.end()
-    return len(text)
+    return None
+
+
+def _spans(text: str) -> Iterator[tuple[int, int | None]]:
+    opening = _OPENING.search(text)
+    while opening:
+        end = _closing(text, opening.start())
+        yield opening.start(), end
+        opening = _OPENING.search(text, end) if end else None
 
 
 def find_objects(text: str, may_repeat: str | None) -> Iterator[Data]:
     """The outermost objects. A broken one is skipped whole: what is inside it may be a discarded idea."""
-    opening = _OPENING.search(text)
-    while opening:
-        end = _closing(text, opening.start())
-        if (found := parse_object(text[opening.start() : end], may_repeat)) is not None:
+    for start, end in _spans(text):
+        if (found := parse_object(text[start:end], may_repeat)) is not None:
             yield found
-        opening = _OPENING.search(text, end)
+
+
+def _unfenced(text: str) -> str:
+    return _FENCE.sub("", text, count=1).rstrip().removesuffix("```")
+
+
+def is_one_object(text: str) -> bool:
+    """Whether the text is an object and nothing else, a code fence aside."""
+    try:
+        return parse_object(_unfenced(text), None) is not None
+    except Ambiguous:
+        return True
+
+
+def leading_object(text: str, may_repeat: str | None) -> Data | None:
+    """The object that the text starts with, a code fence aside."""
+    text = _unfenced(text)
+    return parse_object(text[: _closing(text, 0)], may_repeat)
+
+
+def ends_inside_object(text: str) -> bool:
+    return any(end is None for _, end in _spans(text))

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from tabia.actions import Action, Option, arguments_of, same
-from tabia.data import Data
-from tabia.errors import TabiaError
 from tabia.files.contract import Contract, Term, spelling
+from tabia.replies.arguments import check_arguments, without_paths
 
 
 @dataclass(frozen=True)
@@ -24,21 +24,14 @@ def _without(action: Action, keys: Container[str]) -> Action:
     return {key: value for key, value in action.items() if key not in keys}
 
 
-def _schema_fault(arguments: Data, schema: Data) -> str:
-    from jsonschema import Draft202012Validator
-    from jsonschema.exceptions import best_match
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
-
-    try:
-        fault = best_match(Draft202012Validator(schema, registry=Registry()).iter_errors(arguments))
-    except OverflowError:
-        return "bad arguments: a number is too large to check"
-    except Unresolvable as error:
-        raise TabiaError(
-            f"a contract's parameters refer to {error.ref!r}, which they do not define"
-        ) from None
-    return "" if fault is None else f"bad arguments: {fault.json_path}: {fault.message}"
+def _less_nulls(value: Any, wanted: object) -> Any:
+    """Without the null fields that `wanted` lacks. Null is how a model leaves out a field that it must write."""
+    if isinstance(value, dict) and isinstance(wanted, dict):
+        kept = {key: inner for key, inner in value.items() if inner is not None or key in wanted}
+        return {key: _less_nulls(inner, wanted.get(key)) for key, inner in kept.items()}
+    if isinstance(value, list) and isinstance(wanted, list) and len(value) == len(wanted):
+        return list(map(_less_nulls, value, wanted))
+    return value
 
 
 def _among_options(action: Action, term: Term, options: Sequence[Option], off_contract: bool) -> Ruling:
@@ -46,9 +39,11 @@ def _among_options(action: Action, term: Term, options: Sequence[Option], off_co
     # A field that no such action has, such as a stray remark, does not make it another action.
     stray = action.keys() - {*term.properties, *(key for option in alike for key in option.action)}
     meant = _without(action, stray)
-    for option in alike:
-        if same(meant, _without(option.action, term.constants)):
-            return Ruling(option.action, option, off_contract=off_contract or bool(stray))
+    wanted = [(option, _without(option.action, term.constants)) for option in alike]
+    exact = (option for option, fields in wanted if same(meant, fields))
+    but_for_nulls = (option for option, fields in wanted if same(_less_nulls(meant, fields), fields))
+    if option := next(exact, None) or next(but_for_nulls, None):
+        return Ruling(option.action, option, off_contract=off_contract or bool(stray))
     refusal = f"{json.dumps(action, ensure_ascii=False)} is not one of the legal actions"
     return Ruling(action, refusal=refusal, off_contract=off_contract or bool(alike and stray))
 
@@ -75,5 +70,6 @@ def rule_on(
         arguments = arguments_of(action) | {k: v for k, v in term.constants.items() if k in term.properties}
         if "type_" in arguments and "type" in term.properties:
             arguments["type"] = arguments.pop("type_")
-        refusal = _schema_fault(arguments, term.parameters)
+        refusal, left_out = check_arguments(name, arguments, term.parameters)
+        action = without_paths(action, [("type_", *at[1:]) if at[0] == "type" else at for at in left_out])
     return Ruling(action, refusal=refusal, off_contract=off_contract)

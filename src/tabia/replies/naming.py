@@ -1,24 +1,25 @@
-"""What a reply names, in each reply mode. Nothing is repaired or guessed, and prose is never searched."""
+"""What a reply names as JSON or by a call. Nothing is repaired or guessed, and prose is never searched."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from tabia.actions import Action, call_action, same
 from tabia.data import Data
 from tabia.files.arm_file import ReplySpec
-from tabia.replies.json_objects import Ambiguous, find_objects, parse_object
-
-_THINK = re.compile(r"<(/?)think(?:ing)?>")
-_NUMBER = re.compile(
-    r"""[\s*_`"'(\[#]*+ (?:(?i:answer|choice)[\s*]*+:[\s*]*+)? (?P<word>(?i:option)[\s:#*]*+)?
-    (?P<number>-?[0-9]{1,9}+) (?P<rest>[^\n]*+)""",
-    re.VERBOSE,
+from tabia.replies.json_objects import (
+    Ambiguous,
+    ends_inside_object,
+    find_objects,
+    leading_object,
+    parse_object,
 )
-# What may follow the number: not more of a figure ("3/3", "2.5", "1 or 2"), nor a noun that it counts ("4 life").
-_MORE_FIGURES = re.compile(r"[\w/%]|[.,:]\d|\s*+(?:[-–,&+]|and|or)\s*+\d++(?![/\w]|[ ]++(?!and\b|or\b)[a-z])")
-_COUNTED_NOUN = re.compile(r"[ \t]++(?!because\b|since\b|as\b)[a-z0-9]")
-_LIST_ITEM = re.compile(r"^[ \t*]*+(?i:option )?([0-9]{1,9}+)(?:[.):]\s|[.):]?[ \t*\r]*+$)", re.MULTILINE)
+from tabia.replies.message import Ending, Said
+from tabia.replies.written_calls import holds_call
+
+WRITTEN_CALL = (
+    "the reply has a tool call written as text: the server is not parsing this model's calls; "
+    "turn on its tool parser (vLLM: --tool-call-parser, llama.cpp: --jinja)"
+)
 
 
 class Unnamed(ValueError):
@@ -34,28 +35,6 @@ class Named:
     parsed: Data = field(default_factory=dict)
 
 
-def split_thinking(text: str) -> tuple[str, str]:
-    """The thinking and the answer. Some servers leave out the opening tag, and a cut reply the closing one."""
-    if text.lstrip().startswith("{") and _is_one_object(text):
-        return "", text
-    thinking: list[str] = []
-    answer: list[str] = []
-    inside, start = False, 0
-    for tag in _THINK.finditer(text):
-        closes = bool(tag[1])
-        (thinking if inside or closes else answer).append(text[start : tag.start()])
-        inside, start = not closes, tag.end()
-    (thinking if inside else answer).append(text[start:])
-    return "\n".join(thinking).strip(), "\n".join(answer)
-
-
-def _is_one_object(text: str) -> bool:
-    try:
-        return parse_object(text, None) is not None
-    except Ambiguous:
-        return True
-
-
 def _only(named: Sequence[Named]) -> Named:
     if not all(same(other.choice, named[0].choice) for other in named):
         raise Ambiguous("the reply names several actions that differ")
@@ -67,8 +46,17 @@ def _trace(parsed: Data, spec: ReplySpec) -> str:
     return "" if trace is None else str(trace)
 
 
-def from_json(answer: str, spec: ReplySpec) -> Named:
-    objects = list(find_objects(answer, spec.trace))
+def _was_still_deciding(said: Said, spec: ReplySpec) -> bool:
+    """Of a cut reply. Words before its action may be thinking whose opening marker was in the prompt."""
+    if ends_inside_object(said.answer):
+        return True
+    return not said.past_thinking and spec.action not in (leading_object(said.answer, spec.trace) or {})
+
+
+def from_json(said: Said, spec: ReplySpec) -> Named:
+    if said.cut and _was_still_deciding(said, spec):
+        raise Unnamed
+    objects = list(find_objects(said.answer, spec.trace))
     named = [
         Named(action, _trace(found, spec), found)
         for found in objects
@@ -81,12 +69,11 @@ def from_json(answer: str, spec: ReplySpec) -> Named:
     return _only(named)
 
 
-def _from_call(call: object, answer: str, spec: ReplySpec, cut: bool) -> Named:
+def _from_call(call: object, answer: str, spec: ReplySpec) -> Named:
     function = call.get("function") if isinstance(call, dict) else None
     if not isinstance(function, dict) or not isinstance(function.get("name"), str):
         raise Unnamed("a tool call has no name")
-    # No arguments at all are an empty object, unless the reply was cut before they came.
-    arguments = function.get("arguments") or ("" if cut else {})
+    arguments = function.get("arguments") or {}
     parsed = parse_object(arguments, spec.trace) if isinstance(arguments, str) else arguments
     if not isinstance(parsed, dict):
         raise Unnamed("a tool call's arguments are not a JSON object")
@@ -95,30 +82,15 @@ def _from_call(call: object, answer: str, spec: ReplySpec, cut: bool) -> Named:
     return Named(action, (_trace(parsed, spec) if spec.trace in asked else "") or answer.strip(), parsed)
 
 
-def from_calls(calls: object, answer: str, spec: ReplySpec, cut: bool) -> Named:
-    if isinstance(calls, list) and calls:
-        return _only([_from_call(call, answer, spec, cut) for call in calls])
+def from_calls(said: Said, spec: ReplySpec, tools: Iterable[str]) -> Named:
+    """`tools` are the names that the model was offered."""
+    if said.calls:
+        return _only([_from_call(call, said.answer, spec) for call in said.calls])
+    if holds_call(said.answer, tools):
+        raise Unnamed(WRITTEN_CALL)
+    if said.ending is Ending.CALL:
+        raise Unnamed("the server says that a tool was called, but gave no call")
     # Words that were cut short might have led to a call.
-    if spec.no_call is None or cut or not answer.strip():
+    if spec.no_call is None or said.cut or not said.answer.strip():
         raise Unnamed("the reply calls no tool")
-    return Named(spec.no_call, answer.strip())
-
-
-def from_number(answer: str, cut: bool) -> Named:
-    found = _NUMBER.match(answer)
-    if (
-        not found
-        or _MORE_FIGURES.match(found["rest"])
-        or (not found["word"] and _COUNTED_NOUN.match(found["rest"]))
-    ):
-        raise Unnamed("the reply does not start with one option's number")
-    if cut and found.end("number") == len(answer):
-        raise Unnamed  # more digits might have come
-    number, later = int(found["number"]), answer[found.end() :]
-    # A list of the options is no choice among them. After a number on its own line, a list gives the reasons.
-    alone = not any(map(str.isalnum, found["rest"]))
-    for item in _LIST_ITEM.finditer(later):
-        bare = not later[item.end() :].partition("\n")[0].strip() or item[0].endswith("\n")
-        if int(item[1]) != number and (bare or not alone):
-            raise Ambiguous("the reply names several options")
-    return Named(number, answer[found.end("number") :].lstrip(" \t\r\n.):,-–—*]").strip(), {"number": number})
+    return Named(spec.no_call, said.answer.strip())

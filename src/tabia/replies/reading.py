@@ -1,5 +1,6 @@
 """The reply reader: from one reply to its outcome and action."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -9,18 +10,27 @@ from tabia.actions import Action, Option, TypedAction
 from tabia.data import Data, Strict
 from tabia.files.arm_file import ReplySpec
 from tabia.files.arms import Arm
+from tabia.files.contract import spell, spelling
 from tabia.files.documents import explain
 from tabia.files.positions import Position
 from tabia.files.user_code import UserCode
-from tabia.models.protocol import Reply, message_text
+from tabia.models.protocol import Reply
 from tabia.replies.json_objects import Ambiguous
 from tabia.replies.legality import Ruling, rule_on
-from tabia.replies.naming import Named, Unnamed, from_calls, from_json, from_number, split_thinking
+from tabia.replies.message import Ending, Said, take_apart
+from tabia.replies.naming import Named, Unnamed, from_calls, from_json
+from tabia.replies.numbers import from_number
+from tabia.text import excerpt
 
 Outcome = Literal["legal", "illegal", "unreadable", "truncated", "failed"]
 
 _JSON = ReplySpec()
 _CALL_OR_WORDS = ReplySpec(mode="tool", no_call={"type": "respond"})
+_NOT_WHOLE = {
+    Ending.FILTERED: "the provider stopped the reply, by a content filter or as a refusal",
+    Ending.BAD_CALL: "the provider rejected the model's tool call as malformed",
+    Ending.BROKEN_OFF: "the provider broke off the reply",
+}
 
 
 @dataclass(frozen=True)
@@ -29,7 +39,7 @@ class Reading:
     text: str
     """The reply's words, as they came."""
     reasoning: str
-    """The provider's reasoning field, and whatever stood between think tags."""
+    """The provider's reasoning field or parts, and whatever stood between thinking markers."""
     reason: str = ""
     """Why it is not legal."""
     action: Action | None = None
@@ -60,13 +70,29 @@ def _ask_parser(parser: UserCode, view: Data, reply: Reply) -> Named:
     return Named(parsed.action, parsed.trace or "", answer)
 
 
-def _name(spec: ReplySpec, reply: Reply, answer: str) -> Named:
-    cut = reply.finish_reason == "length"
+def _check_whole(said: Said) -> None:
+    """What leaves a reply with no action, however it would be read."""
+    if said.refusal:
+        raise Unnamed(f"the model refused: {excerpt(said.refusal)}")
+    if said.ending in _NOT_WHOLE:
+        raise Unnamed(_NOT_WHOLE[said.ending])
+    # Servers close a cut call's arguments themselves, so one that parses may still lack a field or a digit.
+    if said.cut and said.calls:
+        raise Unnamed("the reply ran out of tokens")
+
+
+def _name(arm: Arm, position: Position, said: Said, index: int) -> Named:
+    spec = arm.file.reply
     if spec.mode == "tool":
-        return from_calls(reply.message.get("tool_calls"), answer, spec, cut)
+        contract, in_words = arm.contract_for(position, index), (spec.no_call or {}).get("type")
+        return from_calls(said, spec, (spelling(contract, kind) for kind in contract if kind != in_words))
     if spec.mode == "number":
-        return from_number(answer, cut)
-    return from_json(answer, spec)
+        options = {
+            number: option.model_copy(update={"action": spell(arm.file.contract, option.action)})
+            for number, option in enumerate(arm.shown(position, index), spec.number_from)
+        }
+        return from_number(said.answer, options, said.cut)
+    return from_json(said, spec)
 
 
 def _rule(arm: Arm, position: Position, choice: Action | int, index: int) -> Ruling:
@@ -79,22 +105,18 @@ def _rule(arm: Arm, position: Position, choice: Action | int, index: int) -> Rul
 
 
 def read(arm: Arm, position: Position, reply: Reply, index: int) -> Reading:
-    text = message_text(reply.message)
-    thinking, answer = split_thinking(text)
-    reasoning = _joined(str(reply.message.get("reasoning_content") or ""), thinking)
-    calls = reply.message.get("tool_calls")
-    came = Reading(
-        "unreadable", text, reasoning, trace=reasoning, calls=calls if isinstance(calls, list) else []
-    )
+    said = take_apart(reply)
+    came = Reading("unreadable", said.text, said.reasoning, trace=said.reasoning, calls=said.calls)
     try:
+        _check_whole(said)
         if arm.parser:
             named = _ask_parser(arm.parser, arm.view(position, index), reply)
         else:
-            named = _name(arm.file.reply, reply, answer)
+            named = _name(arm, position, said, index)
     except Ambiguous as error:
         return replace(came, reason=str(error))
     except Unnamed as error:
-        if reply.finish_reason == "length":
+        if said.cut:
             return replace(came, outcome="truncated", reason="the reply ran out of tokens")
         return replace(came, reason=str(error))
     ruling = _rule(arm, position, named.choice, index)
@@ -104,20 +126,25 @@ def read(arm: Arm, position: Position, reply: Reply, index: int) -> Reading:
         reason=ruling.refusal,
         action=ruling.action,
         option=ruling.option,
-        trace=_joined(reasoning, named.trace),
+        trace=_joined(said.reasoning, named.trace),
         parsed=named.parsed,
         off_contract=ruling.off_contract,
     )
 
 
-def logged_action(reply: Reply, *, had_tools: bool) -> Action | None:
-    """The action that a reply names where no arm says how to read it: as a call if tools are in play, else as JSON."""
-    spec = _CALL_OR_WORDS if had_tools or reply.message.get("tool_calls") else _JSON
+def logged_action(reply: Reply, tools: Sequence[str]) -> tuple[Action | None, str]:
+    """The action that a reply names where no arm says how to read it, or else why it names none.
+
+    It is read as a call if it makes one or `tools` (their names) were offered, and otherwise as JSON.
+    """
+    said = take_apart(reply)
     try:
-        choice = _name(spec, reply, split_thinking(message_text(reply.message))[1]).choice
-    except (Ambiguous, Unnamed):
-        return None
-    return dict(choice) if isinstance(choice, dict) else None
+        _check_whole(said)
+        named = from_calls(said, _CALL_OR_WORDS, tools) if tools or said.calls else from_json(said, _JSON)
+    except (Ambiguous, Unnamed) as error:
+        return None, "the reply ran out of tokens" if said.cut else str(error)
+    assert isinstance(named.choice, dict)
+    return dict(named.choice), ""
 
 
 def _joined(*texts: str) -> str:

@@ -1,6 +1,7 @@
 """The rows of a CSV file, as people and spreadsheets save it."""
 
 import csv
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,8 +20,13 @@ class TableRow:
     cells: dict[str, str]
 
 
+def composed(text: str) -> str:
+    """An accent may be typed as a character of its own, and the text is still the same."""
+    return unicodedata.normalize("NFC", text)
+
+
 def column_name(heading: str) -> str:
-    return "_".join(heading.lower().split())
+    return "_".join(composed(heading).lower().split())
 
 
 def _names(cells: Sequence[str]) -> list[str]:
@@ -49,7 +55,7 @@ def read_rows(path: Path) -> Iterator[TableRow]:
         above, delimiter, names = _header(path, enumerate(file, 1))
         reader, line = csv.reader(file, delimiter=delimiter, skipinitialspace=True), above + 1
         for cells in reader:
-            values = [cell.strip() for cell in cells]
+            values = [composed(cell).strip() for cell in cells]
             if any(values) and _names(values[: len(REQUIRED)]) != names[: len(REQUIRED)]:
                 if any(values[len(names) :]) or set(REQUIRED) - set(names[: len(values)]):
                     problem = f"{counted(len(values), 'cell')} where the header has {len(names)}"

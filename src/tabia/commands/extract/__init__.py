@@ -74,7 +74,7 @@ def extract_positions(
         raise TabiaError("--target and --control need --watch: the action that is an error in a target")
 
     with closing(Shortlist(per_label, seed)) as pool:
-        tally = _fill(pool, labeller, read_logs(logs, format))
+        tally, unreadable = _fill(pool, labeller, read_logs(logs, format))
         counts = pool.counts()
         chosen = [candidate for label in labeller.labels for candidate in pool.chosen(label)]
     if not chosen and not existing:
@@ -84,7 +84,9 @@ def extract_positions(
     tools = gather_tools(out, [candidate.tools for candidate in new], replace=force)
     if new:
         with located(f"{out}: not written"):
-            text = _text(out, labeller, patterns, _entries(new, existing), existing)
+            entries = _entries(new, existing)
+            suite_file.check_size(entries, existing)
+            text = _text(out, labeller, patterns, entries, existing)
         suite_file.check(out, text, existing, len(new))
         suite_file.save(out, text)
     if tools and tools.text:
@@ -105,6 +107,7 @@ def extract_positions(
         warnings=(
             *(f"The logs have {_only(counts[label])} labelled {label}." for label in scarce),
             *(tools.warnings if tools else ()),
+            *unreadable,
         ),
     )
 
@@ -124,10 +127,18 @@ def _existing(out: Path, *, append: bool, force: bool) -> Existing | None:
     return None
 
 
-def _fill(pool: Shortlist, labeller: Labeller, decisions: Iterable[Decision]) -> Counter[str]:
+def _fill(
+    pool: Shortlist, labeller: Labeller, decisions: Iterable[Decision]
+) -> tuple[Counter[str], list[str]]:
+    """What became of the decisions, and a warning for each of the commonest reasons why no action was read."""
     tally: Counter[str] = Counter()
+    unreadable: Counter[str] = Counter()
+    first: dict[str, str] = {}
     for decision in decisions:
         tally["decisions"] += 1
+        if why := decision.unreadable.partition(":")[0]:
+            unreadable[why] += 1
+            first.setdefault(why, f"{decision.place}: {decision.unreadable}")
         if not labeller.holds_position(decision):
             tally["empty"] += 1
             continue
@@ -141,7 +152,10 @@ def _fill(pool: Shortlist, labeller: Labeller, decisions: Iterable[Decision]) ->
                 varies = traits(position, decision.match)
                 tools = decision.tools if entry.messages else None
                 pool.keep(Found(position.identity, data, varies, tools or []))
-    return tally
+    return tally, [
+        f"No action could be read in {counted(count, 'logged reply', 'logged replies')}, as at {first[why]}."
+        for why, count in unreadable.most_common(3)
+    ]
 
 
 def _name(decision: Decision) -> str:

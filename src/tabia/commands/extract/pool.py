@@ -13,6 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tabia.commands.extract.suite_file import TOO_LARGE, json_size
 from tabia.data import Data
 from tabia.errors import TabiaError
 from tabia.files.documents import MAX_BYTES
@@ -76,9 +77,9 @@ class Shortlist:
     def keep(self, candidate: Found) -> None:
         text = json.dumps(vars(candidate), allow_nan=False)
         if self._per_label is None:
-            self._bytes += len(json.dumps(candidate.entry, ensure_ascii=False))
+            self._bytes += json_size(candidate.entry)
             if self._bytes > MAX_BYTES:
-                raise TabiaError("the suite would be over the limit of 50 MB; take fewer with --per-label N")
+                raise TabiaError(TOO_LARGE)
         row = self._rank(candidate.identity), json.dumps(candidate.traits), text
         self._db.execute("INSERT INTO kept VALUES (?, ?, ?)", row)
 

@@ -6,7 +6,10 @@ import os
 import re
 import shutil
 import textwrap
+from bisect import bisect
+from collections import Counter
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +17,15 @@ import yaml
 
 from tabia.data import Data
 from tabia.errors import TabiaError
-from tabia.files.documents import Document, dump_yaml, read_document
+from tabia.files.documents import MAX_BYTES, Document, dump_yaml, read_document
 from tabia.files.positions import PositionsFile, resolve
 
 FINGERPRINT = 12
 """Hex digits of a position's identity by which `--append` knows it again, however it has been edited."""
 
+TOO_LARGE = "the suite would be over the limit of 50 MB; take fewer with --per-label N"
+
+_SAMPLED = 8
 _EXTRACTED = "# extracted: "
 _CHECKSUM = "# checksum: "
 
@@ -57,6 +63,27 @@ def is_untouched(path: Path) -> bool:
 
 def _checksum(body: bytes) -> str:
     return f"{_CHECKSUM}{hashlib.sha256(body).hexdigest()[:FINGERPRINT]}\n"
+
+
+def json_size(entry: Data) -> int:
+    return len(json.dumps(entry, ensure_ascii=False).encode(errors="replace"))
+
+
+def check_size(entries: list[Data], before: Existing | None) -> None:
+    """Writing YAML is slow, so the size of a large suite is judged from a few entries."""
+    room = MAX_BYTES - (len(before.text.encode()) if before else 0)
+    ends = list(accumulate(map(json_size, entries)))
+    total = ends[-1]
+    if total < room / 10:
+        return
+    # Evenly through the bytes, so that the large entries count for as much as they weigh.
+    picks = Counter(bisect(ends, total * (step + 0.5) / _SAMPLED) for step in range(_SAMPLED))
+    growth = (
+        times * len(dump_yaml({"positions": [entries[at]]}).encode()) / json_size(entries[at])
+        for at, times in picks.items()
+    )
+    if total * sum(growth) / _SAMPLED > room:
+        raise ValueError(TOO_LARGE)
 
 
 def new_text(path: Path, head: Data, entries: list[Data], note: str = "") -> str:
@@ -115,8 +142,11 @@ def _start_of_footer(text: str) -> int:
 
 def check(path: Path, text: str, before: Existing | None, added: int) -> None:
     """Refuses a text that would not load, or in which what was there before reads differently."""
+    content = text.encode(errors="replace")
+    if len(content) > MAX_BYTES:
+        raise TabiaError(f"{path}: not written: {TOO_LARGE}")
     try:
-        file = Document(path.name, text.encode(errors="replace")).model(PositionsFile)
+        file = Document(path.name, content).model(PositionsFile)
     except TabiaError as error:
         raise TabiaError(f"{path}: not written, since it would not load ({error})") from None
     if before and file.model_copy(update={"positions": file.positions[:-added]}) != before.file:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tabia.data import Data
 from tabia.files.documents import read_document
+from tabia.logs.chat import tool_name
 from tabia.text import listed
 
 
@@ -17,23 +18,18 @@ class ToolsFile:
     warnings: tuple[str, ...]
 
 
-def _name(tool: Data) -> str:
-    function = tool.get("function")
-    return str((function if isinstance(function, dict) else tool).get("name", tool.get("type")))
-
-
 def gather_tools(suite: Path, offers: list[list[Data]], *, replace: bool) -> ToolsFile | None:
     """One definition of each tool. One that the file already has stays, since it may have been edited."""
     if not any(offers):
         return None
     path = suite.with_name(f"{suite.stem}.tools.json")
     before = [] if replace or not path.exists() else _read(path)
-    tools = {_name(tool): tool for tool in before}
-    differing = {_name(t) for offer in offers for t in offer if tools.setdefault(_name(t), t) != t}
+    tools = {tool_name(tool): tool for tool in before}
+    differing = {tool_name(t) for offer in offers for t in offer if tools.setdefault(tool_name(t), t) != t}
     warnings = []
     if differing:
         warnings.append(f"Some positions were logged with another definition of {listed(sorted(differing))}.")
-    if any(set(map(_name, offer)) != tools.keys() for offer in offers):
+    if any(set(map(tool_name, offer)) != tools.keys() for offer in offers):
         warnings.append(f"Some positions were logged with only some of the tools in {path.name}.")
     text = json.dumps(list(tools.values()), indent=2, ensure_ascii=False) + "\n"
     return ToolsFile(path, text if len(tools) > len(before) else None, tuple(warnings))
