@@ -6,11 +6,21 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 MISSING = "–"
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_RUNNER_COMMAND = re.compile(r"(?<![^\n\r\x85\u2028\u2029])([^\S\n]*+)(?=::[\w-]++(?: .*)?::)")
+_OLDER_RUNNER_COMMAND = re.compile(r"(?<=#)#(?=(?:vso)?\[)")
 
 
 def printable(text: str) -> str:
     """Control characters and lone surrogates spelt out as escapes. Tabs and line feeds stay."""
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def inert(text: str) -> str:
+    """Text in which no CI runner finds a command: `::error::` at the start of a line, or `##[error]` anywhere.
+
+    JSON keeps its value, since no line of it starts with a colon and `\\u0023` is its own escape for `#`.
+    """
+    return _OLDER_RUNNER_COMMAND.sub(r"\\u0023", _RUNNER_COMMAND.sub(r"\1\\", text))
 
 
 def excerpt(text: str, length: int = 200) -> str:

@@ -1,8 +1,8 @@
 """The command line: thin shells over the Python API. Commands import what they need when they run."""
 
-import io
 import sys
 import traceback
+from contextlib import redirect_stderr, redirect_stdout
 from typing import Annotated
 
 import typer
@@ -23,10 +23,13 @@ from tabia.cli import (
     show,
     verify,
 )
+from tabia.cli.streams import GuardedStream
 from tabia.errors import BrokenRun, TabiaError
 from tabia.text import printable
 
 INTERRUPTED = 130
+_WRITE_FILES = ("init", "run", "report", "analyze", "extract", "play", "ablate", "hunt")
+"""Commands whose work is not lost if what they print is."""
 
 app = typer.Typer(
     help="Test what language models do in frozen game and agent positions.",
@@ -88,9 +91,16 @@ def _invoke() -> tuple[int, str]:
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    code, message = _invoke()
+    out, errors = GuardedStream(sys.stdout), GuardedStream(sys.stderr)
+    with redirect_stdout(out), redirect_stderr(errors):
+        code, message = _invoke()
+    out.flush()
     if message:
-        print(printable(message), file=sys.stderr)
+        print(printable(message), file=errors)
+    # A reader that has closed the pipe, such as `head`, has all that it wants.
+    if out.failure and not isinstance(out.failure, BrokenPipeError):
+        print(f"cannot write to standard output: {out.failure.strerror}", file=errors)
+        if not any(name in _WRITE_FILES for name in sys.argv[1:2]):
+            code = code or TabiaError.exit_code
+    errors.flush()
     sys.exit(code)

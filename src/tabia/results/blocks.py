@@ -127,7 +127,8 @@ def print_blocks(blocks: Iterable[Block]) -> None:
         console.width = max(console.width, 10_000)
 
     def text(words: str, tone: Tone = "plain") -> Text:
-        return Text(printable(words), _STYLES[tone])
+        # A line break in a name must not start what looks like a line of ours.
+        return Text(printable(words.replace("\n", " ")), _STYLES[tone])
 
     for block in blocks:
         if isinstance(block, Heading):

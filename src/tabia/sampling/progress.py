@@ -5,6 +5,10 @@ import time
 from tabia.text import counted, dollars
 
 LOG_EVERY = 30.0
+SHORTEST_TIMING = 10.0
+LONG_TIMING = 300.0
+ENOUGH_SHARE = 0.05
+"""The time left is told after this share of the samples has been timed, or after `LONG_TIMING` seconds."""
 
 
 class Progress:
@@ -29,6 +33,8 @@ class Progress:
         self._started = self._last_logged = 0.0
         self._wanted = self._drawn = self._failed = self._rounds = 0
         self._usd = 0.0
+        self._first_reply: tuple[float, int] | None = None
+        """Its time, and how many samples were done by then."""
 
     def expect(self, samples: int) -> None:
         if not self._wanted:
@@ -45,6 +51,8 @@ class Progress:
         self._drawn += drawn
         self._failed += failed
         self._usd += cost_usd
+        if drawn and not self._first_reply:
+            self._first_reply = time.monotonic(), self._drawn + self._failed
         self._show()
 
     def say(self, text: str) -> None:
@@ -61,11 +69,24 @@ class Progress:
         failed = f", {self._failed:,} failed" if self._failed else ""
         return f"{self._drawn:,} of {self._wanted:,} samples drawn{failed}, {dollars(self._usd)} spent"
 
+    def _seconds_left(self, now: float, done: int) -> float | None:
+        """At the pace since the first reply, for the wait before that includes loading the model."""
+        if not self._first_reply:
+            return None
+        since, done_then = self._first_reply
+        seconds, timed = now - since, done - done_then
+        # Calls that were sent together come back together, so their pace shows only over a longer time than one takes.
+        if seconds < max(SHORTEST_TIMING, since - self._started) or not timed or done >= self._wanted:
+            return None
+        if timed < ENOUGH_SHARE * self._wanted and seconds < LONG_TIMING:
+            return None
+        return seconds / timed * (self._wanted - done)
+
     def _show(self) -> None:
         now, done = time.monotonic(), self._drawn + self._failed
         line = self._counts()
-        if self._drawn and done < self._wanted:
-            line += f", about {_clock((now - self._started) / self._drawn * (self._wanted - done))} left"
+        if (left := self._seconds_left(now, done)) is not None:
+            line += f", about {_clock(left)} left"
             line += f" in round {self._rounds}" if self._rounds > 1 else ""
         self._bar.update(self._task, total=self._wanted, completed=done, description=line)
         if self._logged and now - self._last_logged >= LOG_EVERY:
