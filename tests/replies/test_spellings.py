@@ -289,6 +289,7 @@ def test_a_first_number_that_the_reply_casts_doubt_on_is_unreadable(text):
         ("2 - otherwise my stack drops to 1.", CALL),
         ("2. I would not pick 1, and I hold 2, 3.", CALL),
         ("Answer: 2\nWait, is it right? Yes.\nAnswer: 2", CALL),
+        ("2. 跟注，对方报了4个3。", CALL),
         ("2. Mitgehen, denn 3 Karten sind raus.", CALL),
     ],
 )

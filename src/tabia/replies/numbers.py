@@ -58,10 +58,12 @@ _RETRACTS = re.compile(
 )
 _ANY = re.compile(_FREE, re.VERBOSE)
 _LAST = re.compile(rf"{_FREE}\W*+\Z", re.VERBOSE)
-# The last number is a conclusion in any language, unless these words make it an amount or a comparison.
+# The last number is a conclusion in any language, unless these words make it an amount or a comparison,
+# or it ends a figure such as "2, 3" or "4个3".
 _BEFORE_AN_AMOUNT = re.compile(
     r"""(?:\b(?:to|at|of|by|for|from|than|over|under|above|below|with|on|in|unlike|not|only|just|about|and|or|a|an
-    |my|is|are|was|be|has|have|had|(?:deal|take|lose|gain|leave|need|cost|hold|beat)s?|turn|round)|[0-9],|[=→<>+×-])
+    |my|is|are|was|be|has|have|had|(?:deal|take|lose|gain|leave|need|cost|hold|beat)s?|turn|round)
+    |[0-9](?:,|[^\W\d])|[=→<>+×-])
     [\s*(]*+(?:option\ )?\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
