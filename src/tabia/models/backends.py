@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from tabia.models import direct
 from tabia.models.embedded import EmbeddedModel
 from tabia.models.hosted.model import HostedModel, find_key
 from tabia.models.hosted.prices import listed_prices
@@ -66,5 +67,15 @@ class _Hosted:
         return HostedModel(self.spec, key)
 
 
+class _Direct(_Hosted):
+    def find_key(self) -> str:
+        return direct.find_key(self.spec)
+
+    def open(self, key: str | None) -> Model:
+        return direct.DirectModel(self.spec, key or self.find_key(), otherwise=HostedModel)
+
+
 def backend_of(spec: ModelSpec) -> Backend:
-    return _Embedded(spec) if spec.model.startswith(EMBEDDED_PREFIX) else _Hosted(spec)
+    if spec.model.startswith(EMBEDDED_PREFIX):
+        return _Embedded(spec)
+    return _Direct(spec) if direct.serves(spec) else _Hosted(spec)

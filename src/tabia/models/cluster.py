@@ -28,12 +28,11 @@ class RayWorker:
     async def ready(self) -> None:
         pass
 
-    async def check(self, spec: ModelSpec, request: Request) -> TabiaError | None:
+    async def check(self, spec: ModelSpec, request: Request) -> list[str] | TabiaError | None:
         try:
-            self._pool.model(spec).check(request)
+            return self._pool.model(spec).check(request)
         except TabiaError as error:
             return error
-        return None
 
     async def sample(
         self, spec: ModelSpec, key: str | None, request: Request, n: int
@@ -135,18 +134,20 @@ class ClusterModel:
         self._key = backend.find_key()
         self._here = None if backend.limits.needs_hardware else backend.open(self._key)
 
-    def check(self, request: Request) -> None:
+    def check(self, request: Request) -> list[str] | None:
         """Only the workers need have torch and the weights, so they check for a model that needs those."""
         if self._here:
-            self._here.check(request)
+            warnings = self._here.check(request)
+            self._cluster.slots(self._spec)  # a cluster that cannot start is a refusal too
+            return warnings
         worker, ray = self._cluster.slots(self._spec)[0].worker, self._cluster.ray
-        if not self._here:
-            try:
-                refusal = ray.get(worker.check.remote(self._spec, request))
-            except ray.exceptions.RayError as error:
-                refusal = TabiaError(f"--ray: a worker failed on {self._spec.model}: {excerpt(str(error))}")
-            if refusal:
-                raise refusal
+        try:
+            result: list[str] | TabiaError | None = ray.get(worker.check.remote(self._spec, request))
+        except ray.exceptions.RayError as error:
+            result = TabiaError(f"--ray: a worker failed on {self._spec.model}: {excerpt(str(error))}")
+        if isinstance(result, TabiaError):
+            raise result
+        return result
 
     async def sample(self, request: Request, n: int) -> Completion:
         slot = min(self._cluster.slots(self._spec), key=lambda slot: slot.in_flight)

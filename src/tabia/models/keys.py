@@ -9,6 +9,8 @@ from tabia.errors import TabiaError
 from tabia.models.protocol import ModelSpec
 
 HIDDEN = "[redacted]"
+NO_KEY = "no-key"
+"""For a server of one's own that asks for none. The providers' clients will not start without."""
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD")
 _IN_URL = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?<=key=)[^&\s\"']+|(?<=token=)[^&\s\"']+", re.IGNORECASE)

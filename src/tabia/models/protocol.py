@@ -117,7 +117,8 @@ class Reply:
     message: Data
     """The assistant's message in OpenAI's form: `content`, and maybe `tool_calls` and `reasoning_content`."""
     finish_reason: str = "stop"
-    """`length` if it ran out of tokens; `error` if the provider broke off, which makes it no sample."""
+    """`length` if it ran out of tokens; `error` if the provider broke off, which makes it no sample;
+    `malformed_call` if the provider would not pass on what the model wrote."""
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,8 @@ class Completion:
     """At list prices, with their discounts and tiers, where these are known."""
     busy_seconds: float | None = None
     """From a model that queues and batches its calls: this one's share of its working time."""
+    stated_usd: float | None = None
+    """What the reply itself says that the call cost."""
 
 
 class Remedy(Enum):
@@ -168,8 +171,11 @@ class CallFailed(Exception):
 
 
 class Model(Protocol):
-    def check(self, request: Request) -> None:
-        """Raise TabiaError if this request cannot be put to the model just as it is. Sends nothing."""
+    def check(self, request: Request) -> list[str] | None:
+        """Raise TabiaError if this request cannot be put to the model just as it is, or give any warnings.
+
+        It sends nothing.
+        """
 
     async def sample(self, request: Request, n: int) -> Completion:
         """Make one attempt at `n` separate draws, or raise CallFailed. Many calls may be awaited at once."""

@@ -1,68 +1,58 @@
 """What went wrong with a call. litellm renames statuses and invents some, so the causes of its error decide."""
 
 import re
-import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
+from typing import Any
 
-from tabia.models.protocol import CallFailed, Remedy
-from tabia.text import printable
+from tabia.models.chat.failures import Redact, by_status, cut_off, fit_to_keep, models_mistake, timed_out
+from tabia.models.protocol import CallFailed, Remedy, Reply
 
-ERROR_LENGTH = 2000
-
-_HOPELESS = re.compile("insufficient_quota|credit balance is too low")
-_BAD_KEY = "API_KEY_INVALID"  # Gemini says so with a 400
-_RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"')  # Gemini says so in the body
 _PREAMBLE = re.compile(r"^(?:(?:litellm\.)?\w*(?:Error|Exception|Timeout)\w*(?: \w+)?(?::| -) +)+")
-_NETWORK = re.compile(
-    "ConnectError|Connector|ReadError|WriteError|ProtocolError|Disconnected|PayloadError|Proxy"
-)
-_GATEWAY_TIMEOUTS = (504, 524)
+_NETWORK = re.compile("ConnectError|Connector|ReadError|WriteError|ProtocolError|Disconnected|Proxy")
+_CUT_OFF = re.compile("PayloadError|without sending complete message body")
+_UNPARSED = (200, 422, 500)
+"""The statuses by which litellm says that it could not parse a reply."""
 
 
-def as_failure(error: Exception, redact: Callable[[str], str]) -> CallFailed:
+def as_failure(error: Exception, redact: Redact) -> CallFailed:
     causes = list(_causes(error))
     kinds = " ".join(type(cause).__name__ for cause in causes)
-    text = printable(redact(_PREAMBLE.sub("", str(error)).partition("\nTraceback")[0])[:ERROR_LENGTH])
+    text = fit_to_keep(_words(error), redact)
     details = " ".join(f"{cause} {getattr(cause, 'body', '')}" for cause in causes)
-    for cause in reversed(causes):
-        if type(cause).__name__.endswith("HTTPStatusError"):
-            response = cause.response  # type: ignore[attr-defined]
-            return _by_status(response.status_code, text, details, response.headers)
+    if response := _response(error):
+        return by_status(response.status_code, text, details, response.headers)
+    if _CUT_OFF.search(f"{kinds} {details}"):
+        return cut_off()
     if "ConnectTimeout" in kinds or _NETWORK.search(kinds):
         return CallFailed("connection", redact(str(causes[-1])) or text, Remedy.RETRY)
     if "Timeout" in kinds:
-        return CallFailed("timeout", "no reply came within the model's timeout", Remedy.RETRY, billed=True)
+        return timed_out()
     status = getattr(error, "status_code", None)
-    if not isinstance(status, int) or status in (
-        200,
-        422,
-        500,
-    ):  # how litellm says that it could not parse a reply
+    if not isinstance(status, int) or status in _UNPARSED:
         return CallFailed("invalid", text, billed=True)
-    return _by_status(status, text, details, {})
+    return by_status(status, text, details, {})
 
 
-def _by_status(status: int, text: str, details: str, headers: Mapping[str, str]) -> CallFailed:
-    if _HOPELESS.search(details):
-        return CallFailed(str(status), text, Remedy.STOP)
-    if 401 <= status <= 404 or _BAD_KEY in details:
-        return CallFailed(str(status), text, Remedy.DENIED)
-    if status in (408, 409, 429) or status >= 500:
-        wait = _retry_after(headers, details)
-        return CallFailed(str(status), text, Remedy.RETRY, wait, billed=status in _GATEWAY_TIMEOUTS)
-    return CallFailed(str(status), text)
+def as_mistake(error: Exception, redact: Redact) -> Reply | None:
+    """The sample, if the error rejects what the model wrote."""
+    details = _words(error)
+    if response := _response(error):
+        with suppress(RuntimeError):  # httpx's, for a body that was never read
+            details = response.text or details
+    return models_mistake(details, redact)
 
 
-def _retry_after(headers: Mapping[str, str], details: str) -> float | None:
-    told = headers.get("retry-after", "").strip()
-    if re.fullmatch(r"\d+(\.\d+)?", told):
-        return float(told)
-    with suppress(ValueError):
-        return max(parsedate_to_datetime(told).timestamp() - time.time(), 0)
-    delay = _RETRY_DELAY.search(details)
-    return float(delay[1]) if delay else None
+def _words(error: Exception) -> str:
+    return _PREAMBLE.sub("", str(error)).partition("\nTraceback")[0]
+
+
+def _response(error: Exception) -> Any:
+    """The provider's own, if it answered with an error's status."""
+    for cause in reversed(list(_causes(error))):
+        if type(cause).__name__.endswith("HTTPStatusError"):
+            return cause.response  # type: ignore[attr-defined]
+    return None
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -1,6 +1,7 @@
 """litellm itself, which takes seconds to import, set up to do only what it is asked."""
 
 import os
+from collections.abc import Callable
 from datetime import datetime
 from functools import cache
 from inspect import unwrap
@@ -10,10 +11,14 @@ from uuid import uuid4
 from tabia.errors import TabiaError
 from tabia.models.protocol import ModelSpec
 
+_FETCHED = ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS")
+"""Tables that litellm fetches from GitHub, unless it is told to use its own copies."""
+
 
 @cache
 def litellm() -> Any:
-    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")  # or it fetches a price table
+    for table in _FETCHED:
+        os.environ.setdefault(f"LITELLM_LOCAL_{table}", "True")
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")  # or it loads any .env above its own folder
     os.environ.setdefault("LITELLM_LOG", "CRITICAL")  # its log would quote errors, keys and all
     import litellm
@@ -22,8 +27,8 @@ def litellm() -> Any:
     return litellm
 
 
-async def complete(**arguments: Any) -> Any:
-    """`litellm.acompletion` without its outer wrapper.
+async def complete(on_body: Callable[[object], None], **arguments: Any) -> Any:
+    """`litellm.acompletion` without its outer wrapper. `on_body` is given the answer before litellm reshapes it.
 
     The wrapper holds the cache, retries and callbacks, which a host application may have switched on for the
     whole process, and a costing and log of each call that take more processor time than the call itself.
@@ -37,6 +42,7 @@ async def complete(**arguments: Any) -> Any:
         litellm_call_id=str(uuid4()),
         function_id="",
     )
+    log.post_call = lambda original_response, *_, **__: on_body(original_response)
     return await unwrap(litellm().main.acompletion)(**arguments, litellm_logging_obj=log)
 
 
@@ -47,6 +53,6 @@ def route(spec: ModelSpec) -> tuple[str, str]:
     except litellm().BadRequestError:
         raise TabiaError(
             f"model {spec.name}: litellm knows no route {spec.model!r}; write PROVIDER/MODEL, such as "
-            "openai/gpt-4o-mini, or local/ and a hub name or a folder"
+            "openai/gpt-6-luna, or local/ and a hub name or a folder"
         ) from None
     return provider, model

@@ -3,22 +3,20 @@
 import asyncio
 import os
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 from tabia.data import Data, canonical_json
 from tabia.errors import TabiaError
-from tabia.models.hosted import connections, support
-from tabia.models.hosted.faults import as_failure
+from tabia.models.chat.completion import read_completion
+from tabia.models.chat.openrouter import with_routing
+from tabia.models.chat.rejections import check_request
+from tabia.models.hosted import answers, connections, support
+from tabia.models.hosted.constraints import unforced
+from tabia.models.hosted.faults import as_failure, as_mistake
 from tabia.models.hosted.library import complete, litellm, route
-from tabia.models.keys import Redactor, load_dotenv, missing_key, named_key
-from tabia.models.protocol import Completion, ModelSpec, Reply, Request
-
-NO_KEY = "no-key"
-"""For a server of one's own that asks for none. The providers' clients will not start without."""
-
-_USAGE = ("prompt", "completion", "total")
-_BROKE_OFF = ("error", "network_error", "insufficient_system_resource", "abort")
-"""Finish reasons that litellm reports as `stop`."""
+from tabia.models.keys import NO_KEY, Redactor, load_dotenv, missing_key, named_key
+from tabia.models.protocol import Completion, ModelSpec, Request
 
 
 def find_key(spec: ModelSpec) -> str | None:
@@ -46,68 +44,82 @@ class HostedModel:
         self._key = key or find_key(spec)
         self._redact = Redactor(spec, self._key)
         self._provider, _ = route(spec)
-        self._checked: set[str] = set()
+        self._supported: set[str] = set()
+        self._warnings: dict[str, list[str]] = {}
 
-    def check(self, request: Request) -> None:
-        body = support.stand_in(request, self._spec.samples_per_request)
-        if (form := canonical_json(body)) not in self._checked:
-            if complaint := support.complaint(self._spec, body):
-                raise TabiaError(f"model {self._spec.name}: {self._redact(complaint)}")
-            self._checked.add(form)
+    def check(self, request: Request) -> list[str]:
+        body = support.without_words(request, self._spec.samples_per_request)
+        if (form := canonical_json(body)) not in self._warnings:
+            self._warnings[form] = self._check(body)
+        return self._warnings[form]
+
+    def _check(self, body: Data) -> list[str]:
+        spec = self._spec
+        warnings = check_request(spec, body)
+        stand_in = support.stand_in(body)
+        if (form := canonical_json(stand_in)) not in self._supported:
+            if complaint := support.complaint(spec, stand_in):
+                raise TabiaError(f"model {spec.name}: {self._redact(complaint)}")
+            self._supported.add(form)
+        if isinstance(sent := support.wire(spec, body), dict):
+            # litellm makes Claude's thinking out of `reasoning_effort`.
+            check_request(spec, body | {"thinking": support.sent_as("thinking", sent)})
+            warnings += unforced(spec, body, sent)
+        if self._provider == "ollama":
+            warnings.append(
+                f"model {spec.name}: on an ollama/ route a reply that ran out of tokens looks finished; "
+                f"write {support.ollama_chat(spec)}"
+            )
+        return warnings
 
     async def sample(self, request: Request, n: int) -> Completion:
-        spec = self._spec
-        connections.use(self)
+        bodies: list[object] = []
+        response = None
         try:
-            # litellm's timeout is for each read, so a provider that trickles bytes would never reach it.
-            async with asyncio.timeout(spec.timeout):
-                response = await complete(
-                    model=spec.model,
-                    api_base=spec.api_base,
-                    api_key=self._key,
-                    timeout=spec.timeout + 1,
-                    max_retries=0,
-                    n=n if n > 1 else None,
-                    **deepcopy(request.body),  # litellm edits schemas and messages in place
-                )
+            response = await self._call(request, n, bodies)
         except Exception as error:
-            if "finished with MALFORMED_FUNCTION_CALL" in str(error):
-                # Gemini's word for a tool call that the model got wrong. To ask again would hide the mistake.
-                botched = Reply({"role": "assistant", "content": None}, "stop")
-                return Completion((botched,) * n, provider=self._provider)
-            raise as_failure(error, self._redact) from None
-        return self._completion(response, n)
+            if not answers.is_chat_completion(answers.as_it_came(bodies)):
+                return self._mistakes(error, answers.as_it_came(bodies), n)
+        body = answers.as_it_came(bodies)
+        if not answers.is_chat_completion(body):
+            body = answers.translated(response, body)
+        completion = read_completion(body, n, self._provider, self._redact)
+        if self._spec.price is None and completion.input_tokens:
+            return replace(completion, cost_usd=self._list_price(completion, response))
+        return completion
 
     async def close(self) -> None:
         await connections.release(self)
 
-    def _completion(self, response: Any, n: int) -> Completion:
-        usage = getattr(response, "usage", None)
-        prompt, reply, total = (getattr(usage, f"{part}_tokens", 0) or 0 for part in _USAGE)
-        reply = max(reply, total - prompt)  # some providers count reasoning in the total alone
-        told = prompt > 0 and reply > 0  # litellm fills in zeros
-        upstream = getattr(response, "provider", None)  # a router such as OpenRouter names it
-        return Completion(
-            replies=tuple(map(_reply, response.choices[:n])),
-            served_by=response.model,
-            provider=upstream if isinstance(upstream, str) else self._provider,
-            input_tokens=prompt if told else None,
-            output_tokens=reply if told else None,
-            cost_usd=self._list_price(response) if told and self._spec.price is None else None,
-        )
+    async def _call(self, request: Request, n: int, bodies: list[object]) -> Any:
+        spec = self._spec
+        connections.use(self)
+        # litellm's timeout is for each read, so a provider that trickles bytes would never reach it.
+        async with asyncio.timeout(spec.timeout):
+            return await complete(
+                bodies.append,
+                model=spec.model,
+                api_base=spec.api_base,
+                api_key=self._key,
+                timeout=spec.timeout + 1,
+                max_retries=0,
+                n=n if n > 1 else None,
+                **deepcopy(with_routing(spec, request.body)),  # litellm edits schemas and messages in place
+            )
 
-    def _list_price(self, response: Any) -> float | None:
+    def _mistakes(self, error: Exception, body: Data, n: int) -> Completion:
+        """Raises CallFailed unless the error is the model's own."""
+        mistake = as_mistake(error, self._redact)
+        if mistake is None:
+            raise as_failure(error, self._redact) from None
+        # litellm raises one error when each of Gemini's candidates is malformed.
+        count = min(len(body.get("candidates") or [mistake]), n)
+        return Completion((mistake,) * count, provider=self._provider)
+
+    def _list_price(self, completion: Completion, response: Any) -> float | None:
         try:
+            # litellm prices the count that it was told, which may leave out the reasoning.
+            response.usage.completion_tokens = completion.output_tokens
             return float(litellm().completion_cost(response, model=self._spec.model))
         except Exception:  # it raises plain ones, and a reply must not be lost to them
             return None
-
-
-def _reply(choice: Any) -> Reply:
-    native = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
-    fields: Data = choice.message.model_dump(exclude_none=True, warnings=False)
-    fields = (fields.pop("provider_specific_fields", None) or {}) | fields
-    message = {"role": "assistant", "content": None} | {
-        k: v for k, v in fields.items() if v or k == "content"
-    }
-    return Reply(message, "error" if str(native).lower() in _BROKE_OFF else choice.finish_reason)

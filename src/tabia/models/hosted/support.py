@@ -42,16 +42,22 @@ _ADVICE = {
 }
 
 
-def stand_in(request: Request, n: int) -> Data:
+def without_words(request: Request, n: int) -> Data:
     """The request's settings and form without its words, so that one check serves many requests."""
     body = {**request.body, "messages": [{"role": "user", "content": "Your move."}]}
     if n > 1:
         body["n"] = n
     if "seed" in body:
         body["seed"] = 1
-    if request.tools:
+    return body
+
+
+def stand_in(body: Data) -> Data:
+    """With a schema that can be told wherever litellm puts it, and whatever it leaves of the real ones."""
+    body = dict(body)
+    if body.get("tools"):
         body["tools"] = [
-            *request.tools,
+            *body["tools"],
             {"type": "function", "function": {"name": "mark", "parameters": _SCHEMA}},
         ]
     if isinstance(form := body.get("response_format"), dict) and isinstance(form.get("json_schema"), dict):
@@ -64,9 +70,9 @@ def complaint(spec: ModelSpec, body: Data) -> str | None:
     for name in body.keys() - {*_ROUTING}:
         if name in _LITELLM_ONLY or name in litellm().types.utils.all_litellm_params:
             return f"sampling.{name} is a switch of litellm's, and not a setting of the model; remove it"
-    whole = _wire(spec, body)
+    whole = wire(spec, body)
     for name in sorted(body.keys() - {"messages", *_ROUTING}, key=lambda name: (name != "tools", name)):
-        without = _wire(
+        without = wire(
             spec, {k: v for k, v in body.items() if k != name and (name, k) != ("tools", "tool_choice")}
         )
         if isinstance(whole, str):
@@ -76,6 +82,8 @@ def complaint(spec: ModelSpec, body: Data) -> str | None:
             lost = _lost(spec, name, body, whole, without)
         if lost:
             advice = _ADVICE.get(name, f"sampling.{name}: {body[name]!r}; set it to null for this model")
+            if spec.model.startswith("ollama/") and name in ("tools", "tool_choice"):
+                advice += f", or write {ollama_chat(spec)}"
             return f"{spec.model} does not support {advice}"
     if isinstance(whole, str) and "UnsupportedParams" in whole:
         return f"{spec.model} does not support this request: {excerpt(whole, 300)}"
@@ -90,8 +98,10 @@ def _lost(spec: ModelSpec, name: str, body: Data, whole: Data, without: Data | s
         return not any(
             re.search("max|num_predict", key, re.I) and item == value for key, item in _items(whole)
         )
+    if name == "stop" and isinstance(value, list):  # litellm keeps only the first few
+        return not any(isinstance(item, list) and item == value for _, item in _items(whole))
     if name == "tool_choice":
-        return whole in (without, _wire(spec, {**body, name: "auto"}))
+        return whole in (without, wire(spec, {**body, name: "auto"}))
     if name == "tools":
         return not _marked(whole)
     if name == "response_format" and _marked(value):
@@ -99,6 +109,15 @@ def _lost(spec: ModelSpec, name: str, body: Data, whole: Data, without: Data | s
         as_tool = _marked(whole.get("tools")) and not body.get("tools")
         return whole == without or not _marked(whole) or (as_tool and not whole.get("tool_choice"))
     return whole == without
+
+
+def ollama_chat(spec: ModelSpec) -> str:
+    return spec.model.replace("ollama/", "ollama_chat/", 1)
+
+
+def sent_as(name: str, sent: Data) -> object:
+    """A setting in the provider's request, however deep."""
+    return next((value for key, value in _items(sent) if key == name), None)
 
 
 def _marked(value: object) -> bool:
@@ -115,7 +134,7 @@ def _items(value: object) -> Iterator[tuple[str, object]]:
             yield from _items(item)
 
 
-def _wire(spec: ModelSpec, body: Data) -> Data | str:
+def wire(spec: ModelSpec, body: Data) -> Data | str:
     """The body that litellm would send, or its error."""
     arguments = {"model": spec.model, "api_base": spec.api_base, "max_retries": 0, **deepcopy(body)}
     raw = litellm().utils.return_raw_request(litellm().types.utils.CallTypes.completion, arguments)

@@ -1,0 +1,140 @@
+"""From the body of a chat completion to its replies. A message is kept as it came."""
+
+import json
+from dataclasses import replace
+
+from tabia.data import Data
+from tabia.models.chat.failures import (
+    MALFORMED_CALL,
+    Redact,
+    by_status,
+    fit_to_keep,
+    models_mistake,
+    words_of,
+)
+from tabia.models.chat.usage import stated_usd, tokens
+from tabia.models.protocol import CallFailed, Completion, Reply
+
+_ENDINGS = {
+    MALFORMED_CALL: {
+        *("malformed_function_call", "malformed_response", "unexpected_tool_call", "too_many_tool_calls"),
+        *("malformed_tool_use", "malformed_model_output", MALFORMED_CALL),
+    },
+    "error": {"error", "network_error", "insufficient_system_resource", "abort"},
+    "length": {
+        *("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"),
+        *("compaction", "pause_turn", "continuation"),
+    },
+    "content_filter": {
+        *("content_filter", "content_filtered", "refusal", "sensitive", "guardrail_intervened", "safety"),
+        *("recitation", "blocklist", "prohibited_content", "spii", "language", "error_toxic"),
+    },
+}
+"""Providers' words for the ends that are not natural, the gravest first."""
+
+
+def parsed(text: str) -> object:
+    """None if it is not JSON."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def read_completion(body: Data, n: int, provider: str, redact: Redact) -> Completion:
+    """The answer, with status 200, to a call for `n` samples. Raises CallFailed if it holds none."""
+    choices = body.get("choices")
+    if not choices and body.get("error"):
+        choices = [{"error": body["error"]}]
+    if not isinstance(choices, list) or not all(map(is_choice, choices)) or 1 < n < len(choices):
+        raise not_a_completion(json.dumps(body), redact)
+    replies = [_reply(choice, redact) for choice in choices]
+    if choices and all(map(_only_an_error, choices, replies)):
+        failure = _failure(choices[0]["error"], redact)
+        raise replace(failure, billed=failure.billed or bool(body.get("choices") or body.get("usage")))
+    if n == 1 and len(replies) > 1:
+        replies = [_joined(replies)]
+    version, host = (name if isinstance(name, str) else None for name in map(body.get, ("model", "provider")))
+    input_tokens, output_tokens = tokens(body.get("usage"))
+    return Completion(
+        tuple(replies),
+        # A router's hosts differ in weights and defaults, as much as versions of a model do.
+        served_by=" via ".join(filter(None, [version, host])) or None,
+        provider=host or provider,
+        input_tokens=input_tokens,
+        output_tokens=output_tokens,
+        stated_usd=stated_usd(body.get("usage")),
+    )
+
+
+def not_a_completion(text: str, redact: Redact) -> CallFailed:
+    complaint = f"the answer is not the chat completion that was asked for: {text}"
+    return CallFailed("invalid", fit_to_keep(complaint, redact), billed=True)
+
+
+def is_choice(choice: object) -> bool:
+    return isinstance(choice, dict) and (isinstance(choice.get("message"), dict) or bool(choice.get("error")))
+
+
+def _reply(choice: Data, redact: Redact) -> Reply:
+    message = {"role": "assistant", "content": None}
+    if isinstance(choice.get("message"), dict):
+        message |= choice["message"]
+    reasons = [choice.get("finish_reason"), choice.get("native_finish_reason")]
+    if error := choice.get("error"):
+        mistake = models_mistake(json.dumps({"error": error}), redact)
+        if mistake and not _has_output(message):
+            return mistake
+        message["error"] = fit_to_keep(words_of(error), redact)
+        reasons.append(MALFORMED_CALL if mistake else "error")
+    return Reply(message, _ending(reasons))
+
+
+def _ending(reasons: list[object]) -> str:
+    """The gravest of them, or else the first."""
+    words = {str(reason).lower() for reason in reasons}
+    for ending, spellings in _ENDINGS.items():
+        if words & spellings:
+            return ending
+    return str(reasons[0] or "stop")
+
+
+def _has_output(message: Data) -> bool:
+    return any(value for name, value in message.items() if name not in ("role", "error"))
+
+
+def _only_an_error(choice: Data, reply: Reply) -> bool:
+    return bool(choice.get("error")) and reply.finish_reason == "error" and not _has_output(reply.message)
+
+
+def _failure(error: object, redact: Redact) -> CallFailed:
+    """A gateway that has already sent its 200 puts the real status in the error."""
+    text = fit_to_keep(words_of(error), redact)
+    code = str(error.get("code")) if isinstance(error, dict) else ""
+    if code.isdecimal() and len(code) == 3 and int(code) >= 400:
+        return by_status(int(code), text, json.dumps(error), {})
+    return CallFailed("error", text, billed=True)
+
+
+def _joined(pieces: list[Reply]) -> Reply:
+    """One reply that a gateway has split into choices, such as its words and then its call."""
+    message: Data = {}
+    for piece in pieces:
+        for name, value in piece.message.items():
+            message[name] = _both(message.get(name), value) if name != "role" else value
+    reasons = [piece.finish_reason for piece in pieces]
+    return Reply(message, _ending(["tool_calls" if "tool_calls" in reasons else reasons[-1], *reasons]))
+
+
+def _both(first: object, second: object) -> object:
+    if not first or not second:
+        return first or second
+    if isinstance(first, str) and isinstance(second, str):
+        return f"{first}\n\n{second}"
+    return [*_parts(first), *_parts(second)]
+
+
+def _parts(value: object) -> list[object]:
+    if isinstance(value, str):
+        return [{"type": "text", "text": value}]
+    return value if isinstance(value, list) else [value]
