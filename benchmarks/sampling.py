@@ -1,4 +1,4 @@
-"""1,440 samples from a server that answers in 200 ms: Tabia against Inspect, and then a rerun with nothing to draw.
+"""1,440 samples from a server that answers in 200 ms: Tabia against a bare loop and Inspect, and then a rerun.
 
 Inspect is installed in a virtual environment of its own, which is kept for the next time.
 """
@@ -49,7 +49,8 @@ def main():
         job = {"url": server.url, "models": MODELS, "samples": SAMPLES, "concurrency": CONCURRENCY}
         (folder / "job.json").write_text(json.dumps({**job, "requests": requests}))
         commands = {
-            "Inspect": [python, Path(__file__).resolve().with_name("inspect_task.py"), "job.json"],
+            "Bare loop": [sys.executable, ROOT / "benchmarks" / "bare_loop.py", "job.json"],
+            "Inspect": [python, ROOT / "benchmarks" / "inspect_task.py", "job.json"],
             "Tabia": [TABIA, "run", single, "--out"],
             "Tabia, 8 a request": [TABIA, "run", batched, "--out"],
         }
@@ -65,15 +66,17 @@ def main():
             sys.executable, "-X", "importtime", TABIA, "run", single, "--out", "Tabia-0", cwd=folder
         )
     print(f"{'Rerun':20}{rerun}\n")
-    theirs, *ours = (sorted(timings)[len(timings) // 2] for timings in runs.values())
+    bare, theirs, *ours = (sorted(timings)[len(timings) // 2] for timings in runs.values())
     met = [
         judge(
             f"{name}: {theirs.wall / mine.wall:.1f}× as fast as Inspect, {theirs.cpu / mine.cpu:.1f}× by CPU time; "
             f"target {target}×",
             theirs.wall / mine.wall >= target,
         )
-        for name, mine, target in zip(list(runs)[1:], ours, (2, 4), strict=True)
+        for name, mine, target in zip(list(runs)[2:], ours, (2, 4), strict=True)
     ]
+    slower = ours[0].wall / bare.wall
+    met.append(judge(f"Tabia: {slower:.2f}× as long as the bare loop; target at most 2×", slower <= 2))
     imported = set(re.findall(r"^import time:.*\| +(\w+)", rerun.output, re.MULTILINE))
     heavy = sorted(imported & {"litellm", "torch"})
     assert "tabia" in imported

@@ -1,5 +1,6 @@
 """Sampling on a real Ray cluster on this machine."""
 
+import asyncio
 import os
 import signal
 import socket
@@ -10,7 +11,8 @@ from support.provider import fault
 from support.sampling import PER_TOKEN, draws, lines, results, sample
 
 from tabia.errors import TabiaError
-from tabia.models.protocol import ModelSpec
+from tabia.models.cluster import Cluster
+from tabia.models.protocol import ModelSpec, Request
 from tabia.models.ray_session import connect
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.session import Session
@@ -67,6 +69,17 @@ class TestLocalCluster:
             "Bearer set-after-the-cluster-started"
         }
         assert "set-after" not in path.read_text()
+
+    def test_a_checks_warnings_are_passed_on(self):
+        spec = ModelSpec(name="old", model="openai/house", api_base="http://127.0.0.1:9", price=PER_TOKEN)
+        tool = {"name": "fold", "strict": True, "parameters": {"type": "object"}}
+        request = Request([], [{"type": "function", "function": tool}])
+        cluster = Cluster("local")
+        try:
+            (warning,) = cluster.model(spec).check(request)
+        finally:
+            asyncio.run(cluster.close())
+        assert "additionalProperties" in warning
 
     def test_an_embedded_model_is_checked_and_sampled_on_the_workers(self, path, tmp_path):
         pytest.importorskip("llguidance")

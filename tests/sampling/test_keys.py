@@ -3,10 +3,14 @@ from support.provider import fault
 from support.sampling import draws, sample
 
 from tabia.errors import TabiaError
-from tabia.models.hosted.model import find_key
+from tabia.models.backends import backend_of
 from tabia.models.protocol import ModelSpec
 
 KEY = "hk-9f3/a+51c7e0"
+
+
+def find_key(spec):
+    return backend_of(spec).find_key()
 
 
 @pytest.mark.parametrize("value", [None, "", " "])

@@ -144,7 +144,7 @@ def test_gemini_names_its_wait_in_the_body(provider, path, route):
 def test_a_tool_call_that_gemini_botched_is_the_models_reply_and_is_not_asked_again(provider, path, route):
     provider.script = Say(finish="MALFORMED_FUNCTION_CALL")
     record = ask(path, route("gemini"), forced=TOOLS)
-    assert (record.reply.message["content"], len(provider.calls)) == (None, 1)
+    assert (record.reply.finish_reason, len(provider.calls)) == ("malformed_call", 1)
 
 
 @pytest.mark.parametrize(
@@ -153,6 +153,7 @@ def test_a_tool_call_that_gemini_botched_is_the_models_reply_and_is_not_asked_ag
         ("anthropic", {}, {"seed": 1}, "sampling.seed"),
         ("anthropic", {}, {"seed": 1, "presence_penalty": 0.5}, "sampling.presence_penalty"),
         ("anthropic", {"samples_per_request": 2}, {}, "samples_per_request"),
+        ("openai", {}, {"stop": list("abcde")}, "sampling.stop"),
         ("gemini", {}, {"min_p": 0.1}, "sampling.min_p"),
         ("gemini", {"model": "gemini/unheard-of"}, {"forced": SCHEMA}, "a response schema"),
         ("openai", {"model": "openai/o3"}, {"temperature": 0.5}, "sampling.temperature"),

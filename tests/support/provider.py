@@ -56,6 +56,8 @@ class Raw:
     status: int
     body: object
     headers: dict = field(default_factory=dict)
+    cut: bool = False
+    """Whether the connection ends halfway through the body."""
 
 
 def fault(status, message="It went wrong.", code=None, **headers):
@@ -137,7 +139,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.send_header("content-length", str(len(content)))
         self.end_headers()
-        self.wfile.write(content)
+        self.wfile.write(content[: len(content) // 2] if answer.cut else content)
+        self.close_connection |= answer.cut
 
     def log_message(self, *_):
         pass

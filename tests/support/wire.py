@@ -27,7 +27,7 @@ def require(condition, complaint):
 
 
 def dialect_of(path):
-    for dialect in (OpenAI, Anthropic, Gemini):
+    for dialect in (OpenAI, Responses, Anthropic, Gemini):
         if re.search(dialect.path, path):
             return dialect
     raise Refused(f"no such path: {path}")
@@ -76,6 +76,16 @@ class OpenAI:
                 "total_tokens": sum(usage),
             }
         return body
+
+
+class Responses:
+    """POST /v1/responses. A script answers it with a `Raw`."""
+
+    path = r"/v1/responses$"
+
+    @staticmethod
+    def check(call):
+        require(call.body.get("model") and call.body.get("input"), "model and input are required")
 
 
 class Anthropic:

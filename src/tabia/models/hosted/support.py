@@ -37,7 +37,7 @@ _LITELLM_ONLY = ("drop_params", "additional_drop_params", "extra_headers", "mock
 _ADVICE = {
     "n": "several samples in one request; remove samples_per_request",
     "tools": "tools; give the arm `reply: {mode: json}`",
-    "tool_choice": "a forced tool call; give the arm `reply: {mode: json}`",
+    "tool_choice": "a forced tool call; give the arm `reply: {mode: schema}` or `reply: {mode: json}`",
     "response_format": "a response schema; give the arm `reply: {mode: json}` or `reply: {mode: tool}`",
 }
 
@@ -71,7 +71,9 @@ def complaint(spec: ModelSpec, body: Data) -> str | None:
         if name in _LITELLM_ONLY or name in litellm().types.utils.all_litellm_params:
             return f"sampling.{name} is a switch of litellm's, and not a setting of the model; remove it"
     whole = wire(spec, body)
-    for name in sorted(body.keys() - {"messages", *_ROUTING}, key=lambda name: (name != "tools", name)):
+    # To leave out the tools is to leave out the choice too, so an error is put down to the choice first.
+    first = "tool_choice" if isinstance(whole, str) and "'tools'" not in whole else "tools"
+    for name in sorted(body.keys() - {"messages", *_ROUTING}, key=lambda name: (name != first, name)):
         without = wire(
             spec, {k: v for k, v in body.items() if k != name and (name, k) != ("tools", "tool_choice")}
         )
