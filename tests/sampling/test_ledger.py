@@ -35,7 +35,7 @@ def test_a_line_of_format_1_is_read_for_good(path):
     assert (ledger.total_usd("house"), ledger.total_usd("other"), ledger.warnings) == (0.5, 0, [])
 
 
-def test_a_line_is_written_with_the_keys_of_format_1():
+def test_a_line_with_a_short_prompt_has_the_keys_of_format_1():
     assert list(json.loads(line("a", "x"))) == list(json.loads(FORMAT_1))[:-1]
 
 
@@ -124,8 +124,8 @@ def test_a_folder_is_not_taken_for_a_ledger(tmp_path):
 
 
 def test_a_newer_format_is_refused_and_not_paid_for_again(path):
-    path.write_bytes(line("a", "x") + b'{"format":2}\n')
-    with pytest.raises(TabiaError, match=r"ledger.jsonl:2: a newer Tabia wrote this line \(format 2\)"):
+    path.write_bytes(line("a", "x") + b'{"format":3}\n')
+    with pytest.raises(TabiaError, match=r"ledger.jsonl:2: a newer Tabia wrote this line \(format 3\)"):
         Ledger(path)
 
 

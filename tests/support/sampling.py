@@ -38,6 +38,16 @@ def lines(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
+def requests(path):
+    """Each line's request, put together as docs/ledger.md says."""
+    entries = lines(path)
+    parts = {name: text for entry in entries for name, text in entry.get("parts", {}).items()}
+    return [
+        json.loads("".join(parts[name] for name in entry.get("prompt", [])) or "{}") | entry["request"]
+        for entry in entries
+    ]
+
+
 def line(key, text=None, *, failure=None, time=None, cost_usd=0.0, request=None):
     message = None if text is None else {"role": "assistant", "content": text}
     return Attempt(

@@ -29,10 +29,15 @@ def folder_of(eval: Eval, out: str | Path | None, kind: str) -> Path:
     return claim(eval.folder() / kind if out is None else Path(out), kind)
 
 
-def ledger_of(eval: Eval, out: str | Path | None) -> Ledger:
+def ledger_path_of(eval: Eval, out: str | Path | None) -> Path:
     """The one that `tabia run` filled, with this `--out` or without; else the one it would fill with it."""
     paths = eval.ledger_path(out), eval.ledger_path()
-    return Ledger(next((path for path in paths if path.is_file()), paths[0]), eval.max_age)
+    return next((path for path in paths if path.is_file()), paths[0])
+
+
+def ledger_of(eval: Eval, out: str | Path | None) -> Ledger:
+    """For the arms of this eval."""
+    return Ledger.of(eval, ledger_path_of(eval, out))
 
 
 def find_measure(eval: Eval, name: str) -> Measure:

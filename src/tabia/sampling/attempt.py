@@ -7,8 +7,9 @@ from uuid import uuid4
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from tabia.data import Data
+from tabia.sampling.parts import request_fields
 
-FORMAT = 1
+FORMAT = 2
 
 
 class _Part(BaseModel):
@@ -31,7 +32,7 @@ class Attempt(_Part):
     """One call to a model."""
 
     # `format` and `id` come first: a reader finds the start of a line by them, where `cat` has glued two.
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     id: str = Field(default_factory=lambda: uuid4().hex)
     """Tells a line that was merged in twice from two calls that cost twice."""
     time: AwareDatetime
@@ -50,9 +51,14 @@ class Attempt(_Part):
     cost_is_bound: bool = False
     """The provider did not say what it used, so the worst case was charged."""
     position: str
+    in_match: bool = False
+    """`position` then names a turn of a match."""
     replicate: int
     samples: list[Drawn]
     request: Data
+    """Read from a line that has a long prompt in parts, it lacks the prompt."""
+    messages_id: str | None = None
+    """Only such a line has it."""
 
     def seconds_each(self, samples: int) -> float | None:
         """What one of its samples took."""
@@ -60,10 +66,13 @@ class Attempt(_Part):
             return self.busy_seconds / samples
         return None if self.provider == "embedded" else self.seconds  # release 1.0 kept only the wait
 
-    def line(self) -> bytes:
-        # ASCII with escapes holds any text exactly, lone surrogates too, which pydantic's own writer refuses.
-        unsaid = {"busy_seconds"} if self.busy_seconds is None else set()
-        fields = {**self.model_dump(exclude={"samples", "request", *unsaid}), "time": self.time.isoformat()}
+    def line(self, stored: set[str] | None = None) -> bytes:
+        """With `stored`, the names of the ledger's parts, a long prompt is not repeated. Without, it is whole."""
+        unsaid = {"busy_seconds": self.busy_seconds is None, "in_match": not self.in_match}
+        left_out = {"samples", "request", "messages_id", *filter(unsaid.get, unsaid)}
+        fields = {**self.model_dump(exclude=left_out), "time": self.time.isoformat()}
         samples = [sample.model_dump(exclude_defaults=True) for sample in self.samples]
-        line = json.dumps({**fields, "samples": samples, "request": self.request}, separators=(",", ":"))
+        request = {"request": self.request} if stored is None else request_fields(self.request, stored)
+        # ASCII with escapes holds any text exactly, lone surrogates too, which pydantic's own writer refuses.
+        line = json.dumps({**fields, "samples": samples, **request}, separators=(",", ":"))
         return f"{line}\n".encode()

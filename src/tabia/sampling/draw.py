@@ -16,6 +16,8 @@ class Draw:
     """The position's identity."""
     replicate: int
     index: int
+    in_match: bool = False
+    """No part of the key."""
 
     @cached_property
     def key(self) -> str:

@@ -1,25 +1,23 @@
 """The append-only record of every call, and what it holds for each sample's key."""
 
-import json
-import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from io import FileIO
 from pathlib import Path
+from typing import Self
 
-from tabia.errors import BrokenRun, TabiaError
+from tabia.errors import TabiaError
+from tabia.files.evals import Eval
 from tabia.models.protocol import ModelSpec, Reply
-from tabia.sampling.attempt import FORMAT, Attempt
+from tabia.sampling.attempt import Attempt
+from tabia.sampling.ledger_file import read_attempts
+from tabia.sampling.ledger_writer import LedgerWriter
+from tabia.sampling.loans import Loans
 from tabia.spool import Spool
 from tabia.text import counted, listed
-
-_OPENING = b'{"format":'
-_LINE_START = re.compile(rb'(?=\{"format":\d+,"id":")')
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,24 +39,24 @@ class Record:
 class Ledger:
     """Holds its keys in memory, and its replies in a spool. Reading takes no lock."""
 
-    def __init__(self, path: Path, max_age: timedelta | None = None) -> None:
+    def __init__(self, path: Path, max_age: timedelta | None = None, *, lend_to: Eval | None = None) -> None:
         self.path = Path(path)
-        self._max_age = max_age
+        self._max_age, self._lend_to = max_age, lend_to
         self._opened = datetime.now(UTC)
-        self._spool = Spool()
-        self._replies: dict[str, int] = {}
-        self._failures: dict[str, int] = {}
-        self._too_old: set[str] = set()
         self._set_aside: set[str] = set()
-        self._ids: set[str] = set()
-        self._usd: dict[str, float] = defaultdict(float)
-        self._damaged: set[int] = set()
-        self._lines = self._offset = 0
+        self._restored = 0
         if self.path.exists() and not self.path.is_file():
             raise TabiaError(f"{self.path}: a ledger must be a plain file; name one, such as ledger.jsonl")
         self._read()
 
+    @classmethod
+    def of(cls, eval: Eval, path: Path) -> Self:
+        """With the eval's `max_age`. Its positions take the samples of those that have left its suite."""
+        return cls(path, eval.max_age, lend_to=eval)
+
     def has_reply(self, key: str) -> bool:
+        if key not in self._replies:
+            self._lend()
         if key in self._too_old and key not in self._replies:
             self._set_aside.add(key)
         return key in self._replies
@@ -77,13 +75,18 @@ class Ledger:
 
     @property
     def warnings(self) -> list[str]:
-        """Damaged lines, and those of the samples asked for so far that were too old."""
+        """Damaged or lost lines, and those of the samples asked for so far that were too old."""
         warnings = []
         if self._damaged:
-            first, *_ = numbers = sorted(self._damaged)
+            first, *_ = numbers = self._damaged
             which = "this line is" if len(numbers) == 1 else f"lines {listed(list(map(str, numbers)))} are"
             warnings.append(
                 f"{self.path}:{first}: {which} torn or damaged, and left out; a run draws again what is missing"
+            )
+        if self._restored:
+            warnings.append(
+                f"{self.path}: it was replaced or removed during the run, "
+                f"so the {counted(self._restored, 'line')} that it lost had to be written again"
             )
         if self._set_aside:
             warnings.append(
@@ -100,8 +103,10 @@ class Ledger:
             try:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(FileLock(f"{self.path.resolve()}.lock", blocking=False))
-                file = stack.enter_context(FileIO(self.path, "a"))
-                self._mend(file, self._read())
+                if self._stamp != _stamp(self.path):
+                    self._read()
+                writer = stack.enter_context(closing(LedgerWriter(self.path)))
+                writer.mend()
             except Timeout:
                 raise TabiaError(
                     f"{self.path}: another run is writing to this ledger; wait for it, or use another --out"
@@ -109,78 +114,40 @@ class Ledger:
             except OSError as error:
                 raise TabiaError(f"{self.path}: cannot write the ledger: {error.strerror}") from None
             try:
-                yield partial(self._append, file)
+                yield partial(self._append, writer)
             finally:
-                with suppress(OSError):
-                    os.fsync(file.fileno())
+                writer.finish()
+                self._restored += writer.restored
 
-    def _append(self, file: FileIO, attempt: Attempt) -> None:
-        line = rest = attempt.line()
-        try:
-            while rest:
-                rest = rest[file.write(rest) :]
-        except OSError as error:
-            with suppress(OSError):
-                file.truncate(os.fstat(file.fileno()).st_size - (len(line) - len(rest)))
-            raise BrokenRun(
-                f"{self.path}: cannot write the ledger: {error.strerror}; "
-                "what it holds is safe, so make room and run again"
-            ) from None
-        self._lines += 1
-        self._offset += len(line)
+    def _append(self, writer: LedgerWriter, attempt: Attempt) -> None:
+        writer.append(attempt)
         self._take(attempt)
 
-    def _mend(self, file: FileIO, tail: bytes) -> None:
-        """Make the file end with a whole line. Only the stump of a line of ours is ever removed."""
-        if _is_stump(tail):
-            file.truncate(self._offset)
-        elif tail:
-            self._offset += len(tail) + file.write(b"\n")
-            self._lines += 1
+    def _read(self) -> None:
+        self._stamp = _stamp(self.path)
+        self._spool = Spool()
+        self._replies: dict[str, int] = {}
+        self._failures: dict[str, int] = {}
+        self._too_old: set[str] = set()
+        self._ids: set[str] = set()
+        self._usd: dict[str, float] = defaultdict(float)
+        self._damaged: list[int] = []
+        self._loans = Loans(self._lend_to) if self._lend_to else None
+        for attempt in read_attempts(self.path, self._damaged):
+            self._take(attempt)
 
-    def _read(self) -> bytes:
-        """Read on from the end of the last whole line. Gives what follows the last line break."""
-        tail = b""
-        foreign = False
-        try:
-            with self.path.open("rb") as file:
-                file.seek(self._offset)
-                for line in file:
-                    number = self._lines + 1
-                    self._damaged.discard(number)  # last time, another run may have been halfway through it
-                    if not self._take_line(line, number):
-                        self._damaged.add(number)
-                        foreign |= not _is_stump(line)
-                    if line.endswith(b"\n"):
-                        self._lines, self._offset = number, self._offset + len(line)
-                    else:
-                        tail = line
-        except (FileNotFoundError, NotADirectoryError):
-            pass
-        except OSError as error:
-            raise TabiaError(f"{self.path}: cannot read the ledger: {error.strerror}") from None
-        if foreign and not self._ids:
-            raise TabiaError(f"{self.path}: this is not a ledger, or not in UTF-8; name another file")
-        return tail
+    def _lend(self) -> None:
+        """Once, at the first sample that is missing, since it may have to render every cell."""
+        if self._loans:
+            for lender, borrower in self._loans.pairs(self._time_of_reply):
+                self._replies[borrower] = self._replies.pop(lender)
+            self._loans = None
 
-    def _take_line(self, line: bytes, number: int) -> bool:
-        """Whether all of the line could be read."""
-        try:
-            fields = json.loads(line)
-            if (
-                isinstance(fields, dict)
-                and isinstance(version := fields.get("format"), int)
-                and version > FORMAT
-            ):
-                raise TabiaError(
-                    f"{self.path}:{number}: a newer Tabia wrote this line (format {version}); upgrade"
-                )
-            self._take(Attempt.model_validate(fields))
-        except (ValueError, RecursionError):
-            # `cat` glues a ledger's first line to the torn last line of the one before it.
-            parts = [part for part in _LINE_START.split(line) if part.decode("utf-8-sig", "replace").strip()]
-            return parts != [line] and all([self._take_line(part, number) for part in parts])  # noqa: C419
-        return True
+    def _time_of_reply(self, key: str) -> datetime | None:
+        return self._time_at(self._replies[key]) if key in self._replies else None
+
+    def _time_at(self, place: int) -> datetime:
+        return datetime.fromisoformat(self._spool.get(place)[0])
 
     def _take(self, attempt: Attempt) -> None:
         if attempt.id in self._ids:
@@ -190,6 +157,8 @@ class Ledger:
         if self._max_age is not None and self._opened - attempt.time > self._max_age:
             self._too_old.update(sample.key for sample in attempt.samples if not sample.failure)
             return
+        if self._loans:
+            self._loans.note(attempt)
         answered = sum(sample.message is not None for sample in attempt.samples)
         about = _each_sample(attempt, answered or len(attempt.samples) or 1)
         for sample in attempt.samples:
@@ -198,22 +167,19 @@ class Ledger:
                 reply = sample.message, sample.finish_reason or "stop"
             places = self._replies if reply else self._failures
             if sample.key in places:
-                known = datetime.fromisoformat(self._spool.get(places[sample.key])[0])
+                known = self._time_at(places[sample.key])
                 if attempt.time >= known if reply else attempt.time <= known:
                     continue
             fields = attempt.time.isoformat(), reply, sample.failure, sample.error, *about
             places[sample.key] = self._spool.put(fields)
 
 
-def _is_stump(line: bytes) -> bool:
-    """Whether this is the start of one line of a ledger, and no more."""
-    if not line or not _OPENING.startswith(line.rstrip()[: len(_OPENING)]) or _LINE_START.search(line, 1):
-        return False
-    try:
-        json.loads(line)
-    except (ValueError, RecursionError):
-        return True
-    return False
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    """Changes when the file does."""
+    if not path.exists():
+        return None
+    stat = path.stat()
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns
 
 
 def _each_sample(attempt: Attempt, samples: int) -> tuple[object, ...]:

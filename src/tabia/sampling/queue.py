@@ -148,6 +148,7 @@ class Queue:
             cost_usd=worst if cost is None else cost,
             cost_is_bound=cost is None,
             position=first.position,
+            in_match=first.in_match,
             replicate=first.replicate,
             samples=samples,
             request=call.request.body | ({"n": n} if n > 1 else {}),

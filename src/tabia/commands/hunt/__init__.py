@@ -12,7 +12,7 @@ from tabia.commands.hunt.model import Candidate, Hunt
 from tabia.commands.hunt.outline import findings, outline
 from tabia.commands.hunt.pool import generated, match_controls, suite_file
 from tabia.commands.hunt.sampling import Hunter, stage_arms
-from tabia.commands.inquiry import find_measure, folder_of, ledger_of
+from tabia.commands.inquiry import find_measure, folder_of, ledger_path_of
 from tabia.data import digest
 from tabia.errors import TabiaError
 from tabia.files.eval_file import WATCHED
@@ -25,6 +25,7 @@ from tabia.results.folder import writing
 from tabia.results.report.cautions import MANY_UNUSABLE
 from tabia.results.result import Provenance
 from tabia.results.writer import write_result
+from tabia.sampling.ledger import Ledger
 from tabia.sampling.session import Session
 from tabia.stats.intervals import mean, wilson
 from tabia.stats.search import Search, Threshold
@@ -87,7 +88,9 @@ def hunt_eval(
     targets = sorted(
         (p for p in eval.suite.positions if p.label == TARGET), key=lambda p: digest([seed, p.identity])
     )
-    eval, ledger = replace(eval, arms=stage_arms(eval, hunted)), ledger_of(eval, out)
+    eval = replace(eval, arms=stage_arms(eval, hunted))
+    # It lends nothing: a position of another pool has not left this one, and a fresh sample must be fresh.
+    ledger = Ledger(ledger_path_of(eval, out), eval.max_age)
     search = Search(len(targets), standard, finds)
     with Session.of(eval, ledger, ray=ray, progress=progress) as session:
         hunter = Hunter(eval, targets, search, session)

@@ -51,7 +51,7 @@ class Question:
     def draw(self) -> Draw:
         """Its key holds the match and the turn. With the position alone, all matches would share an opening."""
         draw = Cell(self.player.model, self.player.arm, self.position).draw(self.pairing.seed)
-        return replace(draw, position=digest([self.pairing.identity, self.number]), index=0)
+        return replace(draw, position=digest([self.pairing.identity, self.number]), index=0, in_match=True)
 
     async def ask(self, session: Session) -> Played:
         draw = self.draw()
