@@ -30,7 +30,7 @@ def run_eval(
     """Samples what the ledger lacks, judges the gates and writes the report folder."""
     start_afresh(eval, out)
     eval = as_eval(eval)
-    ledger = Ledger(eval.ledger_path(out), eval.max_age)
+    ledger = Ledger.of(eval, eval.ledger_path(out))
     return _report(eval, Session.of(eval, ledger, ray=ray, progress=progress), eval.folder(out))
 
 
@@ -41,7 +41,7 @@ def report_eval(eval: Eval | str | Path, *, out: str | Path | None = None) -> Re
     path = eval.ledger_path(out)
     if not path.is_file() or not path.stat().st_size:  # a run that was refused leaves an empty one
         raise TabiaError(f"{path}: there is no ledger; run the eval first, or name its folder with --out")
-    return _report(eval, Session.of(eval, Ledger(path, eval.max_age), offline=True), eval.folder(out))
+    return _report(eval, Session.of(eval, Ledger.of(eval, path), offline=True), eval.folder(out))
 
 
 def _report(eval: Eval, session: Session, folder: Path) -> Report:

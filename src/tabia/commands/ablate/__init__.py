@@ -60,7 +60,7 @@ def design_blocks(
     """The pieces, and what sampling them would cost."""
     planned = design(eval, baseline, arm, together)
     with started(planned.eval.arms):
-        costs = list(forecast(draws(planned.wanted), ledger_of(eval, out)).values())
+        costs = list(forecast(draws(planned.wanted), ledger_of(planned.eval, out)).values())
     return [
         Heading(f"{baseline} and {arm} differ in {counted(len(planned.pieces), 'piece')}"),
         Bullets([piece.name for piece in planned.pieces]),
@@ -83,7 +83,8 @@ def ablate_eval(
     """Writes a report folder. Each group in `together` names pieces that count as one."""
     eval = as_eval(eval)
     find_measure(eval, measure)
-    planned, ledger = design(eval, baseline, arm, together), ledger_of(eval, out)
+    planned = design(eval, baseline, arm, together)
+    ledger = ledger_of(planned.eval, out)
     wanted, scorer, folder = planned.wanted, Scorer(planned.eval, ledger), folder_of(eval, out, Ablation.kind)
     with Session.of(planned.eval, ledger, ray=ray, progress=progress) as session:
         session.sample(draws(wanted))

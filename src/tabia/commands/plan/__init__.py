@@ -43,7 +43,7 @@ def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume:
     if assume is not None and not 0 <= assume <= 1:
         raise TabiaError(f"--assume takes a fraction from 0 to 1, not {assume:g}; write 15% as 0.15")
     eval = as_eval(eval)
-    ledger = Ledger(eval.ledger_path(out), eval.max_age)
+    ledger = Ledger.of(eval, eval.ledger_path(out))
     with started(eval.arms):
         refuse_unfailable(eval)
         noted = [
