@@ -60,3 +60,5 @@ class Budget:
         if worst_usd:
             self._guard.settle(worst_usd, cost_usd)
             self._changed.set()
+        elif cost_usd:
+            self._guard.charge(cost_usd)

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import inf
 from statistics import fmean
 
 from tabia.errors import TabiaError
@@ -88,6 +89,8 @@ def worst_usd(prices: Prices, call: Call) -> float:
 
 def billed_usd(model: ModelSpec, prices: Prices, completion: Completion) -> float | None:
     """None if the provider did not say what the call used."""
+    if completion.stated_usd and 0 < completion.stated_usd < inf:  # a 0 often stands for "unknown"
+        return completion.stated_usd
     if prices.free:
         return 0.0
     if completion.input_tokens is None or completion.output_tokens is None:

@@ -35,8 +35,18 @@ def reply_bound(request: Request) -> int | None:
         return None
     # Some providers count thinking within `max_tokens`, and some beside it.
     thinking = request.sampling.get("thinking")
-    budget = thinking.get("budget_tokens") if isinstance(thinking, dict) else None
-    return int(max(filter(None, limits))) + (max(budget, 0) if isinstance(budget, int) else 0)
+    budgets = [
+        _setting(thinking, "budget_tokens"),
+        *(
+            _setting(place, "thinking_budget")
+            for place in (request.sampling, request.sampling.get("extra_body"))
+        ),
+    ]
+    return int(max(filter(None, limits))) + sum(one for one in budgets if isinstance(one, int) and one > 0)
+
+
+def _setting(settings: object, name: str) -> object:
+    return settings.get(name) if isinstance(settings, dict) else None
 
 
 def usd(price: Price, input_tokens: float, output_tokens: float) -> float:
@@ -61,6 +71,10 @@ class Guard:
     def settle(self, worst_usd: float, cost_usd: float) -> None:
         self._left += _exact(worst_usd) - _exact(cost_usd)
         self._in_flight -= 1
+
+    def charge(self, cost_usd: float) -> None:
+        """For a call that was thought to be free, and had nothing set aside."""
+        self._left -= _exact(cost_usd)
 
     @property
     def idle(self) -> bool:

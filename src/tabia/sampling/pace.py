@@ -23,9 +23,14 @@ def backoff(failures: int) -> float:
 
 
 class Pace:
-    """One call at a time until one succeeds. Then up to `most`: halved by a setback, and won back slowly."""
+    """One call at a time until one succeeds. Then up to `most`: halved by a setback, and won back slowly.
 
-    def __init__(self, most: int, *, proven: bool = False) -> None:
+    Where calls cost money, any that is in flight may cost more than it should. So each good reply allows only
+    one more in flight, which doubles them with every round of replies.
+    """
+
+    def __init__(self, most: int, *, proven: bool = False, paid: bool = False) -> None:
+        self._trusted = 1 if paid else most
         self._most = most
         self._proven = proven
         self._limit = float(most)
@@ -38,7 +43,13 @@ class Pace:
 
     @property
     def limit(self) -> int:
-        return int(self._limit) if self._proven else 1
+        return min(int(self._limit), self._trusted) if self._proven else 1
+
+    def trust_more(self) -> None:
+        self._trusted += 1
+
+    def distrust(self) -> None:
+        self._trusted = 1
 
     def succeeded(self) -> None:
         self._proven = True

@@ -6,14 +6,15 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from tabia.models.keys import Redactor
-from tabia.models.protocol import CallFailed, Completion, Model, ModelSpec, Prices, Remedy, Reply
+from tabia.models.protocol import CallFailed, Completion, Model, ModelSpec, Remedy, Reply, Request
 from tabia.sampling.admission import Budget, Slots
 from tabia.sampling.attempt import Attempt, Drawn
+from tabia.sampling.billing import ROUNDING, Billing
 from tabia.sampling.calls import Call
-from tabia.sampling.cost import billed_usd, worst_usd
 from tabia.sampling.draw import Draw
 from tabia.sampling.pace import TRIES, Pace, backoff
-from tabia.text import dollars, excerpt
+from tabia.sampling.symptoms import CutPrompts, EmptyReplies
+from tabia.text import excerpt
 
 NO_CHOICES = CallFailed("empty", "the provider answered with no choices")
 BROKE_OFF = CallFailed("error", "the provider broke off its reply with an error")
@@ -25,17 +26,23 @@ class Queue:
         self,
         spec: ModelSpec,
         model: Model,
-        prices: Prices,
+        billing: Billing,
         pace: Pace,
         budget: Budget,
         record: Callable[[Attempt], None],
     ) -> None:
-        self.spec, self.model, self.prices, self.pace = spec, model, prices, pace
+        self.spec, self.model, self.billing, self.pace = spec, model, billing, pace
         self._slots, self._budget, self._record = Slots(pace), budget, record
         self._api_base = spec.api_base and Redactor(spec)(spec.api_base)
-        self._margin = 1.0
+        self._empty_replies, self._cut_prompts = EmptyReplies(), CutPrompts()
+        self._last_failure = ""
         self.in_flight: set[asyncio.Task[CallFailed | int]] = set()
-        self.warnings: dict[str, str] = {}
+
+    @property
+    def warnings(self) -> list[str]:
+        name, reason = self.spec.name, self.pace.stopped
+        stopped = reason and f"model {name} was stopped, because {reason}{self._last_failure}"
+        return list(filter(None, [*self.billing.warnings.values(), stopped, self._cut_prompts.warning(name)]))
 
     async def draw(self, call: Call) -> None:
         """Ask until each sample has a reply, or there is no use in asking again."""
@@ -59,14 +66,17 @@ class Queue:
         """Take a slot and reserve the call's worst case, which is returned. None if it may not be sent."""
         while not self.pace.stopped:
             await self._slots.take()
-            margin = self._margin
-            worst = worst_usd(self.prices, call) * margin
+            worst = self.billing.worst_usd(call)
             admitted = False
             try:
-                if not await self._budget.reserve(worst):
+                if self.pace.stopped or not await self._budget.reserve(worst):
                     return None
                 # The route may have had news while this call waited for money.
-                admitted = not self.pace.stopped and not self._slots.pause() and margin == self._margin
+                admitted = (
+                    not self.pace.stopped
+                    and not self._slots.pause()
+                    and worst == self.billing.worst_usd(call)
+                )
                 if admitted:
                     return worst
                 self._budget.settle(worst, 0)
@@ -92,35 +102,39 @@ class Queue:
             line = self._line(call, result, started, worst)
             cost = line.cost_usd
             self._record(line)
+            answered = self._heed_result(call, result, started)
             self._heed_bill(cost, worst)
-            return self._heed_result(result, started)
+            return answered
         finally:
             self._budget.settle(worst, cost)
             self._slots.give_back()
 
-    def _heed_result(self, result: Completion | CallFailed, started: float) -> CallFailed | int:
+    def _heed_result(self, call: Call, result: Completion | CallFailed, started: float) -> CallFailed | int:
         if isinstance(result, Completion):
             if any(reply.finish_reason != "error" for reply in result.replies):
-                self.pace.succeeded()
+                self._heed_replies(call.draws[0].request, result)
                 return len(result.replies)
             result = BROKE_OFF if result.replies else NO_CHOICES
+        stopped_before = self.pace.stopped
         self.pace.failed(result, started)
-        if self.pace.stopped:
-            self.warnings.setdefault(
-                "stopped",
-                f"model {self.spec.name} was stopped, because {self.pace.stopped}; "
-                f"the last failure was {result.failure}: {excerpt(result.error)}",
-            )
+        if self.pace.stopped and not stopped_before:
+            self._last_failure = f"; the last failure was {result.failure}: {excerpt(result.error)}"
         return result
 
+    def _heed_replies(self, request: Request, completion: Completion) -> None:
+        self.pace.succeeded()
+        self._cut_prompts.note(request, completion.input_tokens)
+        if self._empty_replies.note(request, completion):
+            self.pace.stopped = self.pace.stopped or self._empty_replies.reason_to_stop
+        else:
+            self.pace.trust_more()
+
     def _heed_bill(self, cost: float, worst: float) -> None:
-        """A provider that ignores `max_tokens`, or adds much to the prompt, has more set aside from then on."""
-        if cost > worst:
-            self._margin = max(self._margin, cost / worst * self._margin)
-            self.warnings.setdefault(
-                "overbilled",
-                f"model {self.spec.name} billed {dollars(cost)} for a call whose worst case was {dollars(worst)}, "
-                "so the budget may not hold exactly; check that the route obeys max_tokens",
+        if cost > worst * ROUNDING:
+            self.pace.distrust()
+        if cost and self._budget.usd is None:
+            self.pace.stopped = self.pace.stopped or (
+                "its calls cost money and there is no budget; set budget_usd in the eval, or give --budget"
             )
 
     def _line(self, call: Call, result: Completion | CallFailed, started: float, worst: float) -> Attempt:
@@ -130,7 +144,7 @@ class Queue:
             samples = [_failed(draw, result) for draw in call.draws]
         else:
             completion = result
-            cost = billed_usd(self.spec, self.prices, result)
+            cost = self.billing.charge(call, result)
             samples = list(map(_answered, call.draws, result.replies))
             samples = samples or [_failed(draw, NO_CHOICES) for draw in call.draws]
         first, n = call.draws[0], len(call.draws)

@@ -4,15 +4,17 @@ import asyncio
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 
 from tabia.errors import TabiaError
 from tabia.models.backends import backend_of
 from tabia.models.pool import Pool
-from tabia.models.protocol import ModelSpec
+from tabia.models.protocol import ModelSpec, Request
 from tabia.sampling.admission import Budget
 from tabia.sampling.attempt import Attempt
+from tabia.sampling.billing import Billing
 from tabia.sampling.calls import Call, calls_needed
-from tabia.sampling.cost import worst_usd
+from tabia.sampling.cost import forecast
 from tabia.sampling.draw import Draw
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.pace import Pace
@@ -39,12 +41,23 @@ class Scheduler:
         self._concurrency, self._progress, self._record = concurrency, progress, record
         self._queues: dict[tuple[str, str, str | None], Queue] = {}
         self._claims: dict[str, asyncio.Event] = {}
-        self.asked: list[Draw] = []
+        self._advice: dict[str, None] = {}
+        self._asked: list[Draw] = []
         """Those that the ledger lacked when they were asked for."""
 
     @property
     def warnings(self) -> list[str]:
-        return [warning for queue in self._queues.values() for warning in queue.warnings.values()]
+        return [*self._advice, *(warning for queue in self._queues.values() for warning in queue.warnings)]
+
+    def cost_to_finish(self) -> tuple[int, float, float]:
+        """The samples that were asked for and are still missing, with their expected and their worst cost."""
+        billings = {queue.spec.name: queue.billing for queue in self._queues.values()}
+        rest = [(billings[name], part) for name, part in forecast(self._asked, self._ledger).items()]
+        return (
+            sum(part.samples for _, part in rest),
+            sum(billing.corrected(part.expected_usd or 0, part.samples) for billing, part in rest),
+            sum(billing.corrected(part.worst_usd or 0, part.samples) for billing, part in rest),
+        )
 
     def check(self, draws: Iterable[Draw]) -> None:
         """Raise whatever refusal `sample` would, and send nothing."""
@@ -58,7 +71,7 @@ class Scheduler:
         done = asyncio.Event()
         claimed = {draw.key: done for call in calls for draw in call.draws}
         self._claims.update(claimed)
-        self.asked += [draw for call in calls for draw in call.draws]
+        self._asked += [draw for call in calls for draw in call.draws]
         try:
             await self._send(self._checked(calls))
         finally:
@@ -74,13 +87,15 @@ class Scheduler:
         for call in distinct:
             check_settings(call.model, call.draws[0].request)
         for call in distinct:
-            if worst_usd(self._queue(call.model).prices, call) and self._budget.usd is None:
+            queue = self._queue(call.model)
+            if queue.billing.worst_usd(call) and self._budget.usd is None and not queue.pace.stopped:
                 raise TabiaError(
                     f"model {call.model.name}: its calls cost money and there is no budget; "
                     "set budget_usd in the eval, or give --budget"
                 )
         for call in distinct:
-            self._queue(call.model).model.check(call.request)
+            check: Callable[[Request], list[str] | None] = self._queue(call.model).model.check
+            self._advice |= dict.fromkeys(check(call.request) or ())
         by_queue = defaultdict(list)
         for call in calls:
             by_queue[self._queue(call.model)].append(call)
@@ -91,10 +106,10 @@ class Scheduler:
             backend = backend_of(spec)
             # A model that queues what it is sent needs no pacing, so only `_width` limits its calls.
             paced = backend.limits.samples_in_flight is None
-            pace = Pace(self._concurrency) if paced else Pace(sys.maxsize, proven=True)
-            prices = backend.prices()
+            billing = Billing(spec, backend.prices())
+            pace = Pace(self._concurrency, paid=billing.is_paid) if paced else Pace(sys.maxsize, proven=True)
             self._queues[_route(spec)] = Queue(
-                spec, self._models.model(spec), prices, pace, self._budget, self._record
+                spec, self._models.model(spec), billing, pace, self._budget, self._record
             )
         return self._queues[_route(spec)]
 
@@ -126,13 +141,15 @@ class Scheduler:
         """End the calls that an interruption has left in flight. Those that are paid for may first finish."""
         queues = self._queues.values()
         flying = [attempt for queue in queues for attempt in queue.in_flight]
-        paid = [attempt for queue in queues if not queue.prices.free for attempt in queue.in_flight]
+        paid = [attempt for queue in queues if queue.billing.is_paid for attempt in queue.in_flight]
         try:
             if paid:
-                self._progress.say(
-                    f"Waiting up to {GRACE:.0f} s for {counted(len(paid), 'paid call')} in flight. "
-                    "Ctrl-C stops at once."
-                )
+                # The terminal or pipe may have gone with the signal. On a broken pipe, rich exits.
+                with suppress(OSError, SystemExit):
+                    self._progress.say(
+                        f"Waiting up to {GRACE:.0f} s for {counted(len(paid), 'paid call')} in flight. "
+                        "Ctrl-C stops at once."
+                    )
                 await asyncio.wait(paid, timeout=GRACE)
         finally:
             for attempt in flying:

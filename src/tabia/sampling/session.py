@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Coroutine, Iterable, Sequence
+from collections.abc import Coroutine, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Any, Self, TypeVar
@@ -14,11 +14,11 @@ from tabia.models.cluster import Cluster
 from tabia.models.pool import Pool
 from tabia.sampling.admission import Budget
 from tabia.sampling.attempt import Attempt
-from tabia.sampling.cost import forecast
 from tabia.sampling.draw import Draw
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.progress import Progress
 from tabia.sampling.scheduler import Scheduler
+from tabia.sampling.signals import Runner, Signals
 from tabia.text import counted, dollars
 
 T = TypeVar("T")
@@ -49,7 +49,7 @@ class Session:
         """Retries included."""
         self.spent_usd: dict[str, float] = defaultdict(float)
         """By model name."""
-        self._arms, self._offline = arms, offline
+        self._arms, self._offline, self._signals = arms, offline, Signals()
         self._budget, self._progress = Budget(budget_usd), Progress(progress)
         self._models = Pool() if ray is None else Cluster(ray)
         self.scheduler = Scheduler(
@@ -79,6 +79,7 @@ class Session:
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
+            stack.enter_context(self._signals.handled())
             stack.push(self._break_once_called)
             stack.enter_context(started(self._arms))
             if not self._offline:
@@ -99,8 +100,8 @@ class Session:
             self.run(self.scheduler.sample(draws))
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
-        """For work that awaits `scheduler.sample` many times at once. Ctrl-C cancels it."""
-        result: T = self._run(work)
+        """For work that awaits `scheduler.sample` many times at once. Ctrl-C, SIGTERM or SIGHUP cancels it."""
+        result: T = self._signals.run(self._run, work)
         return result
 
     @property
@@ -114,21 +115,34 @@ class Session:
     @property
     def faults(self) -> list[str]:
         """What breaks the run, whatever its samples say."""
-        return ["The budget ran out."] if self.out_of_budget else []
+        faults = ["The budget ran out."] if self.out_of_budget else []
+        if self._excess_usd:
+            faults.append(f"The run spent {dollars(self._excess_usd)} more than it was allowed.")
+        return faults
+
+    @property
+    def _excess_usd(self) -> float:
+        excess = self.total_usd - (self._budget.usd or 0)
+        return excess if excess > 1e-9 else 0  # a sum of floats may pass a budget that it only fills
 
     def warnings(self, *, with_forecast: bool = True) -> list[str]:
         """`with_forecast` adds what finishing would cost, which holds only if all that is wanted was asked for."""
-        rest = [self._cost_to_finish()] if with_forecast and self.out_of_budget else []
-        return [*self.scheduler.warnings, *rest, *self.ledger.warnings]
+        warnings = self.scheduler.warnings
+        if self._excess_usd:
+            budget = "no budget" if self._budget.usd is None else f"a budget of {dollars(self._budget.usd)}"
+            warnings.append(
+                f"the run spent {dollars(self.total_usd)} with {budget}, which is {dollars(self._excess_usd)} "
+                "too much: calls were billed more than had been set aside for them"
+            )
+        if with_forecast and self.out_of_budget:
+            warnings.append(self._cost_to_finish())
+        return [*warnings, *self.ledger.warnings]
 
     def _cost_to_finish(self) -> str:
-        rest = forecast(self.scheduler.asked, self.ledger).values()
-        samples = counted(sum(part.samples for part in rest), "sample")
-        expected = dollars(sum(part.expected_usd or 0 for part in rest))
-        worst = dollars(sum(part.worst_usd or 0 for part in rest))
+        samples, expected, worst = self.scheduler.cost_to_finish()
         return (
-            f"the budget of {dollars(self._budget.usd)} ran out with {samples} still to draw; "
-            f"finishing would cost about {expected}, and at most {worst}; "
+            f"the budget of {dollars(self._budget.usd)} ran out with {counted(samples, 'sample')} still to draw; "
+            f"finishing would cost about {dollars(expected)}, and at most {dollars(worst)}; "
             "run again to go on, with --budget to allow more"
         )
 
@@ -145,7 +159,7 @@ class Session:
             raise BrokenRun(f"{error}\nThe replies are kept in {self.ledger.path}.") from error
 
 
-def _event_loop(stack: ExitStack) -> Callable[[Coroutine[Any, Any, Any]], Any]:
+def _event_loop(stack: ExitStack) -> Runner:
     """What runs coroutines until the stack closes. In a notebook, whose own loop is running, that takes a thread."""
     runner = asyncio.Runner()
     try:

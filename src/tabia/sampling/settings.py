@@ -4,6 +4,8 @@ from tabia.errors import TabiaError
 from tabia.models.protocol import ModelSpec, Request
 
 _SEVERAL = "set samples in the eval, and samples_per_request on the model"
+_FEES = "searches and plugins are billed beside tokens, so no budget could hold; remove it"
+_OTHER_MODEL = "another model could answer, at another price; name each under models"
 _REFUSED = {
     "n": _SEVERAL,
     "best_of": _SEVERAL,
@@ -18,32 +20,63 @@ _REFUSED = {
     "api_key": "it would be written to the ledger; set api_key_env on the model",
     "timeout": "set it on the model",
     "max_retries": "Tabia retries by itself, within the budget, so remove it",
-    "web_search_options": "searches are billed beside tokens, so no budget could hold",
+    "web_search_options": _FEES,
+    "search_parameters": _FEES,
+    "enable_search": _FEES,
+    "plugins": _FEES,
+    "models": _OTHER_MODEL,
+    "fallbacks": _OTHER_MODEL,
+    "preset": "it can change the model, its prompt and its price unseen; write its settings out",
+    "prediction": "its rejected tokens are billed beside max_tokens, so remove it",
     "max_output_tokens": "set max_tokens",
     "maxOutputTokens": "set max_tokens",
 }
+_OTHER_LIMITS = ("n_predict", "num_predict", "max_new_tokens")
+"""A server that knows one of these may obey it in place of `max_tokens`."""
+_PREMIUMS = ("speed", "inference_geo")
+"""These raise the price of every token above the table's."""
+_TOP_LEVEL_ONLY = ("seed", "thinking", "service_tier", "generationConfig", "generation_config")
 _LIMITS = ("max_tokens", "max_completion_tokens")
 _FORCED = ("tools", "tool_choice", "response_format")
 
 
 def check_settings(model: ModelSpec, request: Request) -> None:
-    if problem := _problem(request):
+    if ":online" in model.model and model.model.startswith("openrouter/"):
+        raise TabiaError(f"model {model.name}: :online turns on web search; {_FEES}")
+    if problem := _problem(model, request):
         raise TabiaError(f"model {model.name}: sampling.{problem}")
 
 
-def _problem(request: Request) -> str | None:
+def _problem(model: ModelSpec, request: Request) -> str | None:
     for name, value in request.sampling.items():
-        if name in _REFUSED:
-            return f"{name} cannot be set; {_REFUSED[name]}"
+        if advice := _refusal(model, name, value):
+            return f"{name} cannot be set; {advice}"
         if name == "tools" or (name in _FORCED and getattr(request, name) is not None):
             return f"{name} would replace what the arm asks for; remove it"
         if name in _LIMITS and (type(value) is not int or value < 1):
             return f"{name} is {value!r}; it must be a whole number, 1 or more"
-        if name == "extra_body":
-            if not isinstance(value, dict):
-                return "extra_body must be a mapping"
-            # These are merged into the request after it has been checked and priced.
-            for inner in value:
-                if inner in (*_REFUSED, *_LIMITS, *_FORCED, "seed", "thinking", "generationConfig"):
-                    return f"extra_body.{inner} would get past the checks on a request; move it out of extra_body"
+    extra = request.sampling.get("extra_body", {})
+    if not isinstance(extra, dict):
+        return "extra_body must be a mapping"
+    for name, value in extra.items():
+        if advice := _refusal(model, name, value):
+            return f"extra_body.{name} cannot be set; {advice}"
+        # These are merged into the request after it has been checked and priced.
+        if name in (*_LIMITS, *_FORCED, *_TOP_LEVEL_ONLY):
+            return f"extra_body.{name} would get past the checks on a request; move it out of extra_body"
     return None
+
+
+def _refusal(model: ModelSpec, name: str, value: object) -> str | None:
+    if name in _PREMIUMS and model.price is None:
+        return "it changes the price of a token, so first give the model the `price` that then applies"
+    if name in _OTHER_LIMITS and (model.price is None or model.price.output):
+        return "set max_tokens, by which a call is priced"
+    return None if _switches_off(name, value) else _REFUSED.get(name)
+
+
+def _switches_off(name: str, value: object) -> bool:
+    """An account may have these on by default, so a request must be able to say no."""
+    if name == "plugins" and isinstance(value, list):
+        return all(isinstance(plugin, dict) and plugin.get("enabled") is False for plugin in value)
+    return (name, value) in (("enable_search", False), ("search_parameters", {"mode": "off"}))
