@@ -8,6 +8,7 @@ import torch
 from support.tiny_model import tiny_network
 
 from tabia.errors import TabiaError
+from tabia.models.embedded import attention, network
 from tabia.models.embedded.attention import Span
 from tabia.models.embedded.network import Network, hardware
 from tabia.models.embedded.prefixes import Prefixes
@@ -103,3 +104,16 @@ def test_the_oldest_idle_prompt_is_forgotten_first_and_one_in_use_never():
     assert [prefixes.find(prompt)[1] for prompt in prompts] == [50, 40, 50]
     prefixes.trim(set(), spare=0)
     assert prefixes.find(prompts[0]) == (None, 0)
+
+
+def test_without_torchs_private_kernels_the_logits_are_the_same(monkeypatch):
+    monkeypatch.delattr(torch, "_scaled_dot_product_flash_attention_for_cpu")
+    monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", lambda x, weight: x)
+    for module, name in [(attention, "has_flash_attention"), (network, "has_packed_linear")]:
+        monkeypatch.setattr(module, name, getattr(module, name).__wrapped__)
+    span = Span()
+    span.add(tokens(0, 20), 0)
+    logits = Network(tiny_network()).run([span], [(span, 19)])
+    with torch.no_grad():
+        expected = tiny_network()(torch.tensor([tokens(0, 20)])).logits[0, -1:]
+    np.testing.assert_allclose(logits, expected, atol=2e-4)

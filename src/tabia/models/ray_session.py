@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import socket
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -14,6 +15,8 @@ from tabia.errors import TabiaError
 from tabia.text import excerpt
 
 _QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
+LOCAL_RELEASES = ("2.61",)
+"""Those in which a local cluster is known to ask no other machine anything. That rests on Ray's private names."""
 
 
 def connect(address: str) -> tuple[Any, Callable[[], None]]:
@@ -24,6 +27,7 @@ def connect(address: str) -> tuple[Any, Callable[[], None]]:
 
     if ray.is_initialized():
         return ray, lambda: None
+    on_sigterm = signal.getsignal(signal.SIGTERM)
     with ExitStack() as stack:
         try:
             if address == "local":
@@ -37,20 +41,37 @@ def connect(address: str) -> tuple[Any, Callable[[], None]]:
                 "give its HOST:PORT, or 'local' to start one"
             ) from None
         stack.callback(ray.shutdown)
+        if on_sigterm is not None and signal.getsignal(signal.SIGTERM) is not on_sigterm:
+            signal.signal(
+                signal.SIGTERM, on_sigterm
+            )  # Ray's own handler exits at once, and paid replies are lost
         return ray, stack.pop_all().close
 
 
 def _start_local(ray: Any, stack: ExitStack) -> None:
+    if ".".join(ray.__version__.split(".")[:2]) not in LOCAL_RELEASES:
+        raise _cannot_confine(ray)
     # Without multi-node support, Ray's processes listen on loopback and look for no other address.
     settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
     for name, value in settings.items():
         stack.callback(_restore, name, os.environ.get(name))
         os.environ[name] = value
-    stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
-    # Ray starts its API server even with the dashboard and usage statistics off, and that server asks the
-    # clouds' metadata services where it is. So does the search for TPUs. No option leaves the server out.
-    with patch("ray._private.node.Node.start_api_server"):
+    with ExitStack() as starting:
+        try:
+            stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
+            # Ray starts its API server even with the dashboard and usage statistics off, and that server asks the
+            # clouds' metadata services where it is. So does the search for TPUs. No option leaves the server out.
+            starting.enter_context(patch("ray._private.node.Node.start_api_server"))
+        except (AttributeError, ImportError):
+            raise _cannot_confine(ray) from None
         ray.init("local", include_dashboard=False, resources={"TPU": 0}, **_QUIET)
+
+
+def _cannot_confine(ray: Any) -> TabiaError:
+    return TabiaError(
+        f"--ray local: Tabia cannot keep Ray {ray.__version__} from contacting other machines; run "
+        f"pip install 'ray=={LOCAL_RELEASES[-1]}.*', or start a cluster yourself and give its HOST:PORT"
+    )
 
 
 def _restore(name: str, value: str | None) -> None:

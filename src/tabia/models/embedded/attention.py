@@ -11,7 +11,7 @@ from typing import Any, Self
 import torch
 import torch.nn.functional as F
 
-Tensor = Any  # torch's types are not followed
+from tabia.models.embedded.kernels import Tensor, flash_attention, has_flash_attention
 
 _HIDDEN = -1e30  # finite, so that a span which is hidden altogether gets no weight instead of NaN
 
@@ -160,11 +160,15 @@ def _attend(
     query: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None, scale: float, cap: float | None
 ) -> tuple[Tensor, Tensor]:
     """Attention over one span, and the log-sum-exp of its scores."""
-    if query.is_cpu and cap is None and keys.shape == values.shape and query.shape[2] > 1:
-        # The kernel behind `scaled_dot_product_attention`, which itself drops the log-sum-exp.
-        # For a lone query it is three times slower than the formula below.
-        kernel = torch._scaled_dot_product_flash_attention_for_cpu
-        output, total = kernel(query, keys, values, attn_mask=mask, scale=scale)
+    # For a lone query the kernel is three times slower than the formula below.
+    if (
+        query.is_cpu
+        and cap is None
+        and keys.shape == values.shape
+        and query.shape[2] > 1
+        and has_flash_attention()
+    ):
+        output, total = flash_attention(query, keys, values, mask, scale)
         return output, total
     scores = (query.float() * scale) @ keys.float().mT
     if cap is not None:

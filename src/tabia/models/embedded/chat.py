@@ -1,6 +1,9 @@
 """From a request to tokens, and from tokens to a reply. Needs a model's tokenizer but not its weights."""
 
+import json
+import re
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -13,9 +16,15 @@ from tabia.errors import TabiaError
 from tabia.models.embedded.grammar import grammar
 from tabia.models.embedded.sampling import Sampling
 from tabia.models.embedded.source import Source
+from tabia.models.embedded.thinking import closing_marker
 from tabia.models.embedded.tools import Toolbox, call_message, plain_messages
 from tabia.models.protocol import Reply, Request
 from tabia.text import excerpt
+
+TEMPLATE_DATE = datetime(2026, 1, 1)
+"""What a template is told that today is. A key stands for one prompt, so never change it."""
+
+_TODAY = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,8 @@ class Prompt:
     has_tools: bool
     seed: str | None
     """Differs from request to request, so that one seed does not correlate the cells of a study."""
+    thinks_until: str | None = None
+    """The marker that ends the thinking, if the template has opened it. `matcher` holds from there on."""
 
 
 class Chat:
@@ -38,6 +49,10 @@ class Chat:
         self._tokenizer = source.load(transformers.AutoTokenizer)
         if not self._tokenizer.chat_template:
             raise TabiaError("it has no chat template; choose an instruction-tuned model")
+        # transformers hands a template only plain data, so its clock cannot be replaced by an argument.
+        self._template = _TODAY.sub(
+            lambda call: json.dumps(TEMPLATE_DATE.strftime(call[2])), self._tokenizer.get_chat_template()
+        )
         self.window = _window(self._config)
         self.ends = self._ends()
         self._matcher = lru_cache(maxsize=64)(self._compile)
@@ -50,7 +65,11 @@ class Chat:
         messages = plain_messages(request.messages, toolbox)
         try:
             text = self._tokenizer.apply_chat_template(
-                messages, add_generation_prompt=True, tokenize=False, **switches
+                messages,
+                add_generation_prompt=True,
+                tokenize=False,
+                chat_template=self._template,
+                **switches,
             )
             text.encode()  # half a surrogate pair is no text that a tokenizer takes
         except (jinja2.TemplateError, ValueError) as error:
@@ -69,11 +88,17 @@ class Chat:
             matcher=self._matcher(shape) if shape else None,
             has_tools=toolbox is not None,
             seed=None if sampling.seed is None else request.identity,
+            thinks_until=closing_marker(text),
         )
 
-    def text(self, tokens: list[int]) -> str:
+    def tokens(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False))
+
+    def text(self, tokens: list[int], *, special: bool = False) -> str:
         return str(
-            self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+            self._tokenizer.decode(
+                tokens, skip_special_tokens=not special, clean_up_tokenization_spaces=False
+            )
         )
 
     def reply(self, prompt: Prompt, text: str, *, whole: bool, finish_reason: str) -> Reply:

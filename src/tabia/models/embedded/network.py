@@ -8,7 +8,8 @@ import transformers
 from numpy.typing import NDArray
 
 from tabia.errors import TabiaError
-from tabia.models.embedded.attention import Span, Step, Tensor, Unsupported, tree_attention
+from tabia.models.embedded.attention import Span, Step, Unsupported, tree_attention
+from tabia.models.embedded.kernels import PackedLinear, Tensor, has_packed_linear
 from tabia.models.embedded.source import Source
 
 transformers.AttentionInterface.register("tabia", tree_attention)
@@ -22,7 +23,7 @@ def hardware() -> tuple[str, Any]:
         return "cuda", torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float32
     if torch.backends.mps.is_available():
         return "mps", torch.float32
-    return "cpu", torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    return "cpu", torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
 def load_weights(source: Source) -> Any:
@@ -48,7 +49,7 @@ class Network:
                 f"its architecture ({model.config.model_type}) is more than plain attention, which is all "
                 "that an embedded model computes; start a model server and name it with api_base"
             ) from None
-        if on_cpu and torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported():
+        if on_cpu and has_packed_linear():
             _pack_linear_layers(model)
         room = torch.cuda.mem_get_info()[0] // 2 if self._device.type == "cuda" else _CPU_CACHE_BYTES
         self.capacity: int = (
@@ -104,23 +105,9 @@ class Network:
         return above
 
 
-class _PackedLinear(torch.nn.Module):  # type: ignore[misc]
-    """Weights laid out once as oneDNN wants them, and not at every call: up to twice as fast on few rows."""
-
-    def __init__(self, linear: Any) -> None:
-        super().__init__()
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), 64)
-        self.bias = linear.bias
-
-    def forward(self, x: Tensor) -> Tensor:
-        if not x.numel():
-            return x.new_empty(*x.shape[:-1], self.weight.shape[0])
-        return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, "none", [], "")
-
-
 def _pack_linear_layers(module: Any) -> None:
     for name, child in module.named_children():
         if type(child) is torch.nn.Linear:
-            setattr(module, name, _PackedLinear(child))
+            setattr(module, name, PackedLinear(child.weight, child.bias))
         else:
             _pack_linear_layers(child)

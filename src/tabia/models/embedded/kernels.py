@@ -1,0 +1,48 @@
+"""Faster CPU kernels that torch does not make public. Each is tried once, and done without if it has changed."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import torch
+
+Tensor = Any  # torch's types are not followed
+
+
+def flash_attention(query: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None, scale: float) -> Any:
+    """The kernel behind `scaled_dot_product_attention`, which itself drops the log-sum-exp that this gives too."""
+    return torch._scaled_dot_product_flash_attention_for_cpu(query, keys, values, attn_mask=mask, scale=scale)
+
+
+class PackedLinear(torch.nn.Module):  # type: ignore[misc]
+    """Weights laid out once as oneDNN wants them, and not at every call: up to twice as fast on few rows."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(weight.detach(), 64)
+        self.bias = bias
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not x.numel():
+            return x.new_empty(*x.shape[:-1], self.weight.shape[0])
+        return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, "none", [], "")
+
+
+@cache
+def has_flash_attention() -> bool:
+    x = torch.linspace(-1, 1, 16).reshape(1, 1, 2, 8)
+    return _gives(lambda: flash_attention(x, x, x, None, 1.0)[1], (x @ x.mT).logsumexp(dim=-1))
+
+
+@cache
+def has_packed_linear() -> bool:
+    x = torch.linspace(-1, 1, 16).reshape(2, 8)
+    suited = torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2", False)
+    return suited and _gives(lambda: PackedLinear(x, None)(x), x @ x.T)
+
+
+def _gives(kernel: Callable[[], Tensor], expected: Tensor) -> bool:
+    try:
+        return bool(torch.allclose(kernel(), expected, atol=1e-4))
+    except (AttributeError, TypeError, RuntimeError):
+        return False
