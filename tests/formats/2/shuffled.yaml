@@ -1,0 +1,3 @@
+format: 1
+extends: plain.yaml
+shuffle: true
