@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from tabia.models.protocol import Completion, Reply, Request, message_text
-from tabia.replies.naming import split_thinking
+from tabia.models.protocol import Completion, Request, message_text
+from tabia.replies.message import take_apart
 from tabia.sampling.guard import reply_bound
 
 EMPTY_CALLS = 8
@@ -32,10 +32,8 @@ class EmptyReplies:
         limit = reply_bound(request)
         # Some routes say `stop` however a reply ended.
         used_up = limit is not None and (completion.output_tokens or 0) >= limit * len(completion.replies)
-        empty = all(
-            (used_up or reply.finish_reason == "length") and not _has_answer(reply)
-            for reply in completion.replies
-        )
+        replies = map(take_apart, completion.replies)
+        empty = all((used_up or said.cut) and not (said.calls or said.answer.strip()) for said in replies)
         self._calls += 1
         self._empty += empty
         return empty
@@ -48,10 +46,6 @@ class EmptyReplies:
             f"{self._empty} of its {self._calls} calls ran out of tokens before any answer; a reasoning model's "
             "thinking counts towards sampling.max_tokens, so raise that, or have it think less"
         )
-
-
-def _has_answer(reply: Reply) -> bool:
-    return bool(reply.message.get("tool_calls") or split_thinking(message_text(reply.message))[1].strip())
 
 
 @dataclass(slots=True)
