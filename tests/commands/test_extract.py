@@ -53,6 +53,23 @@ def test_expressions_label_and_every_decision_is_accounted_for(run):
     assert target.source.items() >= {"file": "agent.jsonl", "line": 1, "match": "ticket-1"}.items()
 
 
+@pytest.mark.parametrize("watch", ["hidden.blunders", "Challenge", '{"type": "bid", "face": 9}'])
+def test_a_watch_that_matches_no_option_is_refused(run, watch):
+    result = run([dice(2, game="liars-dice")], "--target", "true", "--watch", watch)
+    assert result.code == 2 and "matches no option" in result.err and not SUITE.exists()
+
+
+def test_a_watch_may_name_a_tool_that_was_offered_and_never_called(run):
+    line = {"messages": user("Hello."), "tools": TOOLS, "action": {"type": "respond"}}
+    assert run([line], "--target", "true", "--watch", "refunds").code == 2
+    assert run([line], "--target", "true", "--watch", "refund").code == 0
+
+
+def test_a_watch_that_the_log_cannot_vouch_for_gets_a_warning(run):
+    result = run([ticket(1, 45)], "--target", "true", "--watch", "refunds")
+    assert result.code == 0 and "No logged action matches" in result.out + result.err
+
+
 def test_with_no_way_to_label_every_decision_is_unlabelled(run):
     run([ticket(1, 45, tags=["big order"], hidden={"answer": {"type": "respond"}}), ticket(2, 5)])
     assert [position.label for position in positions()] == ["unlabelled"] * 2

@@ -174,6 +174,15 @@ def test_words_that_a_change_removed_and_the_log_still_sends_break_its_gate(tabi
     )
 
 
+def test_with_the_logged_system_message_replaced_a_deleted_rule_is_not_sent(tabia, agent, provider):
+    old, new = ({"system": text, "logged_system": "replace"} for text in (POLICY, "Be kind."))
+    path = agent(new, a=old, logged=[{"role": "system", "content": POLICY}])
+    assert tabia("run", path).code == 0
+    eval = load_eval(path)
+    sent = eval.arm("b").render(eval.suite.positions[0]).messages
+    assert [message["content"] for message in sent] == ["Be kind.", "R0?"]
+
+
 @pytest.mark.parametrize(
     "slip", [{"gates": [{"arm": "b", "max": 1}]}, {"arms": ["b.yaml", "b.yaml"]}, {"smples": 3}]
 )

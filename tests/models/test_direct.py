@@ -10,10 +10,10 @@ import threading
 from pathlib import Path
 
 import pytest
+from models.wire_cases import CASES, DIRECT, sent
 from support.provider import Provider, Raw
 from support.sampling import draws, results, sample
 
-from models.wire_cases import CASES, DIRECT, sent
 from tabia.models import backends
 
 HERE = Path(__file__).parent

@@ -84,6 +84,8 @@ class ArmFile(VersionedFile):
     extends: str | None = None
     """An arm to inherit from. Mappings are merged key by key, and null removes a key."""
     system: TemplateSource | None = None
+    logged_system: Literal["keep", "replace"] | None = None
+    """With `replace`, a position's own system messages are not sent. Default: `keep`, which sends both."""
     user: TemplateSource | None = None
     parts: dict[str, TemplateSource] = Field(default_factory=dict)
     """Named templates, which a child arm can replace one by one."""

@@ -25,7 +25,7 @@ from tabia.files.contract import (
     terms_from_tools,
 )
 from tabia.files.documents import explain, read_document, shown_path
-from tabia.files.positions import Message, Position
+from tabia.files.positions import SYSTEM_ROLES, Message, Position
 from tabia.files.templates import MAX_PROMPT_BYTES, TOO_LONG, TemplateError, arm_template
 from tabia.files.user_code import Command, Function, UserCode
 from tabia.models.protocol import Request
@@ -221,11 +221,9 @@ class Arm:
         def message(role: str, source: str | None) -> list[Data]:
             return [{"role": role, "content": parts.render(role, source)}] if source else []
 
-        messages = [
-            *message("system", self.file.system),
-            *(position.messages or []),
-            *message("user", self.file.user),
-        ]
+        dropped = SYSTEM_ROLES if self.file.logged_system == "replace" else ()
+        logged = [one for one in position.messages or [] if one["role"] not in dropped]
+        messages = [*message("system", self.file.system), *logged, *message("user", self.file.user)]
         if not messages:
             raise ValueError(
                 "there is nothing to send; give the arm a 'user' template or the position 'messages'"

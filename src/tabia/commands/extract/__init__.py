@@ -9,10 +9,11 @@ from pathlib import Path
 
 from tabia.actions import Action
 from tabia.commands.extract import suite_file
-from tabia.commands.extract.labels import UNLABELLED, Labeller, watch_patterns
+from tabia.commands.extract.labels import UNLABELLED, Labeller
 from tabia.commands.extract.pool import Found, Shortlist, traits
 from tabia.commands.extract.suite_file import FINGERPRINT, Existing
 from tabia.commands.extract.tools_file import gather_tools
+from tabia.commands.extract.watch import Watch
 from tabia.data import Data
 from tabia.errors import TabiaError
 from tabia.logs import Decision, read_logs
@@ -66,19 +67,20 @@ def extract_positions(
 ) -> Extraction:
     """Writes a suite of the positions in `logs` to `out`. The arguments are those of `tabia extract`."""
     out, labeller = Path(out), Labeller(probe, target, control, messages)
-    patterns = watch_patterns([watch] if isinstance(watch, str | dict) else watch)
+    watched = Watch([watch] if isinstance(watch, str | dict) else watch)
     if per_label is not None and per_label < 1:
         raise TabiaError("--per-label must be at least 1")
     existing = _existing(out, append=append, force=force)
-    if labeller.expressions and not (patterns or (existing and existing.file.watch)):
+    if labeller.expressions and not (watched.patterns or (existing and existing.file.watch)):
         raise TabiaError("--target and --control need --watch: the action that is an error in a target")
 
     with closing(Shortlist(per_label, seed)) as pool:
-        tally, unreadable = _fill(pool, labeller, read_logs(logs, format))
+        tally, unreadable = _fill(pool, labeller, watched, read_logs(logs, format))
         counts = pool.counts()
         chosen = [candidate for label in labeller.labels for candidate in pool.chosen(label)]
     if not chosen and not existing:
         raise TabiaError(f"{out}: not written: {_why_none(tally, counts[None])}")
+    unwatched = list(watched.check())
 
     new = [c for c in chosen if not existing or c.identity[:FINGERPRINT] not in existing.fingerprints]
     tools = gather_tools(out, [candidate.tools for candidate in new], replace=force)
@@ -86,7 +88,7 @@ def extract_positions(
         with located(f"{out}: not written"):
             entries = _entries(new, existing)
             suite_file.check_size(entries, existing)
-            text = _text(out, labeller, patterns, entries, existing)
+            text = _text(out, labeller, watched.patterns, entries, existing)
         suite_file.check(out, text, existing, len(new))
         suite_file.save(out, text)
     if tools and tools.text:
@@ -108,6 +110,7 @@ def extract_positions(
             *(f"The logs have {_only(counts[label])} labelled {label}." for label in scarce),
             *(tools.warnings if tools else ()),
             *unreadable,
+            *unwatched,
         ),
     )
 
@@ -128,7 +131,7 @@ def _existing(out: Path, *, append: bool, force: bool) -> Existing | None:
 
 
 def _fill(
-    pool: Shortlist, labeller: Labeller, decisions: Iterable[Decision]
+    pool: Shortlist, labeller: Labeller, watched: Watch, decisions: Iterable[Decision]
 ) -> tuple[Counter[str], list[str]]:
     """What became of the decisions, and a warning for each of the commonest reasons why no action was read."""
     tally: Counter[str] = Counter()
@@ -147,6 +150,7 @@ def _fill(
                 tally["unmatched"] += 1
                 continue
             entry, position = labelled
+            watched.see(decision, position)
             if pool.wants(position.identity, entry.label):
                 data = entry.model_dump(exclude_defaults=True) | {"id": _name(decision)}
                 varies = traits(position, decision.match)

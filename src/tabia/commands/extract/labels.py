@@ -1,16 +1,13 @@
 """From a logged decision to a labelled position."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from tabia.actions import Action
 from tabia.data import Data
 from tabia.errors import TabiaError, suggest
 from tabia.files.positions import CONTROL, TARGET, Position, PositionEntry, find_probe, resolve
 from tabia.files.templates import Expression, Runaway, TemplateError
 from tabia.games import find_game, game_names
 from tabia.logs import Decision
-from tabia.logs.chat import json_object
 from tabia.logs.files import located
 from tabia.models.protocol import Request
 
@@ -23,19 +20,6 @@ NAMES = (
 
 _CONVERT = "if the log has a number as text, convert it, as in `state.x | float > 3`"
 _GUARD = "if only some decisions have a value, test for it first, as in `state.x is number and state.x > 3`"
-
-
-def watch_patterns(given: Sequence[Action | str]) -> list[Action]:
-    """Each pattern as data, from an action's type or from JSON."""
-
-    def pattern(text: str) -> Action:
-        if not set(text) & set("{}[]:") and text.strip():
-            return {"type": text.strip()}
-        if found := json_object(text):
-            return found
-        raise TabiaError(f'--watch {text!r} is neither a type nor JSON such as {{"type": "bid", "face": 6}}')
-
-    return [pattern(each) if isinstance(each, str) else each for each in given]
 
 
 def game_with_probe(probe: str) -> str:
