@@ -48,9 +48,14 @@ def test_the_published_study_is_reproduced(tabia, real_data, tmp_path):
             rates[model, label, arm]["rate"] for label in ("target", "control") for arm in ("v7", "v8", "v9")
         ]
         assert " ".join(map(points, found)) == figures
-    assert limits(rates["gpt-5.6-luna", "target", "v8"]) == "10.5 45.3 16.2 34.9"
-    assert limits(rates["gpt-5.6-luna", "target", "v9"]) == "0.2 9.8 0.0 9.4"
-    assert limits(rates["mean", "target", "v9"]) == "4.6 20.2 7.1 14.8"
+    # Each ci is Gaffke's bound from two million random draws of its weights.
+    for model, arm, ci, suite_ci in [
+        ("gpt-5.6-luna", "v8", (0.113, 0.506), "16.2 34.9"),
+        ("gpt-5.6-luna", "v9", (0.003, 0.327), "0.0 9.4"),
+        ("mean", "v9", (0.047, 0.386), "7.1 14.8"),
+    ]:
+        assert rates[model, "target", arm]["ci"] == pytest.approx(ci, abs=0.005)
+        assert limits(rates[model, "target", arm]).endswith(suite_ci)
     assert limits(changes["mean", "target"]) == "−19.4 −2.7 −16.8 −5.2"
     assert limits(changes["mean", "control"]) == "−7.6 4.8 −7.2 4.5"
     assert {m["name"]: m["failures"] for m in report["models"] if not m["included"]} == {

@@ -134,7 +134,7 @@ def test_a_measure_that_applies_to_no_sample_cannot_pass(tmp_path):
         measures={"x": {"when": "watched", "is": "true"}},
     )
     assert (found.verdict, found.value, found.interval) == ("broken", None, None)
-    assert found.reason.endswith("has no value, since the measure applies to no sample.")
+    assert "has no value, since no sample has a score" in found.reason
 
 
 def test_a_gate_can_be_on_a_tag(tmp_path):

@@ -160,3 +160,9 @@ def test_failing_each_is_corrected_for_the_number_of_positions_and_passing_is_no
         for targets in (1, 60)
     ]
     assert verdicts == ["fail", "inconclusive", "pass", "pass"]
+
+
+def test_a_cell_of_illegal_replies_shows_nothing_that_would_pass_a_gate(tmp_path):
+    path = study(tmp_path, targets=25, samples=64, gates=[{"arm": "b", "label": "target", "max": 0.02}])
+    report = judged(path, lambda cell, index: says("muck" if cell.position.id == "t3" else "call"))
+    assert report.verdict == "broken" and "under b at t3" in report.gates[0].reason

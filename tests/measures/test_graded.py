@@ -67,7 +67,11 @@ def test_the_suite_interval_adds_two_scores_at_each_end_of_the_range(tmp_path):
         ({}, [5000, 0], 500),
         ({}, [10, says("resign"), "garbage", 20], 15),
         ({"otherwise": 1000}, [10, says("resign"), "garbage", 10], 505),
-        ({"otherwise": 1000, "when": "action.type == 'raise'"}, [20, 0, says("resign"), "garbage"], 510),
+        (
+            {"otherwise": 1000, "when": "action.type == 'raise'"},
+            [20, 0, 20, 0, says("resign"), "garbage", 0, 0],
+            510,
+        ),
         ({"range": None}, [5000, 0], 2500),
     ],
 )
@@ -143,7 +147,7 @@ def test_a_gate_in_the_measures_unit_stops_at_the_round_that_decides_it(tmp_path
         ({"otherwise": 1000}, {"max": 100}, "fail"),
         ({"otherwise": 0}, {"max": 600}, "broken"),
         ({"otherwise": 1000}, {"min": 50, "max": 600}, "broken"),
-        ({"otherwise": 1000, "when": "outcome == 'legal'"}, {"max": 600}, "broken"),
+        ({"otherwise": 1000, "when": "outcome == 'legal'"}, {"max": 100}, "fail"),
         ({"otherwise": 1000}, {"baseline": "a", "max": 600}, "pass"),
         ({"otherwise": 900}, {"baseline": "a", "max": 600}, "broken"),
         ({}, {"max": 600}, "broken"),

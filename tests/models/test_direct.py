@@ -41,7 +41,7 @@ def test_openrouter_may_be_told_not_to_require_parameters(provider, path):
 
 
 def test_openrouter_needs_no_price_for_a_model_in_the_table(provider, path):
-    wanted = draws(provider.spec(model="openrouter/openai/gpt-oss-120b", price=None), 1)
+    wanted = draws(provider.spec(model="openrouter/deepseek/deepseek-v4-pro", price=None), 1)
     session = sample(path, wanted, budget_usd=1)
     assert (results(path, wanted), session.spent_usd["house"] > 0) == (["reply 0"], True)
 

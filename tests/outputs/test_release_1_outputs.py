@@ -7,6 +7,11 @@ from support.outputs import CASES, outputs, saved
 
 CORRECTED = {
     "audit gives the same interval as every other rate": r"audit-.*/ci/\d",
+    "ci is Gaffke's bound, and allows for positions of one match": r".*/(rates|changes|specificity)/\d+/ci/\d",
+    "findings quote ci, allow for their number and name flips": r"(run|analyze)-.*/findings/\d",
+    "only the ci of a change is optimistic, and a gate that cannot fail is named": r".*/warnings(/\d)?",
+    "a number beside another option's name is unreadable": r".*/magic-blocking/(report.json|samples.csv)/.*",
+    "the simulation draws its runs in another order": r"plan-gate/printed/gates/\d/pass_chance",
 }
 """What may differ, by the reason for it. Each is a pattern of the case and the place."""
 

@@ -134,11 +134,9 @@ def test_the_report_warns_of_drift(tmp_path):
     assert not warned(calm, "apart") + warned(calm, "versions")
 
 
-def test_the_report_warns_below_30_positions(tmp_path):
-    assert warned(
-        judged(study(tmp_path, targets=30, controls=29, samples=1), folding(a=0, b=0)),
-        "(29 control), ci can be",
-    )
+def test_a_comparison_warns_below_30_positions(tmp_path):
+    path = study(tmp_path, targets=30, controls=29, samples=1, compare=[{"baseline": "a", "arm": "b"}])
+    assert warned(judged(path, folding(a=0, b=0)), "(29 control), the ci of a change can be")
 
 
 def test_the_report_warns_of_twins_selection_and_a_watch_that_cannot_match(tmp_path):
@@ -152,7 +150,7 @@ def test_the_report_warns_of_twins_selection_and_a_watch_that_cannot_match(tmp_p
     assert len(load_eval(path).suite.positions) == 1
     assert all(
         warned(report, words)
-        for words in ("t1 = t0", "selected against m under a", "matches no option at t0")
+        for words in ("t1 = t0", "selected against m under a", "at t0: no option matches it")
     )
 
 

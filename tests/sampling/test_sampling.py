@@ -215,5 +215,5 @@ def test_progress_in_a_log_is_plain_lines_of_counts_cost_and_time_left(provider,
     out, err = capsys.readouterr()
     assert out == "" and "\x1b" not in err and "\r" not in err
     assert err.startswith("Drawing 3 samples\n")
-    assert "\n1 of 3 samples drawn, $0.20 spent, about " in err
+    assert "\n1 of 3 samples drawn, $0.20 spent\n" in err
     assert err.splitlines()[-1].startswith("2 of 3 samples drawn, 1 failed, $0.40 spent, in ")

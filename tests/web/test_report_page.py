@@ -58,7 +58,7 @@ def test_a_published_rate_leads_to_a_chinese_trace(page, real_data, tmp_path):
     expect(page.locator("#models")).to_contain_text(re.compile("HTTP 403 × 266.*HTTP 404 × 504", re.DOTALL))
     luna = page.locator("#rates .panel").first.locator(".model", has_text="gpt-5.6-luna")
     expect(luna.locator(".figure b")).to_have_text(["38.8%", "25.0%", "2.5%"])
-    luna.get_by_text("0.2 to 9.8").click()
+    luna.get_by_text("0.3 to 32.8").click()
     expect(page.locator(".sample.holds .trace")).to_have_text([row["trace"] for row in rows])
     assert re.search("[一-鿿]", page.locator(".sample .trace").first.text_content())
 

@@ -91,6 +91,11 @@ class MeasureEntry(Strict):
     def source(self) -> str:
         return self.holds or self.value or ""
 
+    def reads(self, name: str) -> bool:
+        return any(
+            Expression(source, MEASURE_NAMES).reads(name) for source in (self.source, self.when) if source
+        )
+
 
 class ArmEntry(Strict):
     file: str

@@ -137,6 +137,9 @@ class Expression:
     def holds(self, values: Mapping[str, Any]) -> bool:
         return as_truth(self(values))
 
+    def reads(self, name: str) -> bool:
+        return any(found.name == name for found in self._tree.find_all(nodes.Name))
+
     def required_fields(self, name: str) -> set[str]:
         """The fields of `name` that it reads, unless it provides for missing ones."""
         if re.search(r"\b(defined|undefined|default|in)\b", self.source):

@@ -47,12 +47,20 @@ def unfailable(eval: Eval) -> Iterator[Unfailable]:
             # Both ends of the range, and leave not to be decided: no slip for a narrower bound writes all three.
             reported = None not in (gate.min, gate.max) and gate.on_inconclusive == "warn"
             yield Unfailable(gate, eval.place_of("gates", number), problem, stops=not reported)
-        elif gate.measure in CODES and gate.measure not in eval.measures:
+        elif measure := _matcher_behind(gate, eval):
             arms = [eval.arm(name) for name in (gate.arm, gate.baseline or gate.arm)]
-            graded = [position for position in positions if patterns_of(position, gate.measure)]
-            reaches = [[reach_of(arm.name, position.id, gate.measure) for position in graded] for arm in arms]
-            if problem := _of_patterns(gate, arms, graded, reaches):
+            graded = [position for position in positions if patterns_of(position, measure)]
+            reaches = [[reach_of(arm.name, position.id, measure) for position in graded] for arm in arms]
+            if problem := _of_patterns(gate, measure, arms, graded, reaches):
                 yield Unfailable(gate, eval.place_of("gates", number), problem)
+
+
+def _matcher_behind(gate: Gate, eval: Eval) -> str | None:
+    """The built-in measure whose patterns the gate rests on: its own, or `watched` where its measure reads that."""
+    if own := eval.measures.get(gate.measure):
+        watches = any(position.watch for position in eval.positions_of(gate))
+        return WATCHED if watches and own.reads(WATCHED) else None
+    return gate.measure if gate.measure in CODES else None
 
 
 def _of_bounds(gate: Gate, eval: Eval) -> str | None:
@@ -67,17 +75,23 @@ def _of_bounds(gate: Gate, eval: Eval) -> str | None:
 
 
 def _of_patterns(
-    gate: Gate, arms: Sequence[Arm], positions: Sequence[Position], reaches: Sequence[Sequence[Reach]]
+    gate: Gate,
+    measure: str,
+    arms: Sequence[Arm],
+    positions: Sequence[Position],
+    reaches: Sequence[Sequence[Reach]],
 ) -> str | None:
     """`arms` are the gate's arm and its baseline, and `reaches` has a row for each."""
-    (arm, baseline), code = arms, CODES[gate.measure]
-    what = "watched action" if gate.measure == WATCHED else "answer"
+    (arm, baseline), code = arms, CODES[measure]
+    what = "watched action" if measure == WATCHED else "answer"
     if not positions:
-        return f"none of its positions has {'a' if gate.measure == WATCHED else 'an'} {what}; name another 'measure'"
-    if gate.max is None and all(found.always for found in reaches[0]):
+        return (
+            f"none of its positions has {'a' if measure == WATCHED else 'an'} {what}; name another 'measure'"
+        )
+    if gate.measure == measure and gate.max is None and all(found.always for found in reaches[0]):
         return f"every option is the {what} at each of its positions"
     # An answer that is out of reach counts against a lower bound on the arm, and needs no refusal there.
-    watches = gate.measure == WATCHED
+    watches = measure == WATCHED
     matters = watches or gate.max is not None, gate.is_change and (watches or gate.min is not None)
     lost: dict[Arm, list[tuple[Position, Reach]]] = {arm: [], baseline: []}
     for position, now, before in zip(positions, *reaches, strict=True):

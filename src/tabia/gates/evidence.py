@@ -38,6 +38,16 @@ class _Seen:
     """The samples whose unknown scores count against the gate."""
     aside: Array
     """Those that the measure's `when` rules out."""
+    blind: Array
+    """The cells that have scores but no legal reply. They may fail a gate, but show nothing that would pass it."""
+
+    def at_worst(self, score: float) -> Sums:
+        return self.sums.times(~self.blind).plus(self.missing + self.sums.n * self.blind, score)
+
+    def cancelled(self, shared: Array) -> "_Seen":
+        """Whatever the same samples would have scored, their change is 0."""
+        sums = self.sums.plus(self.missing * shared, self.sums.range[0])
+        return _Seen(sums, self.missing * ~shared, self.aside, self.blind & ~shared)
 
 
 def unusable_outcomes(gate: Gate, measure: Measure) -> tuple[str, ...]:
@@ -70,28 +80,22 @@ class Evidence:
         self._seen = [self._see(side) for side in self.sides]
         self._shared = tally.shared(baseline, arm, gate.measure) if gate.is_change else None
         if self._shared is not None:
-            # Whatever the same samples would have scored, their change is 0.
-            self._seen = [
-                _Seen(
-                    one.sums.plus(one.missing * self._shared, one.sums.range[0]),
-                    one.missing * ~self._shared,
-                    one.aside,
-                )
-                for one in self._seen
-            ]
+            self._seen = [seen.cancelled(self._shared) for seen in self._seen]
 
     def _see(self, side: Side) -> _Seen:
         tally, name = self.tally, self.measure.name
         sums, aside = tally.sums(side, name), tally.gaps(side, name, Gap.NOT_APPLICABLE)
         faults, unanswered = tally.gaps(side, name, Gap.FAULT), tally.gaps(side, name, Gap.NO_ANSWER)
+        hiding = unusable_outcomes(self.gate, self.measure)
         if name in OUTCOME_MEASURES:
-            hiding = unusable_outcomes(self.gate, self.measure)
             unanswered = sum(tally.cell_outcomes(side, outcome) for outcome in hiding) * np.ones_like(aside)
             sums = sums.times(unanswered < tally.cell_sizes(side))
         empty = (sums.n == 0) & ((faults > 0) | (aside == 0))
         # `max_unusable` bounds what single samples can hide in a mean over positions, but not at one position.
         counted = empty | (self.gate.each and self.measure.scale.range is not None)
-        return _Seen(sums, (faults + unanswered) * counted, aside)
+        of_the_choice = "illegal" in hiding and not self.measure.routine
+        blind = (sums.n > 0) & (tally.cell_outcomes(side, "legal") == 0) & of_the_choice
+        return _Seen(sums, (faults + unanswered) * counted, aside, blind)
 
     @property
     def untouched(self) -> bool:
@@ -102,7 +106,7 @@ class Evidence:
     def missing(self) -> Iterator[tuple[Side, list[str]]]:
         """For each model and arm, the positions at which scores are missing."""
         for side, seen in zip(self.sides, self._seen, strict=True):
-            for model, counts in zip(side.models, seen.missing, strict=True):
+            for model, counts in zip(side.models, seen.missing + seen.blind, strict=True):
                 if counts.any():
                     yield (
                         replace(side, models=(model,)),
@@ -134,7 +138,9 @@ class Evidence:
         ):
             if rule.least is not None or rule.most is not None:
                 sides = [
-                    seen.sums.plus(seen.missing * at_worst, missing).plus(seen.aside * of_all_samples, best)
+                    (seen.at_worst(missing) if at_worst else seen.sums).plus(
+                        seen.aside * of_all_samples, best
+                    )
                     for seen, missing in zip(self._seen, (worst, best), strict=False)
                 ]
                 yield self._claim(rule, sides)

@@ -113,7 +113,7 @@ def _bounds(evidence: Evidence) -> str:
 
 def _gaps(evidence: Evidence) -> str:
     places = [f"of {side.models[0]} under {side.arm} at {listed(ids, 10)}" for side, ids in evidence.missing]
-    return f"are {'samples with no score' if evidence.gate.each else 'no scores'} {'; '.join(places)}"
+    return f"are {'unusable samples' if evidence.gate.each else 'no usable samples'} {'; '.join(places)}"
 
 
 def _at(evidence: Evidence, claim: Claim, columns: Sequence[int], most: int) -> str:
