@@ -6,6 +6,7 @@ import runpy
 import shlex
 import shutil
 import subprocess
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import pytest
 import typer
 from jsonschema import Draft202012Validator
 from support.manual import PAGES, ROOT, blocks
+from support.provider import Provider
 
 from tabia import load_eval
 from tabia.cli import app
@@ -21,6 +23,7 @@ from tabia.files.arm_file import ArmFile
 from tabia.files.documents import Document, read_document
 from tabia.files.eval_file import EvalFile
 from tabia.files.positions import PositionsFile, resolve
+from tabia.models.backends import backend_of
 
 SHIPPED = sorted(
     path for folder in ("positions", "arms", "evals") for path in (ROOT / folder).rglob("*.yaml")
@@ -54,6 +57,25 @@ def test_command_lines_are_accepted_by_the_parser(page):
             words = shlex.split(found[1], comments=True)
             name, *arguments = takewhile(lambda word: word not in ("|", ">", "&&"), words)
             assert commands[name].make_context(name, arguments).info_name == name
+
+
+def test_hosted_models_in_examples_accept_the_examples_settings():
+    shipped = load_eval(ROOT / "evals" / "liars-dice.yaml")
+    commands = "".join(text for page in PAGES for text in blocks(page, "sh"))
+    used = [
+        (route, shipped.models[0].sampling)
+        for route in re.findall(r"--(?:model|player) (\w+/[\w.-]+)", commands)
+    ]
+    for data in (Document(page.name, text.encode()).data for page in PAGES for text in blocks(page, "yaml")):
+        if isinstance(data, dict) and "sampling" in data:
+            used += [(route, data["sampling"]) for route in data.get("models", []) if isinstance(route, str)]
+    request = shipped.arms[-1].render(shipped.suite.positions[0])
+    hosted = [(route, sampling) for route, sampling in used if not route.startswith("local/")]
+    assert hosted
+    with Provider() as provider:
+        for route, sampling in hosted:
+            backend = backend_of(provider.spec(model=route, price=None))
+            assert backend.prices() and backend.open(None).check(replace(request, sampling=sampling)) == []
 
 
 @having("python")

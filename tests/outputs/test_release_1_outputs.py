@@ -10,7 +10,11 @@ CORRECTED = {
     "ci is Gaffke's bound, and allows for positions of one match": r".*/(rates|changes|specificity)/\d+/ci/\d",
     "findings quote ci, allow for their number and name flips": r"(run|analyze)-.*/findings/\d",
     "only the ci of a change is optimistic, and a gate that cannot fail is named": r".*/warnings(/\d)?",
-    "a number beside another option's name is unreadable": r".*/magic-blocking/(report.json|samples.csv)/.*",
+    "a number beside another option's name is unreadable": (
+        r"run-magic/.*samples.csv/(10|25|33|43|50|90|104|105)/.*"
+        r"|report-short/.*samples.csv/(15|37|49|64|75|135|156|157)/.*"
+        r"|(run-magic|report-short)/.*report.json/(models|rates|changes|specificity|cells)/.*"
+    ),
     "the simulation draws its runs in another order": r"plan-gate/printed/gates/\d/pass_chance",
 }
 """What may differ, by the reason for it. Each is a pattern of the case and the place."""
