@@ -71,9 +71,8 @@ def _removed_but_sent(old: str, new: str, logged: str) -> str | None:
     sentences = [_running(sentence).split() for sentence in _SENTENCE_END.split(new)]
     for sentence in _SENTENCE_END.split(old):
         words = _running(sentence).split()
-        if not any(
-            _has_in_order(longer, words) for longer in sentences
-        ):  # words that were only added remove nothing
+        # Words that were only added remove nothing.
+        if not any(_has_in_order(longer, words) for longer in sentences):
             size = min(PHRASE, len(words))
             phrases = (f" {' '.join(words[start : start + size])} " for start in range(len(words) - size + 1))
             if any(phrase in sent and phrase not in kept for phrase in phrases):

@@ -10,7 +10,7 @@ from tabia.data import Data
 from tabia.logs import Decision
 from tabia.logs.decisions import Line, Messages
 from tabia.logs.files import Logged, json_records, located
-from tabia.replies.message import Ending, ending_of
+from tabia.models.endings import Ending, ending_of
 
 
 class _Request(Logged):

@@ -42,9 +42,8 @@ def connect(address: str) -> tuple[Any, Callable[[], None]]:
             ) from None
         stack.callback(ray.shutdown)
         if on_sigterm is not None and signal.getsignal(signal.SIGTERM) is not on_sigterm:
-            signal.signal(
-                signal.SIGTERM, on_sigterm
-            )  # Ray's own handler exits at once, and paid replies are lost
+            # Ray's own handler exits at once, and paid replies are lost.
+            signal.signal(signal.SIGTERM, on_sigterm)
         return ray, stack.pop_all().close
 
 

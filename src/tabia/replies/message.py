@@ -1,32 +1,13 @@
 """A reply taken apart: its words, its thinking, its calls and how it ended, whichever server spelt them."""
 
 from dataclasses import dataclass
-from enum import Enum
 from typing import Any
 
 from tabia.data import Data
+from tabia.models.endings import Ending, ending_of
 from tabia.models.protocol import Reply
 from tabia.replies.thinking import split_thinking
 
-
-class Ending(Enum):
-    NATURAL = "natural"
-    CALL = "call"
-    CUT = "cut"
-    FILTERED = "filtered"
-    BAD_CALL = "bad call"
-    BROKEN_OFF = "broken off"
-
-
-_FINISH_REASONS = {
-    Ending.CALL: "tool_calls function_call tool_use tool_call",
-    Ending.CUT: "length max_tokens max_output_tokens model_length model_context_window_exceeded",
-    Ending.FILTERED: "content_filter content_filtered refusal safety recitation blocklist prohibited_content "
-    "spii sensitive guardrail_intervened",
-    Ending.BAD_CALL: "malformed_call malformed_function_call unexpected_tool_call",
-    Ending.BROKEN_OFF: "error abort insufficient_system_resource network_error",
-}
-_ENDINGS = {reason: ending for ending, reasons in _FINISH_REASONS.items() for reason in reasons.split()}
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details", "thinking_blocks", "thinking")
 _CALL_PARTS = ("tool_use", "tool_call", "function_call")
 _DEEPEST_PART = 4
@@ -49,10 +30,6 @@ class Said:
     @property
     def cut(self) -> bool:
         return self.ending is Ending.CUT
-
-
-def ending_of(finish_reason: object) -> Ending:
-    return _ENDINGS.get(str(finish_reason).lower(), Ending.NATURAL)
 
 
 def take_apart(reply: Reply) -> Said:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from tabia.actions import Action, call_action, same
 from tabia.data import Data
 from tabia.files.arm_file import ReplySpec
+from tabia.models.endings import Ending
 from tabia.replies.json_objects import (
     Ambiguous,
     ends_inside_object,
@@ -13,7 +14,7 @@ from tabia.replies.json_objects import (
     leading_object,
     parse_object,
 )
-from tabia.replies.message import Ending, Said
+from tabia.replies.message import Said
 from tabia.replies.written_calls import holds_call
 
 WRITTEN_CALL = (

@@ -14,10 +14,11 @@ from tabia.files.contract import spell, spelling
 from tabia.files.documents import explain
 from tabia.files.positions import Position
 from tabia.files.user_code import UserCode
+from tabia.models.endings import Ending
 from tabia.models.protocol import Reply
 from tabia.replies.json_objects import Ambiguous
 from tabia.replies.legality import Ruling, rule_on
-from tabia.replies.message import Ending, Said, take_apart
+from tabia.replies.message import Said, take_apart
 from tabia.replies.naming import Named, Unnamed, from_calls, from_json
 from tabia.replies.numbers import from_number
 from tabia.text import excerpt

@@ -51,8 +51,7 @@ def _tilted(shares: Array, weights: Array, offsets: Array) -> tuple[Array, Array
     moved = shares + offsets[:, None]
     means = (weights / moved) @ shares / (weights / moved).sum(axis=1)
     ratios = moved / (means + offsets)[:, None]
-    with np.errstate(
-        divide="ignore", invalid="ignore"
-    ):  # far beyond the offset that is wanted, r rounds to 0
+    # Far beyond the offset that is wanted, r rounds to 0.
+    with np.errstate(divide="ignore", invalid="ignore"):
         r, u = np.sqrt(2 * np.log(ratios) @ weights), np.sqrt((1 / ratios - 1) ** 2 @ weights)
         return means, r + np.log(u / r) / r

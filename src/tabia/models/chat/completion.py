@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from tabia.data import Data
 from tabia.models.chat.failures import (
-    MALFORMED_CALL,
     Redact,
     by_status,
     fit_to_keep,
@@ -13,24 +12,8 @@ from tabia.models.chat.failures import (
     words_of,
 )
 from tabia.models.chat.usage import stated_usd, tokens
+from tabia.models.endings import Ending, ending_of
 from tabia.models.protocol import CallFailed, Completion, Reply
-
-_ENDINGS = {
-    MALFORMED_CALL: {
-        *("malformed_function_call", "malformed_response", "unexpected_tool_call", "too_many_tool_calls"),
-        *("malformed_tool_use", "malformed_model_output", MALFORMED_CALL),
-    },
-    "error": {"error", "network_error", "insufficient_system_resource", "abort"},
-    "length": {
-        *("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"),
-        *("compaction", "pause_turn", "continuation"),
-    },
-    "content_filter": {
-        *("content_filter", "content_filtered", "refusal", "sensitive", "guardrail_intervened", "safety"),
-        *("recitation", "blocklist", "prohibited_content", "spii", "language", "error_toxic"),
-    },
-}
-"""Providers' words for the ends that are not natural, the gravest first."""
 
 
 def parsed(text: str) -> object:
@@ -86,17 +69,14 @@ def _reply(choice: Data, redact: Redact) -> Reply:
         if mistake and not _has_output(message):
             return mistake
         message["error"] = fit_to_keep(words_of(error), redact)
-        reasons.append(MALFORMED_CALL if mistake else "error")
+        reasons.append(Ending.BAD_CALL if mistake else Ending.BROKEN_OFF)
     return Reply(message, _ending(reasons))
 
 
 def _ending(reasons: list[object]) -> str:
-    """The gravest of them, or else the first."""
-    words = {str(reason).lower() for reason in reasons}
-    for ending, spellings in _ENDINGS.items():
-        if words & spellings:
-            return ending
-    return str(reasons[0] or "stop")
+    """The gravest of them. A natural end keeps the provider's own word."""
+    ending = ending_of(*reasons)
+    return str(reasons[0] or "stop") if ending in (Ending.CALL, Ending.NATURAL) else ending.value
 
 
 def _has_output(message: Data) -> bool:

@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
+from tabia.models.endings import Ending
 from tabia.models.protocol import CallFailed, Remedy, Reply
 from tabia.text import printable
 
 Redact = Callable[[str], str]
 
 ERROR_LENGTH = 2000
-MALFORMED_CALL = "malformed_call"
 
 _HOPELESS = re.compile("insufficient_quota|credit balance is too low")
 _BAD_KEY = "API_KEY_INVALID"  # Gemini says so with a 400
@@ -70,7 +70,7 @@ def models_mistake(details: str, redact: Redact) -> Reply | None:
     with suppress(ValueError, LookupError, TypeError):
         written = json.loads(details)["error"]["failed_generation"]
         message["content"] = redact(written) if isinstance(written, str) else None
-    return Reply(message, MALFORMED_CALL)
+    return Reply(message, Ending.BAD_CALL.value)
 
 
 def _retry_after(headers: Mapping[str, str], details: str) -> float | None:

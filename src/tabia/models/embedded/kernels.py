@@ -37,7 +37,9 @@ def has_flash_attention() -> bool:
 @cache
 def has_packed_linear() -> bool:
     x = torch.linspace(-1, 1, 16).reshape(2, 8)
-    suited = torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2", False)
+    suited = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith(
+        "AVX"
+    )
     return suited and _gives(lambda: PackedLinear(x, None)(x), x @ x.T)
 
 

@@ -23,7 +23,8 @@ def hardware() -> tuple[str, Any]:
         return "cuda", torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float32
     if torch.backends.mps.is_available():
         return "mps", torch.float32
-    return "cpu", torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # an older torch does not say
+    return "cpu", torch.bfloat16 if capabilities.get("avx512_bf16") else torch.float32
 
 
 def load_weights(source: Source) -> Any:
