@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TABIA := $(BIN)/tabia
-BENCHMARKS ?= startup sampling scale embedded extract report_page congkak_search intervals gates strict_gates findings ablate hunt
+BENCHMARKS ?= startup sampling plan scale embedded extract report_page congkak_search intervals gates strict_gates findings ablate hunt
 FUZZED ?= replies decisions openai tabia kai game-arena mtga
 FUZZ_SECONDS ?= 600
 

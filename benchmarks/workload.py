@@ -23,7 +23,7 @@ CONCURRENCY = 21
 THOUGHT = "the bid is likely true since I hold two fives and a wild one so my opponent needs only one more"
 
 
-def write_eval(path, url, *, samples, models=MODELS, samples_per_request=1):
+def write_eval(path, url, *, samples, models=MODELS, samples_per_request=1, gates=()):
     """The shipped Liar's Dice positions and its three arms, on paid models at `url`."""
     route = {"api_base": url, "price": {"input": 1, "output": 4}, "samples_per_request": samples_per_request}
     keys = {
@@ -35,6 +35,7 @@ def write_eval(path, url, *, samples, models=MODELS, samples_per_request=1):
         "sampling": {"temperature": 0.8, "max_tokens": 400},
         "budget_usd": 100,
         "concurrency": CONCURRENCY,
+        "gates": gates,
     }
     path.write_text(json.dumps(keys, indent=2))
     return path

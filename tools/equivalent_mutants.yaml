@@ -36,9 +36,6 @@ games.magic.combat._knapsack:
   Floats hold these whole numbers exactly.:
   - best = np.zeros(budget + 1, dtype=None)
   - best = np.zeros(budget + 1, )
-gates.judge._reason:
-  A failed gate's value lies strictly outside its bounds.:
-  - return f"{found}; {_moved_most(basis, tally, upward=gate.max is not None and value >= gate.max)}"
 gates.judge.look_at:
   It differs only if two separately computed floats are exactly equal.:
   - settled = wilson(unusable.count, unusable.samples, level)[0] >= gate.max_unusable
@@ -72,15 +69,6 @@ stats.factorial.mixes:
 stats.bounds.shortfall:
   An array of None marks no cell as shared.:
   - return decided(grown, None if (shared is None) and False else np.tile(shared, copies))
-stats.bounds.settled_rates:
-  Both sides have the same length by construction.:
-  - 'for row, n in zip(settled, counts.n, strict=None):'
-  - 'for row, n in zip(settled, counts.n, ):'
-  - 'for row, n in zip(settled, counts.n, strict=False):'
-stats.intervals._origins:
-  The other row makes the array one of integers.:
-  - return None if shared is None else np.array([np.zeros_like(shared, None), np.where(shared, 0, 1)])
-  - return None if shared is None else np.array([np.zeros_like(shared, ), np.where(shared, 0, 1)])
 stats.intervals._difference:
   It differs only if two separately computed floats are exactly equal.:
   - value = 0.0 if abs(value) <= ROUNDING else value
@@ -89,9 +77,6 @@ stats.intervals._welch_half_width:
   - freedom = 1 / sum((v / total) ** 2 / (len(group) - 1) for v, group in zip(variances, groups, strict=None))
   - freedom = 1 / sum((v / total) ** 2 / (len(group) - 1) for v, group in zip(variances, groups, ))
   - freedom = 1 / sum((v / total) ** 2 / (len(group) - 1) for v, group in zip(variances, groups, strict=False))
-stats.intervals._korn_graubard:
-  It differs only if two separately computed floats are exactly equal.:
-  - size = k if np.ptp(rates) <= ROUNDING else mean * (1 - mean) / (float(rates.var(ddof=1)) / k)
 stats.power.likely_rates:
   Both sides have the same length by construction.:
   - rows = zip(np.where(present, rates, means), np.clip(means[:, 0], margin, 1 - margin), strict=None)
