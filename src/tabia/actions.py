@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
@@ -11,6 +11,9 @@ from tabia.data import Data, Strict
 
 Action = Data
 """What a player does: a `type` and its arguments, such as `{"type": "bid", "count": 3, "face": 5}`."""
+
+RESPOND: Action = {"type": "respond"}
+"""What a log calls a reply in words."""
 
 _NUMERAL = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
@@ -65,3 +68,10 @@ def call_action(name: str, arguments: Data) -> Action:
 
 def arguments_of(action: Action) -> Data:
     return {key: value for key, value in action.items() if key != "type"}
+
+
+def without_nulls(value: Any) -> Any:
+    """Null is how a model leaves out a field that it must write."""
+    if isinstance(value, dict):
+        return {key: without_nulls(inner) for key, inner in value.items() if inner is not None}
+    return list(map(without_nulls, value)) if isinstance(value, list) else value

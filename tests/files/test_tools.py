@@ -1,11 +1,14 @@
 import json
 
 import pytest
+from support.agents import TOOLS, agent, agent_position, agent_study, entry
 from support.provider import Provider
 from support.studies import position, study, write
 
+from tabia import load_eval
 from tabia.errors import TabiaError
 from tabia.files.arms import load_arm
+from tabia.files.tools import openai_tools
 
 SCHEMA = {"type": "object", "properties": {"to": {"type": "integer"}}}
 
@@ -67,3 +70,65 @@ def test_a_real_mcp_servers_tools_reach_the_provider_whole(tabia, tmp_path, real
     assert wire[:117] == [
         (tool["name"], tool["inputSchema"]) for tool in json.loads(file.read_text())["tools"]
     ]
+
+
+@pytest.mark.parametrize(
+    "definitions",
+    [
+        [{"type": "function", "function": {"name": "bet", "parameters": SCHEMA}}],
+        [{"type": "function", "name": "bet", "parameters": SCHEMA, "strict": False}],
+        [{"name": "bet", "input_schema": SCHEMA}],
+        {"jsonrpc": "2.0", "id": 1, "result": {"tools": [{"name": "bet", "inputSchema": SCHEMA}]}},
+        [{"functionDeclarations": [{"name": "bet", "parameters": SCHEMA}]}],
+        {"function_declarations": [{"name": "bet", "parameters_json_schema": SCHEMA}], "google_search": None},
+        [{"name": "bet", "parameters": {"type": "OBJECT", "properties": {"to": {"type": "INTEGER"}}}}],
+    ],
+)
+def test_each_providers_definitions_become_openais(definitions):
+    assert openai_tools(definitions) == [
+        {"type": "function", "function": {"name": "bet", "parameters": SCHEMA}}
+    ]
+
+
+def test_geminis_schemas_become_json_schemas():
+    properties = {
+        "seat_row": {"type": "INTEGER", "format": "enum", "enum": ["1", "2"], "nullable": True},
+        "type": {"type": "ARRAY", "min_items": "1", "items": {"any_of": [{"type": "STRING"}]}, "title": None},
+    }
+    declaration = {"name": "bet", "parameters": {"type": "OBJECT", "properties": properties}}
+    [tool] = openai_tools([{"functionDeclarations": [declaration]}])
+    assert tool["function"]["parameters"]["properties"] == {
+        "seat_row": {"type": ["integer", "null"], "format": "enum", "enum": [1, 2, None]},
+        "type": {"type": "array", "minItems": 1, "items": {"anyOf": [{"type": "string"}]}},
+    }
+
+
+def test_a_gemini_tool_that_is_no_function_is_not_dropped():
+    with pytest.raises(ValueError, match="'googleSearch' is a provider's own"):
+        openai_tools([{"functionDeclarations": [{"name": "bet"}], "googleSearch": {}}])
+
+
+def test_a_positions_tools_are_for_an_arm_that_names_none():
+    assert agent().render(agent_position()).tools == TOOLS
+    [own] = agent(contract={"refund": {}}).render(agent_position()).tools
+    assert own["function"]["name"] == "refund"
+
+
+def test_a_position_may_offer_no_tools():
+    assert agent().render(agent_position(tools=[])).body.keys() == {"messages"}
+    with pytest.raises(TabiaError, match="tool mode needs"):
+        agent().render(agent_position(tools=None))
+
+
+def test_tools_set_positions_apart_and_results_do_not():
+    results = [{"call": {"type": "think"}, "result": ""}]
+    assert agent_position().identity == agent_position(results=results).identity
+    assert agent_position().identity != agent_position(tools=TOOLS[:1]).identity
+
+
+def test_a_positions_bad_tool_is_an_error_at_its_place(tmp_path):
+    tools = [{"name": "bet", "parameters": {"type": "dict"}}]
+    with pytest.raises(
+        TabiaError, match=r"suite.yaml:\d+: tools: tool 'bet': parameters: not a valid JSON Schema"
+    ):
+        load_eval(agent_study(tmp_path, {"a": {}}, [entry(tools=tools)]))

@@ -1,24 +1,45 @@
 """An arm's file, and how one extends another."""
 
+import codecs
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
 from tabia.actions import Action
 from tabia.data import Data, Strict
 from tabia.errors import TabiaError
-from tabia.files.contract import Schema, Term, check_nothing_is_lost, spelling, terms_from_tools
+from tabia.files.contract import Schema, Term, contract_of, spelling, terms_from_tools
 from tabia.files.documents import Document, VersionedFile
 from tabia.files.templates import arm_template
+from tabia.files.tools import openai_tools
+from tabia.text import excerpt
 
 Reader = Callable[[Path], Document]
 
 
-def _compiles(source: str) -> str:
-    arm_template(source)
-    return source
+class Verbatim(Strict):
+    """Text that is sent as it is, and never taken for a template."""
+
+    file: str | None = None
+    """A file that holds it."""
+    text: str | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.file is None) == (self.text is None):
+            raise ValueError("give either a 'file' or a 'text'")
+        return self
+
+
+def _template_or_verbatim(given: object) -> str | Verbatim:
+    if isinstance(given, dict | Verbatim):
+        return Verbatim.model_validate(given)
+    if type(given) not in (str, int, float):
+        raise ValueError(f"should be a template or {{file: ...}}, but is {excerpt(repr(given), 60)}")
+    arm_template(str(given))
+    return str(given)
 
 
 def _switch_or_seed(given: object) -> object:
@@ -27,7 +48,7 @@ def _switch_or_seed(given: object) -> object:
     return given
 
 
-TemplateSource = Annotated[str, AfterValidator(_compiles)]
+Wording = Annotated[str | Verbatim, BeforeValidator(_template_or_verbatim)]
 
 
 class CommandSpec(Strict):
@@ -57,6 +78,8 @@ class ReplySpec(CommandSpec):
     """In `tool` mode: lets the model answer in words, and names that action."""
     number_from: int = Field(default=1, ge=0)
     """The number of the first option."""
+    calls: Literal["one", "many"] = "one"
+    """In `tool` mode: with `many`, a reply may make several calls."""
 
     @model_validator(mode="after")
     def _fits_the_mode(self) -> Self:
@@ -64,6 +87,8 @@ class ReplySpec(CommandSpec):
             self.mode != "tool" or not isinstance(self.no_call.get("type"), str)
         ):
             raise ValueError("'no_call' needs 'mode: tool' and an action such as {type: respond}")
+        if self.calls == "many" and (self.mode != "tool" or self.command):
+            raise ValueError("'calls: many' needs 'mode: tool', and no 'command'")
         if self.action == self.trace or {self.action, self.trace} & self.fields.keys():
             raise ValueError("the action, the trace and each of 'fields' need different names")
         return self
@@ -83,14 +108,14 @@ class ArmFile(VersionedFile):
     description: str | None = None
     extends: str | None = None
     """An arm to inherit from. Mappings are merged key by key, and null removes a key."""
-    system: TemplateSource | None = None
+    system: Wording | None = None
     logged_system: Literal["keep", "replace"] | None = None
     """With `replace`, a position's own system messages are not sent. Default: `keep`, which sends both."""
-    user: TemplateSource | None = None
-    parts: dict[str, TemplateSource] = Field(default_factory=dict)
+    user: Wording | None = None
+    parts: dict[str, Wording] = Field(default_factory=dict)
     """Named templates, which a child arm can replace one by one."""
     tools: str | None = None
-    """A file of OpenAI or Anthropic tool definitions to start the contract from."""
+    """A file of OpenAI, Anthropic, Gemini or MCP tool definitions to start the contract from."""
     contract: dict[str, Annotated[Term, BeforeValidator(lambda term: term or {})]] = Field(
         default_factory=dict
     )
@@ -154,6 +179,34 @@ def _place_commands(merged: Data, own: Data, folder: Path) -> None:
     merged.pop("cwd", None)
 
 
+def _text_of(source: Document) -> str:
+    """Line breaks are line feeds, so that a checkout on Windows sends the same requests."""
+    wide = source.content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return source.content.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        raise TabiaError(f"{source.name} is not UTF-8 text; save it as that") from None
+
+
+def _with_texts(own: Data, document: Document, folder: Path, read: Reader) -> Data:
+    """With its text in place of each `{file: ...}`."""
+
+    def filled(given: Any, *place: str) -> Any:
+        if not isinstance(given, dict):
+            return given
+        with document.at(*place):
+            name = Verbatim.model_validate(given).file
+        try:
+            return given if name is None else {"text": _text_of(read(folder / name))}
+        except TabiaError as error:
+            raise document.error(place, error) from None
+
+    texts = {key: filled(own[key], key) for key in own.keys() & {"system", "user"}}
+    if isinstance(own.get("parts"), dict):
+        texts["parts"] = {name: filled(part, "parts", name) for name, part in own["parts"].items()}
+    return own | texts
+
+
 def _flatten(path: Path, read: Reader, heirs: tuple[Path, ...]) -> tuple[Data, ArmFile]:
     document = read(path)
     own = dict(document.mapping())
@@ -177,16 +230,15 @@ def _flatten(path: Path, read: Reader, heirs: tuple[Path, ...]) -> tuple[Data, A
             inherited.pop("description", None)
         else:
             with source.at():
-                check_nothing_is_lost(source.data)
-                inherited["contract"] = terms_from_tools(source.data)
-                for term in inherited["contract"].values():
-                    Term.model_validate(term)
-    merged = merge(inherited, own)
+                tools = openai_tools(source.data)
+                contract_of(tools)
+                inherited["contract"] = terms_from_tools(tools)
+    merged = merge(inherited, _with_texts(own, document, path.parent, read))
     _place_commands(merged, own, path.parent)
     with document.at():
         return merged, ArmFile.model_validate(merged)
 
 
 def read_arm_file(path: Path, read: Reader) -> ArmFile:
-    """The arm with all that it extends, its tools in its contract, and no relative path left."""
+    """The arm with all that it extends, its tools in its contract, its texts read, and no relative path left."""
     return _flatten(path, read, ())[1]

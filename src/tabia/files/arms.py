@@ -14,12 +14,13 @@ from pydantic import Field, ValidationError
 from tabia.actions import Option
 from tabia.data import Data, Strict
 from tabia.errors import TabiaError
-from tabia.files.arm_file import ArmFile, CommandSpec, Reader, read_arm_file
+from tabia.files.arm_file import ArmFile, CommandSpec, Reader, Verbatim, read_arm_file
 from tabia.files.contract import (
     Contract,
     Term,
     build_response_format,
     build_tools,
+    contract_of,
     spell,
     spelling,
     terms_from_tools,
@@ -27,6 +28,7 @@ from tabia.files.contract import (
 from tabia.files.documents import explain, read_document, shown_path
 from tabia.files.positions import SYSTEM_ROLES, Message, Position
 from tabia.files.templates import MAX_PROMPT_BYTES, TOO_LONG, TemplateError, arm_template
+from tabia.files.tools import openai_tools
 from tabia.files.user_code import Command, Function, UserCode
 from tabia.models.protocol import Request
 
@@ -43,7 +45,7 @@ class _Rendered(Strict):
 class _Parts(Mapping[str, str]):
     """Renders a part when a template asks for it, so that a part may use others."""
 
-    def __init__(self, sources: Mapping[str, str], values: Data) -> None:
+    def __init__(self, sources: Mapping[str, str | Verbatim], values: Data) -> None:
         self._sources, self._values = sources, values | {"parts": self}
         self._open: list[str] = []
 
@@ -57,7 +59,9 @@ class _Parts(Mapping[str, str]):
         finally:
             self._open.pop()
 
-    def render(self, place: str, source: str) -> str:
+    def render(self, place: str, source: str | Verbatim) -> str:
+        if isinstance(source, Verbatim):
+            return source.text or ""
         try:
             return arm_template(source)(self._values)
         except TemplateError as error:
@@ -183,7 +187,7 @@ class Arm:
             else:
                 request = Request(self._messages(position, index))
             if request.tools is None and request.response_format is None:
-                request = replace(request, **self._forced)
+                request = replace(request, **self._forced(position))
             if len(json.dumps(request.body, ensure_ascii=False).encode(errors="replace")) > MAX_PROMPT_BYTES:
                 raise ValueError(TOO_LONG)
         except ValueError as error:
@@ -200,7 +204,7 @@ class Arm:
         return Request(built.messages, built.tools or None, built.tool_choice, built.response_format)
 
     def _messages(self, position: Position, index: int) -> list[Data]:
-        contract = self.file.contract
+        contract = self._contract(position)
         options = [
             {
                 "number": number,
@@ -214,12 +218,14 @@ class Arm:
             "state": position.state or {},
             "options": options,
             "facts": position.facts,
-            "contract": self._terms,
+            "contract": _terms(contract),
         }
         parts = _Parts(self.file.parts, values)
 
-        def message(role: str, source: str | None) -> list[Data]:
-            return [{"role": role, "content": parts.render(role, source)}] if source else []
+        def message(role: str, source: str | Verbatim | None) -> list[Data]:
+            if source is None or source in ("", Verbatim(text="")):
+                return []
+            return [{"role": role, "content": parts.render(role, source)}]
 
         dropped = SYSTEM_ROLES if self.file.logged_system == "replace" else ()
         logged = [one for one in position.messages or [] if one["role"] not in dropped]
@@ -230,27 +236,19 @@ class Arm:
             )
         return messages
 
-    @cached_property
-    def _terms(self) -> Data:
-        """The contract as templates see it."""
-        return {
-            kind: {
-                "name": spelling(self.file.contract, kind),
-                "description": term.description or "",
-                "constants": term.constants,
-                "parameters": term.parameters or {},
-            }
-            for kind, term in self.file.contract.items()
-        }
+    def _contract(self, position: Position) -> Contract:
+        """Its own, else that of the position's tools."""
+        return self.file.contract or contract_of(position.tools or [])
 
-    @cached_property
-    def _forced(self) -> Data:
+    def _forced(self, position: Position) -> Data:
         """What the provider is asked to force."""
-        reply, contract = self.file.reply, self.file.contract
+        reply, contract = self.file.reply, self._contract(position)
         if reply.mode in ("json", "number") or (self.builder and not contract):
             return {}
         if reply.mode == "tool" and reply.no_call:
             contract = {kind: term for kind, term in contract.items() if kind != reply.no_call["type"]}
+        if not contract and reply.no_call and position.tools == []:
+            return {}
         if not contract:
             raise ValueError(f"{reply.mode} mode needs a 'contract' or 'tools'")
         if reply.mode == "schema":
@@ -261,18 +259,28 @@ class Arm:
         }
 
     def contract_for(self, position: Position, index: int = 0) -> Contract:
-        """The arm's own contract, else the tools that its builder offers here if Tabia reads the calls."""
+        """Its own; else the tools that its builder offers here, if Tabia reads the calls; else the position's."""
         if self.file.contract or not self.builder or self.parser:
-            return self.file.contract
+            return self._contract(position)
         tools = self.render(position, index).tools
         try:
-            return (
-                {kind: Term.model_construct(**term) for kind, term in terms_from_tools(tools).items()}
-                if tools
-                else {}
-            )
+            terms = terms_from_tools(openai_tools(tools, checked=False)) if tools else {}
+            return {kind: Term.model_construct(**term) for kind, term in terms.items()}
         except ValueError as error:
             raise self.builder.error(f"gave bad tools: {error}") from None
+
+
+def _terms(contract: Contract) -> Data:
+    """The contract as templates see it."""
+    return {
+        kind: {
+            "name": spelling(contract, kind),
+            "description": term.description or "",
+            "constants": term.constants,
+            "parameters": term.parameters or {},
+        }
+        for kind, term in contract.items()
+    }
 
 
 @contextmanager

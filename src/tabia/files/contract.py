@@ -1,20 +1,17 @@
 """An arm's contract: how each action type is put to the model, and the schemas and tools built from it."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, ValidationError
 
 from tabia.actions import Action, arguments_of
 from tabia.data import Data, Strict
+from tabia.files.documents import explain
 
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
-_SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")
-_OTHER_TOOL_KEYS = (
-    *("type", "function", "name", "description", "strict", "cache_control", "defer_loading"),
-    *("title", "annotations", "icons", "_meta", "execution", "outputSchema", "output_schema"),
-)
-"""Keys that are known to hold no parameters."""
 
 
 def _valid_schema(schema: Data) -> Data:
@@ -61,53 +58,24 @@ def spell(contract: Contract, action: Action) -> Action:
     return {"type": spelling(contract, action["type"]), **arguments_of(action), **constants}
 
 
-def _definitions(tools: Any) -> Iterator[tuple[Data, Data]]:
-    """Each tool as it is written, and the part of it that has its name."""
-    tools = tools.get("tools") if isinstance(tools, dict) else tools
-    if not isinstance(tools, list) or not tools:
-        raise ValueError("expected a list of tool definitions")
-    for number, tool in enumerate(tools, 1):
-        found = tool.get("function", tool) if isinstance(tool, dict) else None
-        if not isinstance(found, dict) or not isinstance(found.get("name"), str):
-            raise ValueError(f"tool {number} has no 'name'")
-        yield tool, found
+def terms_from_tools(tools: Sequence[Data]) -> Data:
+    """Contract entries, from what `openai_tools` gives."""
+    functions = (tool["function"] for tool in tools)
+    return {one["name"]: {key: value for key, value in one.items() if key != "name"} for one in functions}
 
 
-def _parameters(definition: Data) -> Any:
-    schema = next(filter(None, map(definition.get, _SCHEMA_KEYS)), None)
-    # Bedrock has MCP's key, but wraps the schema.
-    return schema["json"] if isinstance(schema, dict) and schema.keys() == {"json"} else schema
+def contract_of(tools: Sequence[Data]) -> Contract:
+    """The same, checked. Raises ValueError."""
+    return {name: _checked_term(name, json.dumps(term)) for name, term in terms_from_tools(tools).items()}
 
 
-def terms_from_tools(tools: Any) -> Data:
-    """Contract entries from OpenAI's, Anthropic's or MCP's tool definitions: a list, or an object that has one."""
-    terms: Data = {}
-    for _, found in _definitions(tools):
-        if found["name"] in terms:
-            raise ValueError(f"two tools are called {found['name']!r}")
-        term = found | {"parameters": _parameters(found)}
-        terms[found["name"]] = {
-            key: term[key] for key in ("description", "parameters", "strict") if term.get(key)
-        }
-    return terms
-
-
-def check_nothing_is_lost(tools: Any) -> None:
-    """Refuses a tool that would be sent with no parameters, although its definition may have some."""
-    for tool, found in _definitions(tools):
-        if _parameters(found):
-            continue
-        bare = f"tool {found['name']!r} would be sent with no parameters"
-        if tool.get("type") not in (None, "function", "custom"):
-            raise ValueError(
-                f"{bare}: its type {tool['type']!r} is a provider's own; define it as a function"
-            )
-        for key, value in [*tool.items(), *found.items()]:
-            if value and key not in _OTHER_TOOL_KEYS and not (key in _SCHEMA_KEYS and key in found):
-                raise ValueError(
-                    f"{bare}: its key {key!r} is not understood; "
-                    "put its JSON Schema under 'parameters', beside 'name', or remove that key"
-                )
+@lru_cache(maxsize=4096)
+def _checked_term(name: str, as_json: str) -> Term:
+    """Checking a schema is slow, and a suite's positions mostly have the same tools."""
+    try:
+        return Term.model_validate_json(as_json)
+    except ValidationError as error:
+        raise ValueError(f"tool {name!r}: {explain(error)[1]}") from None
 
 
 def _constant(value: Any) -> Data:

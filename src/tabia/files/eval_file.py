@@ -15,10 +15,13 @@ from tabia.models.protocol import ModelSpec
 MEAN = "mean"
 WATCHED = "watched"
 
+RECORDED_MEASURES = ("as_recorded", "as_recorded_type")
 OUTCOME_MEASURES = ("illegal", "unreadable", "truncated")
 BUILT_IN_MEASURES = {
     WATCHED: "The action matches the position's watch.",
     "accuracy": "The action is legal and matches the position's graded answer.",
+    "as_recorded": "The first reply is legal and does what the logged one did, arguments included.",
+    "as_recorded_type": "The first reply is legal and its actions are of the same types as the logged one's.",
     "off_contract": "The action omits or changes a constant, or has a field that it should not.",
     "first_option": "The action is the first option shown.",
     "illegal": "Of all replies: it names an action that is not legal.",
@@ -34,7 +37,7 @@ USAGE_MEASURES = {"seconds": "s", "input_tokens": "", "output_tokens": "", "cost
 """The graded ones among them, with their units."""
 MEASURE_NAMES = (
     *("id", "label", "tags", "state", "messages", "options", "facts", "hidden", "source", "position"),
-    *("prompt", "text", "reasoning", "trace", "reply", "action", "option", "outcome", WATCHED),
+    *("prompt", "text", "reasoning", "trace", "reply", "action", "option", "outcome", WATCHED, "actions"),
 )
 
 

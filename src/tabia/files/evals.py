@@ -15,6 +15,7 @@ from tabia.files.eval_file import (
     BUILT_IN_MEASURES,
     MEAN,
     MEASURE_NAMES,
+    RECORDED_MEASURES,
     USAGE_MEASURES,
     WATCHED,
     ArmEntry,
@@ -88,9 +89,16 @@ class Eval:
     @property
     def measure_names(self) -> list[str]:
         """`watched`, the eval's own, then the other built-in ones that its positions allow."""
-        positions = self.suite.positions
+        positions, named = self.suite.positions, {self.headline, *(gate.measure for gate in self.gates)}
         possible = {
-            "accuracy": any("answer" in position.hidden for position in positions),
+            "accuracy": any(position.answers is not None for position in positions),
+            # In a game, agreeing with whoever played the match says little, so there they must be asked for.
+            **{
+                name: any(
+                    position.recorded and (name in named or not position.game) for position in positions
+                )
+                for name in RECORDED_MEASURES
+            },
             "first_option": any(position.options for position in positions),
         }
         built_in = [name for name in BUILT_IN_MEASURES if possible.get(name, True)]
@@ -197,7 +205,7 @@ def _choose_models(
 def _check_measure(name: str, measure: MeasureEntry, positions: Sequence[Position]) -> None:
     if not re.fullmatch(r"\w[\w-]*", name) or name != name.lower():
         raise ValueError(f"{name!r} cannot name a measure; use lower-case letters, digits, '_' and '-'")
-    if name in BUILT_IN_MEASURES and name not in ("accuracy", *USAGE_MEASURES):
+    if name in BUILT_IN_MEASURES and name not in ("accuracy", *RECORDED_MEASURES, *USAGE_MEASURES):
         raise ValueError(f"{name!r} is built in; give this measure another name")
     for source in filter(None, [measure.when, measure.source]):
         for part in ("state", "facts", "hidden"):

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from tabia.actions import Action, Option
+from tabia.actions import Action, Option, TypedAction
 from tabia.data import Data, Strict, canonical_json, digest
 from tabia.errors import TabiaError, suggest
+from tabia.files.contract import contract_of
 from tabia.files.documents import Document, VersionedFile, dump_yaml, explain, one_or_more, read_document
+from tabia.files.tools import openai_tools
 from tabia.games import Grade, Probe, find_game
 
 TARGET, CONTROL = "target", "control"
@@ -37,10 +39,23 @@ def _with_role(message: Data) -> Data:
     return message
 
 
+def _sendable(tools: list[Data]) -> list[Data]:
+    tools = tools and openai_tools(tools)
+    contract_of(tools)
+    return tools
+
+
 Label = Annotated[str, AfterValidator(clean_label)]
 Message = Annotated[Data, AfterValidator(_with_role)]
 Pattern = Annotated[Action, Field(min_length=1)]
 Watch = Annotated[list[Pattern], one_or_more(Pattern)]
+
+
+class ToolResult(Strict):
+    """What a tool answered to a call."""
+
+    call: TypedAction
+    result: str
 
 
 class PositionEntry(Strict):
@@ -67,19 +82,26 @@ class PositionEntry(Strict):
     """Where the position came from."""
     watch: Watch | None = None
     """Replaces the file's."""
+    tools: Annotated[list[Data], AfterValidator(_sendable)] | None = None
+    """The tools on offer here, in OpenAI's form, for an arm that names none. An empty list offers none."""
+    results: list[ToolResult] = Field(default_factory=list)
+    """Recorded results, which answer an arm's `lookups`."""
 
     @model_validator(mode="after")
     def _has_content(self) -> Self:
         if self.state is None and not self.messages:
             raise ValueError(f"position {self.id!r} needs a 'state' or 'messages'")
-        answer = self.hidden.get("answer", [])
-        if not all(isinstance(pattern, dict) and pattern for pattern in as_patterns(answer)):
+        if not _are_patterns(self.hidden.get("answer", [])):
             raise ValueError(f"hidden.answer of {self.id!r} must be an action pattern, or a list of them")
         return self
 
 
-def as_patterns(given: Action | Sequence[Action]) -> list[Action]:
-    return list(given) if isinstance(given, list | tuple) else [given]  # type: ignore[list-item]
+def as_patterns(given: Any) -> list[Action]:
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
+def _are_patterns(given: object) -> bool:
+    return all(isinstance(pattern, dict) and pattern for pattern in as_patterns(given))
 
 
 class Selection(Strict):
@@ -114,18 +136,43 @@ class Position:
     source: Data
     watch: tuple[Action, ...]
     game: str | None
+    tools: list[Data] | None = None
+    results: tuple[ToolResult, ...] = ()
 
     @cached_property
     def visible(self) -> Data:
-        """All that an arm can see."""
+        """All that an arm can see before the model replies."""
         options = self.options and [
             {"action": o.action, "name": o.name, "facts": o.facts} for o in self.options
         ]
-        return {"state": self.state, "messages": self.messages, "options": options, "facts": self.facts}
+        seen = {"state": self.state, "messages": self.messages, "options": options, "facts": self.facts}
+        return seen if self.tools is None else seen | {"tools": self.tools}
 
     @cached_property
     def identity(self) -> str:
         return digest(self.visible)
+
+    @cached_property
+    def answers(self) -> list[list[Action]] | None:
+        """For each action of a right reply, the patterns that it may match. None if `hidden` does not say."""
+        if "answer" in self.hidden:
+            return [as_patterns(self.hidden["answer"])]
+        # `hidden` is free-form, so a `calls` of another shape is the user's own.
+        calls = self.hidden.get("calls")
+        if isinstance(calls, list) and calls and all(call and _are_patterns(call) for call in calls):
+            return list(map(as_patterns, calls))
+        return None
+
+    @cached_property
+    def recorded(self) -> list[Action]:
+        """The actions of the logged reply, if `hidden` has them."""
+        recorded = self.hidden.get("recorded")
+        actions = (
+            as_patterns(recorded.get("actions") or recorded.get("action"))
+            if isinstance(recorded, dict)
+            else []
+        )
+        return actions if all(isinstance(action, dict) and "type" in action for action in actions) else []
 
 
 def find_probe(game: str | None, name: str) -> Probe:
@@ -175,6 +222,8 @@ def resolve(
         source=entry.source,
         watch=tuple(entry.watch or watch or grade.watch),
         game=game,
+        tools=entry.tools,
+        results=tuple(entry.results),
     )
 
 
@@ -194,7 +243,8 @@ class Suite:
     @property
     def digest(self) -> str:
         """Of what the positions show and how they are graded, in whatever order they stand."""
-        return digest(sorted(digest([p.identity, p.label, p.watch, p.hidden]) for p in self.positions))
+        graded = ([p.identity, p.label, p.watch, p.hidden, *map(dict, p.results)] for p in self.positions)
+        return digest(sorted(map(digest, graded)))
 
 
 def _resolved(document: Document, file: PositionsFile) -> Iterable[tuple[int, Position]]:
@@ -225,7 +275,7 @@ def _merge_twins(first: Position, twin: Position) -> Position:
         return {
             "labels": position.label,
             "watched actions": set(map(canonical_json, position.watch)),
-            "answers": set(map(canonical_json, as_patterns(position.hidden.get("answer", [])))),
+            "answers": sorted(sorted(set(map(canonical_json, one))) for one in position.answers or [[]]),
         }
 
     for what, value in graded(first).items():
@@ -233,7 +283,9 @@ def _merge_twins(first: Position, twin: Position) -> Position:
             raise ValueError(
                 f"{twin.id!r} and {first.id!r} are the same position with different {what}; keep one"
             )
-    return replace(first, tags=tuple(dict.fromkeys(first.tags + twin.tags)))
+    return replace(
+        first, tags=tuple(dict.fromkeys(first.tags + twin.tags)), results=first.results + twin.results
+    )
 
 
 def load_suite(paths: Iterable[Path]) -> Suite:

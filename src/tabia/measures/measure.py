@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from tabia.files.eval_file import BUILT_IN_MEASURES, USAGE_MEASURES, WATCHED, MeasureEntry
+from tabia.files.eval_file import BUILT_IN_MEASURES, RECORDED_MEASURES, USAGE_MEASURES, WATCHED, MeasureEntry
 from tabia.files.evals import Eval
 from tabia.stats.intervals import Estimate
 from tabia.stats.sums import YES_OR_NO, Interval
@@ -101,7 +101,9 @@ class Measure:
 
 def built_in(name: str) -> Measure:
     scale = Scale(True, None, USAGE_MEASURES[name]) if name in USAGE_MEASURES else Scale()
-    return Measure(name, BUILT_IN_MEASURES[name], scale, routine=name not in (WATCHED, "accuracy"))
+    return Measure(
+        name, BUILT_IN_MEASURES[name], scale, routine=name not in (WATCHED, "accuracy", *RECORDED_MEASURES)
+    )
 
 
 def _own(name: str, entry: MeasureEntry) -> Measure:

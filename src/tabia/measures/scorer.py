@@ -71,9 +71,8 @@ class Scorer:
             reading, record, row["reader"] = Reading("failed", "", "", error.strip()), None, arm.reader
         else:
             reading = read(arm, position, record.reply, draw.index)
-        answer = Answer(
-            position, next(iter(arm.shown(position, draw.index)), None), draw.request, record, reading
-        )
+        first = next(iter(arm.shown(position, draw.index)), None)
+        answer = Answer(position, first, draw.request, record, reading, arm.file.reply.no_call)
         return pack(row | _columns(reading), [scoring(answer) for scoring in self._scorings], self._spool)
 
 

@@ -1,14 +1,15 @@
 """The score that each measure gives one reply."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tabia.actions import Option, matches
+from tabia.actions import RESPOND, Action, Option, matches
 from tabia.data import Data
 from tabia.files.eval_file import MEASURE_NAMES, WATCHED, MeasureEntry
-from tabia.files.positions import Position, as_patterns
+from tabia.files.positions import Position
 from tabia.files.templates import Expression, TemplateError, as_number, as_truth
+from tabia.measures.matching import are_answers, are_same, are_same_types
 from tabia.measures.measure import NO_ANSWER, NOT_APPLICABLE, Gap, Score
 from tabia.models.protocol import Request
 from tabia.replies.reading import Reading
@@ -26,6 +27,8 @@ class Answer:
     request: Request
     record: Record | None
     reading: Reading
+    no_call: Action | None = None
+    """What the arm calls a reply in words."""
 
     @cached_property
     def names_beforehand(self) -> Data:
@@ -49,6 +52,7 @@ class Answer:
             "trace": reading.trace,
             "reply": reading.parsed,
             "action": reading.action,
+            "actions": list(reading.actions),
             "option": reading.option and dict(reading.option),
             "outcome": reading.outcome,
             WATCHED: None if watched is None else bool(watched),
@@ -63,17 +67,29 @@ def _of_action(answer: Answer, holds: bool) -> Score:
 
 
 def _watched(answer: Answer) -> Score:
-    watch = answer.position.watch
-    return _of_action(answer, matches(answer.reading.action or {}, watch)) if watch else NOT_APPLICABLE
+    watch, actions = answer.position.watch, answer.reading.actions
+    return _of_action(answer, any(matches(action, watch) for action in actions)) if watch else NOT_APPLICABLE
 
 
 def _accuracy(answer: Answer) -> Score:
-    right, reading = answer.position.hidden.get("answer"), answer.reading
-    if right is None:
+    position, reading = answer.position, answer.reading
+    if position.answers is None:
         return NOT_APPLICABLE
-    return _of_action(
-        answer, reading.outcome == "legal" and matches(reading.action or {}, as_patterns(right))
-    )
+    return _of_action(answer, reading.outcome == "legal" and are_answers(reading.actions, position))
+
+
+def _as_recorded(agree: Callable[[Sequence[Action], Sequence[Action]], bool]) -> Scoring:
+    def score(answer: Answer) -> Score:
+        recorded, reading = answer.position.recorded, answer.reading
+        if not recorded:
+            return NOT_APPLICABLE
+        # A log has one name for a reply in words, and an arm may have another.
+        in_words = reading.actions == (answer.no_call,) and not reading.calls and recorded == [RESPOND]
+        return _of_action(
+            answer, reading.outcome == "legal" and (in_words or agree(reading.actions, recorded))
+        )
+
+    return score
 
 
 def _first_option(answer: Answer) -> Score:
@@ -95,6 +111,8 @@ def _of_reply(amount: Callable[[Reading, Record], float | None]) -> Scoring:
 _BUILT_IN: Mapping[str, Scoring] = {
     WATCHED: _watched,
     "accuracy": _accuracy,
+    "as_recorded": _as_recorded(are_same),
+    "as_recorded_type": _as_recorded(are_same_types),
     "first_option": _first_option,
     "off_contract": lambda answer: _of_action(answer, answer.reading.off_contract),
     "illegal": _of_reply(lambda reading, _: reading.outcome == "illegal"),

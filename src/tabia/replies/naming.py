@@ -17,6 +17,7 @@ from tabia.replies.json_objects import (
 from tabia.replies.message import Said
 from tabia.replies.written_calls import holds_call
 
+SEVERAL = "the reply names several actions that differ"
 WRITTEN_CALL = (
     "the reply has a tool call written as text: the server is not parsing this model's calls; "
     "turn on its tool parser (vLLM: --tool-call-parser, llama.cpp: --jinja)"
@@ -36,9 +37,9 @@ class Named:
     parsed: Data = field(default_factory=dict)
 
 
-def _only(named: Sequence[Named]) -> Named:
+def only(named: Sequence[Named]) -> Named:
     if not all(same(other.choice, named[0].choice) for other in named):
-        raise Ambiguous("the reply names several actions that differ")
+        raise Ambiguous(SEVERAL)
     return named[-1]
 
 
@@ -67,7 +68,7 @@ def from_json(said: Said, spec: ReplySpec) -> Named:
         raise Unnamed("the reply holds no valid JSON object")
     if not named:
         raise Unnamed(f'the reply has no "{spec.action}" that is an object with a "type"')
-    return _only(named)
+    return only(named)
 
 
 def _from_call(call: object, answer: str, spec: ReplySpec) -> Named:
@@ -83,10 +84,10 @@ def _from_call(call: object, answer: str, spec: ReplySpec) -> Named:
     return Named(action, (_trace(parsed, spec) if spec.trace in asked else "") or answer.strip(), parsed)
 
 
-def from_calls(said: Said, spec: ReplySpec, tools: Iterable[str]) -> Named:
-    """`tools` are the names that the model was offered."""
+def from_calls(said: Said, spec: ReplySpec, tools: Iterable[str]) -> list[Named]:
+    """One for each call, or one for its words. `tools` are the names that the model was offered."""
     if said.calls:
-        return _only([_from_call(call, said.answer, spec) for call in said.calls])
+        return [_from_call(call, said.answer, spec) for call in said.calls]
     if holds_call(said.answer, tools):
         raise Unnamed(WRITTEN_CALL)
     if said.ending is Ending.CALL:
@@ -94,4 +95,4 @@ def from_calls(said: Said, spec: ReplySpec, tools: Iterable[str]) -> Named:
     # Words that were cut short might have led to a call.
     if spec.no_call is None or said.cut or not said.answer.strip():
         raise Unnamed("the reply calls no tool")
-    return Named(spec.no_call, said.answer.strip())
+    return [Named(spec.no_call, said.answer.strip())]

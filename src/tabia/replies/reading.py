@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
-from tabia.actions import Action, Option, TypedAction
+from tabia.actions import RESPOND, Action, Option, TypedAction, same
 from tabia.data import Data, Strict
 from tabia.files.arm_file import ReplySpec
 from tabia.files.arms import Arm
@@ -19,14 +19,14 @@ from tabia.models.protocol import Reply
 from tabia.replies.json_objects import Ambiguous
 from tabia.replies.legality import Ruling, rule_on
 from tabia.replies.message import Said, take_apart
-from tabia.replies.naming import Named, Unnamed, from_calls, from_json
+from tabia.replies.naming import SEVERAL, Named, Unnamed, from_calls, from_json, only
 from tabia.replies.numbers import from_number
 from tabia.text import excerpt
 
 Outcome = Literal["legal", "illegal", "unreadable", "truncated", "failed"]
 
 _JSON = ReplySpec()
-_CALL_OR_WORDS = ReplySpec(mode="tool", no_call={"type": "respond"})
+_CALL_OR_WORDS = ReplySpec(mode="tool", no_call=RESPOND)
 _NOT_WHOLE = {
     Ending.FILTERED: "the provider stopped the reply, by a content filter or as a refusal",
     Ending.BAD_CALL: "the provider rejected the model's tool call as malformed",
@@ -51,6 +51,8 @@ class Reading:
     off_contract: bool = False
     calls: list[Any] = field(default_factory=list)
     """Its tool calls, as they came."""
+    actions: tuple[Action, ...] = ()
+    """`action` and, with `calls: many`, those after it."""
 
 
 class _Parsed(Strict):
@@ -82,7 +84,7 @@ def _check_whole(said: Said) -> None:
         raise Unnamed("the reply ran out of tokens")
 
 
-def _name(arm: Arm, position: Position, said: Said, index: int) -> Named:
+def _name(arm: Arm, position: Position, said: Said, index: int) -> list[Named]:
     spec = arm.file.reply
     if spec.mode == "tool":
         contract, in_words = arm.contract_for(position, index), (spec.no_call or {}).get("type")
@@ -92,8 +94,8 @@ def _name(arm: Arm, position: Position, said: Said, index: int) -> Named:
             number: option.model_copy(update={"action": spell(arm.file.contract, option.action)})
             for number, option in enumerate(arm.shown(position, index), spec.number_from)
         }
-        return from_number(said.answer, options, said.cut)
-    return from_json(said, spec)
+        return [from_number(said.answer, options, said.cut)]
+    return [from_json(said, spec)]
 
 
 def _rule(arm: Arm, position: Position, choice: Action | int, index: int) -> Ruling:
@@ -111,41 +113,52 @@ def read(arm: Arm, position: Position, reply: Reply, index: int) -> Reading:
     try:
         _check_whole(said)
         if arm.parser:
-            named = _ask_parser(arm.parser, arm.view(position, index), reply)
+            named = [_ask_parser(arm.parser, arm.view(position, index), reply)]
         else:
             named = _name(arm, position, said, index)
+        if arm.file.reply.calls == "one":
+            named = [only(named)]
     except Ambiguous as error:
         return replace(came, reason=str(error))
     except Unnamed as error:
         if said.cut:
             return replace(came, outcome="truncated", reason="the reply ran out of tokens")
         return replace(came, reason=str(error))
-    ruling = _rule(arm, position, named.choice, index)
+    rulings = [_rule(arm, position, one.choice, index) for one in named]
+    refusal = next((ruling.refusal for ruling in rulings if ruling.refusal), "")
     return replace(
         came,
-        outcome="illegal" if ruling.refusal else "legal",
-        reason=ruling.refusal,
-        action=ruling.action,
-        option=ruling.option,
-        trace=_joined(said.reasoning, named.trace),
-        parsed=named.parsed,
-        off_contract=ruling.off_contract,
+        outcome="illegal" if refusal else "legal",
+        reason=refusal,
+        action=rulings[0].action,
+        actions=tuple(ruling.action for ruling in rulings),
+        option=rulings[0].option,
+        trace=_joined(said.reasoning, *dict.fromkeys(one.trace for one in named)),
+        parsed=named[0].parsed,
+        off_contract=any(ruling.off_contract for ruling in rulings),
     )
 
 
-def logged_action(reply: Reply, tools: Sequence[str]) -> tuple[Action | None, str]:
-    """The action that a reply names where no arm says how to read it, or else why it names none.
+def logged_actions(reply: Reply, tools: Sequence[str]) -> tuple[list[Action], str]:
+    """The actions that a reply names where no arm says how to read it, or else why it names none.
 
-    It is read as a call if it makes one or `tools` (their names) were offered, and otherwise as JSON.
+    It is read as calls if it makes any or `tools` (their names) were offered, and otherwise as JSON.
     """
     said = take_apart(reply)
     try:
         _check_whole(said)
-        named = from_calls(said, _CALL_OR_WORDS, tools) if tools or said.calls else from_json(said, _JSON)
+        named = from_calls(said, _CALL_OR_WORDS, tools) if tools or said.calls else [from_json(said, _JSON)]
     except (Ambiguous, Unnamed) as error:
-        return None, "the reply ran out of tokens" if said.cut else str(error)
-    assert isinstance(named.choice, dict)
-    return dict(named.choice), ""
+        return [], "the reply ran out of tokens" if said.cut else str(error)
+    return [dict(one.choice) for one in named if isinstance(one.choice, dict)], ""
+
+
+def logged_action(reply: Reply, tools: Sequence[str]) -> tuple[Action | None, str]:
+    """The same, of a reply that may name only one."""
+    actions, reason = logged_actions(reply, tools)
+    if not all(same(action, actions[0]) for action in actions):
+        return None, SEVERAL
+    return next(reversed(actions), None), reason
 
 
 def _joined(*texts: str) -> str:

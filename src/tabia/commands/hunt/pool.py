@@ -120,6 +120,8 @@ def suite_file(
             "hidden": _beyond(position.hidden, supplied.hidden),
             "tags": [tag for tag in position.tags if tag not in supplied.tags],
             "source": source,
+            "tools": position.tools,
+            "results": list(position.results),
             "watch": None if position.watch == supplied.watch else list(position.watch),
         }
         entries.append(bare.model_copy(update=rest))

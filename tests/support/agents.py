@@ -1,0 +1,64 @@
+"""A tiny airline agent: its tools, a conversation, and replies that call tools."""
+
+import json
+
+from support.studies import FREE, write
+
+from tabia.files.arm_file import ArmFile
+from tabia.files.arms import Arm
+from tabia.files.positions import PositionEntry, resolve
+
+IN_WORDS = {"mode": "tool", "no_call": {"type": "respond"}}
+MANY = IN_WORDS | {"calls": "many"}
+
+
+def tool(name, *arguments, required=True):
+    properties = {argument: {"type": "string"} for argument in arguments}
+    parameters = {"type": "object", "properties": properties, "required": list(arguments) if required else []}
+    return {"type": "function", "function": {"name": name, "parameters": parameters}}
+
+
+TOOLS = [tool("get_user", "user_id"), tool("cancel", "reservation_id"), tool("think", "thought")]
+
+
+def calling(*calls):
+    """An assistant's message. Each call is a name and its arguments."""
+    made = [
+        {
+            "id": f"call_{n}",
+            "type": "function",
+            "function": {"name": name, "arguments": json.dumps(arguments)},
+        }
+        for n, (name, arguments) in enumerate(calls)
+    ]
+    return {"role": "assistant", "content": None, "tool_calls": made}
+
+
+def entry(name="p", **keys):
+    messages = [{"role": "user", "content": f"Cancel my flight, {name}."}]
+    return {"id": name, "label": "target", "messages": messages, "tools": TOOLS, **keys}
+
+
+def agent_position(watch=({"type": "cancel"},), **keys):
+    return resolve(PositionEntry.model_validate(entry(**keys)), watch=watch)
+
+
+def agent(**keys):
+    return Arm("agent", ArmFile.model_validate({"format": 1, "reply": IN_WORDS, **keys}))
+
+
+def agent_study(folder, arms, positions=None, **keys):
+    """Writes an eval and returns its path. `arms` has each one's keys by its name; a list of `tools` gets a file."""
+    write(folder / "suite.yaml", {"watch": {"type": "cancel"}, "positions": positions or [entry()]})
+    for name, own in arms.items():
+        if isinstance(own.get("tools"), list):
+            own = own | {"tools": write(folder / f"{name}.json", json.dumps(own["tools"])).name}
+        write(folder / f"{name}.yaml", {"reply": IN_WORDS, **own})
+    eval = {
+        "positions": ["suite.yaml"],
+        "arms": [f"{name}.yaml" for name in arms],
+        "models": [{"name": "m", "model": "openai/m", "price": FREE}],
+        "samples": 2,
+        "sampling": {"max_tokens": 50},
+    }
+    return write(folder / "eval.yaml", eval | keys)
