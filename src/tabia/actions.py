@@ -66,6 +66,11 @@ def call_action(name: str, arguments: Data) -> Action:
     return {"type": name, **{"type_" if key == "type" else key: value for key, value in arguments.items()}}
 
 
+def call_arguments(action: Action) -> Data:
+    """The arguments of the call that an action stands for."""
+    return {"type" if key == "type_" else key: value for key, value in arguments_of(action).items()}
+
+
 def arguments_of(action: Action) -> Data:
     return {key: value for key, value in action.items() if key != "type"}
 

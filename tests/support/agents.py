@@ -2,6 +2,7 @@
 
 import json
 
+from support.provider import Raw
 from support.studies import FREE, write
 
 from tabia.files.arm_file import ArmFile
@@ -62,3 +63,12 @@ def agent_study(folder, arms, positions=None, **keys):
         "sampling": {"max_tokens": 50},
     }
     return write(folder / "eval.yaml", eval | keys)
+
+
+def answer(*calls):
+    """For a loopback provider: a reply that makes these calls."""
+    choice = {"index": 0, "message": calling(*calls), "finish_reason": "tool_calls"}
+    usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
+    return Raw(
+        200, {"id": "c", "object": "chat.completion", "model": "house", "choices": [choice], "usage": usage}
+    )

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from tabia.commands.agent_notes import agent_notes
 from tabia.files.eval_file import WATCHED
 from tabia.files.evals import Eval
 from tabia.gates.can_fail import unfailable
@@ -66,4 +67,11 @@ def _stopping(eval: Eval) -> Iterator[str]:
 def notes(eval: Eval, tally: Tally | None = None) -> list[str]:
     """Call it while the arms' commands run."""
     reported = (f"{found}." for found in unfailable(eval) if not found.stops)
-    return [*reported, *_twins(eval), *_selection(eval), *_out_of_reach(eval, tally), *_stopping(eval)]
+    return [
+        *reported,
+        *_twins(eval),
+        *_selection(eval),
+        *_out_of_reach(eval, tally),
+        *agent_notes(eval),
+        *_stopping(eval),
+    ]

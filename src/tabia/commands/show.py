@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from difflib import unified_diff
 
+from tabia.commands.agent_notes import tools_sentence
 from tabia.errors import TabiaError, suggest
 from tabia.files.arms import Arm, started
 from tabia.files.evals import Eval
@@ -64,6 +65,9 @@ def diff_lines(baseline: Arm, arm: Arm, positions: Sequence[Position]) -> Iterat
             groups.setdefault(tuple(_difference(baseline.render(position), arm.render(position))), []).append(
                 position.id
             )
+        tools = tools_sentence(baseline, arm, positions)
+    if tools:
+        yield tools
     for lines, ids in groups.items():
         where = f"all {len(ids)} positions" if len(ids) == len(positions) > 1 else ", ".join(ids)
         yield f"=== {baseline.name} → {arm.name}, at {where}"

@@ -1,54 +1,27 @@
 """An arm's file, and how one extends another."""
 
-import codecs
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StrictBool, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, ValidationInfo, field_validator, model_validator
 
 from tabia.actions import Action
 from tabia.data import Data, Strict
-from tabia.errors import TabiaError
+from tabia.errors import TabiaError, suggest
 from tabia.files.contract import Schema, Term, contract_of, spelling, terms_from_tools
-from tabia.files.documents import Document, VersionedFile
-from tabia.files.templates import arm_template
+from tabia.files.documents import Document, VersionedFile, one_or_more
+from tabia.files.renaming import Renaming
 from tabia.files.tools import openai_tools
-from tabia.text import excerpt
+from tabia.files.wording import Wording, with_texts
 
 Reader = Callable[[Path], Document]
-
-
-class Verbatim(Strict):
-    """Text that is sent as it is, and never taken for a template."""
-
-    file: str | None = None
-    """A file that holds it."""
-    text: str | None = None
-
-    @model_validator(mode="after")
-    def _has_one_source(self) -> Self:
-        if (self.file is None) == (self.text is None):
-            raise ValueError("give either a 'file' or a 'text'")
-        return self
-
-
-def _template_or_verbatim(given: object) -> str | Verbatim:
-    if isinstance(given, dict | Verbatim):
-        return Verbatim.model_validate(given)
-    if type(given) not in (str, int, float):
-        raise ValueError(f"should be a template or {{file: ...}}, but is {excerpt(repr(given), 60)}")
-    arm_template(str(given))
-    return str(given)
 
 
 def _switch_or_seed(given: object) -> object:
     if not isinstance(given, int):
         raise ValueError(f"should be true, false or a seed, but is {given!r}")
     return given
-
-
-Wording = Annotated[str | Verbatim, BeforeValidator(_template_or_verbatim)]
 
 
 class CommandSpec(Strict):
@@ -102,6 +75,27 @@ class ReplySpec(CommandSpec):
         return {self.trace: {"type": "string", **limit}, **self.fields}
 
 
+class LookupSpec(CommandSpec):
+    """The tools whose calls are no decision. The command is asked for a result that the position lacks."""
+
+    tools: Annotated[list[str], one_or_more(str)] = Field(default_factory=list)
+    """Those that are answered from the position's `results`."""
+    fixed: dict[str, str] = Field(default_factory=dict)
+    """Those that have one result, whatever their arguments."""
+    max: int = Field(default=4, ge=1, le=100, strict=True)
+    """The most replies of one sample that are answered."""
+
+    @model_validator(mode="after")
+    def _names_a_tool(self) -> Self:
+        if not self.names:
+            raise ValueError("name a tool under 'tools' or 'fixed'")
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*self.tools, *self.fixed]))
+
+
 class ArmFile(VersionedFile):
     """One way to put positions to a model."""
 
@@ -124,13 +118,37 @@ class ArmFile(VersionedFile):
     render: CommandSpec | None = None
     """Builds the request, in place of the templates."""
     cwd: str | None = None
-    """The folder of both commands."""
+    """The folder of its commands."""
     shuffle: Annotated[StrictBool | int, BeforeValidator(_switch_or_seed)] = False
     """Shows the options in another order for each sample: true, or a seed."""
     replicate: int = Field(default=0, ge=0)
     """Another number draws samples of its own, even for the same requests."""
     waive: dict[str, str] = Field(default_factory=dict)
     """Findings of `tabia lint` to accept, each with the reason."""
+    renamed: dict[str, str] = Field(default_factory=dict)
+    """The positions' name for a tool, or `tool.argument`, and this arm's name for it."""
+    lookups: LookupSpec | None = None
+    """Tools whose calls are answered, after which the model goes on. They are named as this arm names them."""
+
+    @field_validator("renamed")
+    @classmethod
+    def _renames_to_its_tools(cls, renamed: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        Renaming.of(renamed).check(info.data.get("contract", {}))
+        return renamed
+
+    @field_validator("lookups")
+    @classmethod
+    def _looks_up_its_tools(cls, lookups: LookupSpec | None, info: ValidationInfo) -> LookupSpec | None:
+        reply, contract = info.data.get("reply"), info.data.get("contract")
+        if lookups and reply:
+            if reply.mode != "tool" or reply.command:
+                raise ValueError("they need 'reply: {mode: tool}', and no reply command")
+            for name in lookups.names:
+                if reply.no_call and name == reply.no_call["type"]:
+                    raise ValueError(f"{name!r} is a reply in words, and no tool")
+                if contract and name not in contract:
+                    raise ValueError(f"this arm has no tool {name!r}; {suggest(name, contract)}")
+        return lookups
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -152,7 +170,7 @@ class ArmFile(VersionedFile):
 
     @property
     def runs_commands(self) -> bool:
-        return self.render is not None or self.reply.command is not None
+        return any(spec and spec.command for spec in (self.render, self.reply, self.lookups))
 
 
 def merge(parent: Data, child: Data) -> Data:
@@ -171,40 +189,12 @@ def merge(parent: Data, child: Data) -> Data:
 
 def _place_commands(merged: Data, own: Data, folder: Path) -> None:
     """Gives each command its full folder, from the nearest file that names one."""
-    for key in ("render", "reply"):
+    for key in ("render", "reply", "lookups"):
         spec: Any = merged.get(key)
         if isinstance(spec, dict) and spec.get("command"):
             named = (own.get(key) or {}).get("cwd") or own.get("cwd") or spec.get("cwd") or "."
             merged[key] = spec | {"cwd": str((folder / str(named)).resolve())}
     merged.pop("cwd", None)
-
-
-def _text_of(source: Document) -> str:
-    """Line breaks are line feeds, so that a checkout on Windows sends the same requests."""
-    wide = source.content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return source.content.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n")
-    except UnicodeDecodeError:
-        raise TabiaError(f"{source.name} is not UTF-8 text; save it as that") from None
-
-
-def _with_texts(own: Data, document: Document, folder: Path, read: Reader) -> Data:
-    """With its text in place of each `{file: ...}`."""
-
-    def filled(given: Any, *place: str) -> Any:
-        if not isinstance(given, dict):
-            return given
-        with document.at(*place):
-            name = Verbatim.model_validate(given).file
-        try:
-            return given if name is None else {"text": _text_of(read(folder / name))}
-        except TabiaError as error:
-            raise document.error(place, error) from None
-
-    texts = {key: filled(own[key], key) for key in own.keys() & {"system", "user"}}
-    if isinstance(own.get("parts"), dict):
-        texts["parts"] = {name: filled(part, "parts", name) for name, part in own["parts"].items()}
-    return own | texts
 
 
 def _flatten(path: Path, read: Reader, heirs: tuple[Path, ...]) -> tuple[Data, ArmFile]:
@@ -233,7 +223,7 @@ def _flatten(path: Path, read: Reader, heirs: tuple[Path, ...]) -> tuple[Data, A
                 tools = openai_tools(source.data)
                 contract_of(tools)
                 inherited["contract"] = terms_from_tools(tools)
-    merged = merge(inherited, _with_texts(own, document, path.parent, read))
+    merged = merge(inherited, with_texts(own, document, path.parent, read))
     _place_commands(merged, own, path.parent)
     with document.at():
         return merged, ArmFile.model_validate(merged)

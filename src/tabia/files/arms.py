@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,10 +11,10 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
-from tabia.actions import Option
-from tabia.data import Data, Strict
+from tabia.actions import Action, Option
+from tabia.data import Data, Strict, canonical_json
 from tabia.errors import TabiaError
-from tabia.files.arm_file import ArmFile, CommandSpec, Reader, Verbatim, read_arm_file
+from tabia.files.arm_file import ArmFile, CommandSpec, Reader, read_arm_file
 from tabia.files.contract import (
     Contract,
     Term,
@@ -27,9 +27,11 @@ from tabia.files.contract import (
 )
 from tabia.files.documents import explain, read_document, shown_path
 from tabia.files.positions import SYSTEM_ROLES, Message, Position
-from tabia.files.templates import MAX_PROMPT_BYTES, TOO_LONG, TemplateError, arm_template
+from tabia.files.renaming import Renaming, places_in, places_of
+from tabia.files.templates import MAX_PROMPT_BYTES, TOO_LONG
 from tabia.files.tools import openai_tools
 from tabia.files.user_code import Command, Function, UserCode
+from tabia.files.wording import Parts, Verbatim
 from tabia.models.protocol import Request
 
 
@@ -40,42 +42,6 @@ class _Rendered(Strict):
     tools: list[Data] | None = None
     tool_choice: str | Data | None = None
     response_format: Data | None = None
-
-
-class _Parts(Mapping[str, str]):
-    """Renders a part when a template asks for it, so that a part may use others."""
-
-    def __init__(self, sources: Mapping[str, str | Verbatim], values: Data) -> None:
-        self._sources, self._values = sources, values | {"parts": self}
-        self._open: list[str] = []
-
-    def __getitem__(self, name: str) -> str:
-        source = self._sources[name]
-        if name in self._open:
-            raise TemplateError("this part uses itself")
-        self._open.append(name)
-        try:
-            return self.render(f"parts.{name}", source)
-        finally:
-            self._open.pop()
-
-    def render(self, place: str, source: str | Verbatim) -> str:
-        if isinstance(source, Verbatim):
-            return source.text or ""
-        try:
-            return arm_template(source)(self._values)
-        except TemplateError as error:
-            problem = str(error).replace(f"'{__name__}._Parts object' has no attribute", "there is no part")
-            raise TemplateError(f"{place}: {problem}") from None
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._sources
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._sources)
-
-    def __len__(self) -> int:
-        return len(self._sources)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +65,8 @@ class Arm:
         name: str | None = None,
     ) -> "Arm":
         """This arm with Python functions where it could have commands. They get and give the same data."""
+        if reply and self.file.lookups:
+            raise TabiaError(f"{self}: an arm with 'lookups' cannot have a reply function")
         return replace(
             self,
             name=name or self.name,
@@ -117,7 +85,24 @@ class Arm:
     @cached_property
     def reader(self) -> int:
         """Equal for arms that are sure to read a reply alike."""
-        return hash((self.file.model_dump_json(include={"reply", "contract"}), self.reply_function))
+        settings = self.file.model_dump_json(include={"reply", "contract", "renamed", "lookups"})
+        return hash((settings, self.reply_function))
+
+    @cached_property
+    def renaming(self) -> Renaming:
+        return Renaming.of(self.file.renamed)
+
+    @property
+    def offers_tools(self) -> bool:
+        """Whether it may: a builder decides for itself."""
+        return self.file.reply.mode == "tool" or self.builder is not None
+
+    def looks_up(self, action: Action) -> bool:
+        """Whether an action, as the positions spell it, is one of this arm's lookups."""
+        return (
+            self.file.lookups is not None
+            and self.renaming.name(str(action["type"])) in self.file.lookups.names
+        )
 
     def _user_code(
         self, job: str, function: Callable[[Data], Any] | None, spec: CommandSpec | None
@@ -136,15 +121,32 @@ class Arm:
     def parser(self) -> UserCode | None:
         return self._user_code("reply", self.reply_function, self.file.reply)
 
+    @cached_property
+    def lookup_command(self) -> UserCode | None:
+        return self._user_code("lookups", None, self.file.lookups)
+
+    @cached_property
+    def _looked_up(self) -> dict[tuple[str, str], Any]:
+        return {}
+
+    def look_up(self, position: Position, call: Action) -> Any:
+        """What the lookups command answers. It is asked once, whatever it would say next."""
+        key = position.identity, canonical_json(call)
+        if key not in self._looked_up and self.lookup_command:
+            self._looked_up[key] = self.lookup_command({"position": self.view(position), "call": call})
+        return self._looked_up.get(key)
+
     def start(self) -> None:
-        """Starts the reply command, so that a missing one is found before a reply is paid for."""
-        if isinstance(self.parser, Command):
-            self.parser.start()
+        """Starts the commands that get replies, so that a missing one is found before a reply is paid for."""
+        for code in (self.parser, self.lookup_command):
+            if isinstance(code, Command):
+                code.start()
 
     def close(self) -> None:
         """Stops its commands. They start again, with their code as it is then, when they are needed."""
         self._requests.clear()
-        for code in filter(None, [self.builder, self.parser]):
+        self._looked_up.clear()
+        for code in filter(None, [self.builder, self.parser, self.lookup_command]):
             code.close()
 
     def _order(self, position: Position, index: int) -> list[int]:
@@ -160,10 +162,20 @@ class Arm:
             options if self.file.shuffle is False else tuple(options[i] for i in self._order(position, index))
         )
 
+    def renamed(self, option: Option) -> Option:
+        if not self.file.renamed:
+            return option
+        self.renaming.refuse_clash(places_of(option.action))
+        return option.model_copy(update={"action": self.renaming.action(option.action)})
+
     def view(self, position: Position, index: int = 0) -> Data:
-        """What the user's code is told of a position."""
-        options = position.visible["options"]
-        return position.visible | {"options": options and [options[i] for i in self._order(position, index)]}
+        """What the user's code is told of a position, in this arm's names."""
+        options = [self.renamed(option) for option in self.shown(position, index)]
+        view = position.visible | {
+            "messages": position.messages and self.renaming.messages(position.messages),
+            "options": [{"action": o.action, "name": o.name, "facts": o.facts} for o in options] or None,
+        }
+        return view | ({"tools": build_tools(self._offered(position), {})} if position.tools else {})
 
     @cached_property
     def _requests(self) -> dict[tuple[str, int], Request]:
@@ -178,8 +190,15 @@ class Arm:
             self._requests[key] = self._render(position, index)
         return self._requests[key]
 
-    def _render(self, position: Position, index: int) -> Request:
+    @contextmanager
+    def _at(self, position: Position) -> Iterator[None]:
         try:
+            yield
+        except ValueError as error:
+            raise TabiaError(f"{self}: {error} (position {position.id!r})") from None
+
+    def _render(self, position: Position, index: int) -> Request:
+        with self._at(position):
             if self.file.reply.mode == "number" and not position.options:
                 raise ValueError("number mode needs a position with options")
             if self.builder:
@@ -190,8 +209,6 @@ class Arm:
                 request = replace(request, **self._forced(position))
             if len(json.dumps(request.body, ensure_ascii=False).encode(errors="replace")) > MAX_PROMPT_BYTES:
                 raise ValueError(TOO_LONG)
-        except ValueError as error:
-            raise TabiaError(f"{self}: {error} (position {position.id!r})") from None
         return request
 
     def _build(self, builder: UserCode, position: Position, index: int) -> Request:
@@ -208,7 +225,7 @@ class Arm:
         options = [
             {
                 "number": number,
-                "action": spell(contract, option.action),
+                "action": spell(contract, self.renamed(option).action),
                 "name": option.name or "",
                 "facts": option.facts,
             }
@@ -220,7 +237,7 @@ class Arm:
             "facts": position.facts,
             "contract": _terms(contract),
         }
-        parts = _Parts(self.file.parts, values)
+        parts = Parts(self.file.parts, values)
 
         def message(role: str, source: str | Verbatim | None) -> list[Data]:
             if source is None or source in ("", Verbatim(text="")):
@@ -228,7 +245,9 @@ class Arm:
             return [{"role": role, "content": parts.render(role, source)}]
 
         dropped = SYSTEM_ROLES if self.file.logged_system == "replace" else ()
-        logged = [one for one in position.messages or [] if one["role"] not in dropped]
+        logged = [
+            one for one in self.renaming.messages(position.messages or []) if one["role"] not in dropped
+        ]
         messages = [*message("system", self.file.system), *logged, *message("user", self.file.user)]
         if not messages:
             raise ValueError(
@@ -238,7 +257,21 @@ class Arm:
 
     def _contract(self, position: Position) -> Contract:
         """Its own, else that of the position's tools."""
-        return self.file.contract or contract_of(position.tools or [])
+        return self.file.contract or self._offered(position)
+
+    @cached_property
+    def _offers(self) -> dict[str, Contract]:
+        return {}
+
+    def _offered(self, position: Position) -> Contract:
+        """The position's own tools, in this arm's names."""
+        if not position.tools:
+            return {}
+        if position.identity not in self._offers:
+            contract = contract_of(position.tools)
+            self.renaming.refuse_clash(places_in(contract))
+            self._offers[position.identity] = self.renaming.contract(contract)
+        return self._offers[position.identity]
 
     def _forced(self, position: Position) -> Data:
         """What the provider is asked to force."""
@@ -261,7 +294,8 @@ class Arm:
     def contract_for(self, position: Position, index: int = 0) -> Contract:
         """Its own; else the tools that its builder offers here, if Tabia reads the calls; else the position's."""
         if self.file.contract or not self.builder or self.parser:
-            return self._contract(position)
+            with self._at(position):
+                return self._contract(position)
         tools = self.render(position, index).tools
         try:
             terms = terms_from_tools(openai_tools(tools, checked=False)) if tools else {}

@@ -37,7 +37,19 @@ USAGE_MEASURES = {"seconds": "s", "input_tokens": "", "output_tokens": "", "cost
 """The graded ones among them, with their units."""
 MEASURE_NAMES = (
     *("id", "label", "tags", "state", "messages", "options", "facts", "hidden", "source", "position"),
-    *("prompt", "text", "reasoning", "trace", "reply", "action", "option", "outcome", WATCHED, "actions"),
+    *(
+        "prompt",
+        "text",
+        "reasoning",
+        "trace",
+        "reply",
+        "action",
+        "option",
+        "outcome",
+        WATCHED,
+        "actions",
+        "lookups",
+    ),
 )
 
 

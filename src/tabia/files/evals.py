@@ -216,6 +216,18 @@ def _check_measure(name: str, measure: MeasureEntry, positions: Sequence[Positio
                 )
 
 
+def _check_calls(positions: Sequence[Position]) -> None:
+    """For an eval that allows several calls. In any other, `hidden.calls` may be the user's own."""
+    for position in (position for position in positions if "calls" in position.hidden):
+        if "answer" in position.hidden:
+            raise ValueError(f"position {position.id!r} has both hidden.answer and hidden.calls; keep one")
+        if position.answers is None:
+            raise ValueError(
+                f"hidden.calls of position {position.id!r} must be a list with a pattern, or a list of patterns, "
+                "for each call; for a reply in words, write [{type: respond}]"
+            )
+
+
 def _check_sides(sides: Sides, arms: Sequence[Arm], models: Sequence[ModelSpec]) -> None:
     for name in (sides.arm, sides.baseline):
         _known("arm", name, [arm.name for arm in arms])
@@ -281,6 +293,9 @@ def load_eval(
     chosen = _choose_models(
         document, file, path.parent, [models] if isinstance(models, str) else models or ()
     )
+    if any(arm.file.reply.calls == "many" for arm in arms):
+        with document.at("positions"):
+            _check_calls(suite.positions)
     for name, measure in file.measures.items():
         with document.at("measures", name):
             _check_measure(name, measure, suite.positions)

@@ -11,7 +11,8 @@ from tabia.files.arms import Arm
 from tabia.files.eval_file import WATCHED, Gate
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
-from tabia.gates.reach import CODES, Reach, patterns_of, reach
+from tabia.gates.reach import ACCURACY, AS_RECORDED, CODES, Reach, patterns_of, reach
+from tabia.gates.unlike_arms import different_lookups, lost_name
 from tabia.text import excerpt, listed
 
 
@@ -47,12 +48,14 @@ def unfailable(eval: Eval) -> Iterator[Unfailable]:
             # Both ends of the range, and leave not to be decided: no slip for a narrower bound writes all three.
             reported = None not in (gate.min, gate.max) and gate.on_inconclusive == "warn"
             yield Unfailable(gate, eval.place_of("gates", number), problem, stops=not reported)
-        elif measure := _matcher_behind(gate, eval):
+            continue
+        if measure := _matcher_behind(gate, eval):
             arms = [eval.arm(name) for name in (gate.arm, gate.baseline or gate.arm)]
             graded = [position for position in positions if patterns_of(position, measure)]
             reaches = [[reach_of(arm.name, position.id, measure) for position in graded] for arm in arms]
-            if problem := _of_patterns(gate, measure, arms, graded, reaches):
-                yield Unfailable(gate, eval.place_of("gates", number), problem)
+            problem = _of_patterns(gate, measure, arms, graded, reaches)
+        if problem := problem or _of_recorded(gate, eval) or _of_arms(gate, eval):
+            yield Unfailable(gate, eval.place_of("gates", number), problem)
 
 
 def _matcher_behind(gate: Gate, eval: Eval) -> str | None:
@@ -61,6 +64,30 @@ def _matcher_behind(gate: Gate, eval: Eval) -> str | None:
         watches = any(position.watch for position in eval.positions_of(gate))
         return WATCHED if watches and own.reads(WATCHED) else None
     return gate.measure if gate.measure in CODES else None
+
+
+def _of_recorded(gate: Gate, eval: Eval) -> str | None:
+    """A log may well hold a few calls that fit no tool. If all are such, the baseline has no agreement to lose."""
+    if gate.measure != AS_RECORDED or gate.measure in eval.measures or not gate.is_change:
+        return None
+    baseline = eval.arm(gate.baseline or gate.arm)
+    reaches = [
+        reach(baseline, position, AS_RECORDED) for position in eval.positions_of(gate) if position.recorded
+    ]
+    if reaches and gate.max is None and all(found.never for found in reaches):
+        return (
+            f"the logged replies do not fit {baseline.name} at any of its positions: {reaches[0].why}. "
+            f"If a tool or an argument has a new name, give that in the 'renamed' of {baseline}"
+        )
+    return None
+
+
+def _of_arms(gate: Gate, eval: Eval) -> str | None:
+    own = eval.measures.get(gate.measure)
+    if gate.baseline is None or not (own or gate.measure in (WATCHED, ACCURACY)):
+        return None
+    sides = eval.arm(gate.baseline), eval.arm(gate.arm), eval.positions_of(gate)
+    return different_lookups(*sides) or (lost_name(own, *sides) if own else None)
 
 
 def _of_bounds(gate: Gate, eval: Eval) -> str | None:
@@ -107,8 +134,8 @@ def _of_patterns(
             pattern = next(p for p, obstacle in zip(first.patterns, first.obstacles, strict=True) if obstacle)
             return (
                 f"no reply under {under.name} can match the {what} {excerpt(json.dumps(pattern, ensure_ascii=False))} "
-                f"at {listed([position.id for position, _ in places], 3)}: {first.why}. Spell it as the arm does, or "
-                f"give the new spelling as the action's 'name' in the arm's 'contract'. If {arm.name} is without it "
-                f"on purpose, add 'waive: {{{code}: <the reason>}}' to {arm}"
+                f"at {listed([position.id for position, _ in places], 3)}: {first.why}. If a tool or an argument "
+                f"has a new name, give that in the arm's 'renamed', as in {{old_tool: new_tool}}. If {arm.name} "
+                f"is without it on purpose, add 'waive: {{{code}: <the reason>}}' to {arm}"
             )
     return None

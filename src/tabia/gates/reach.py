@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tabia.actions import Action, has_values, matches, same
+from tabia.actions import RESPOND, Action, call_arguments, has_values, matches, same, without_nulls
 from tabia.files.arms import Arm
 from tabia.files.contract import Term
 from tabia.files.eval_file import WATCHED
-from tabia.files.positions import Position, as_patterns
+from tabia.files.positions import Position
+from tabia.files.renaming import key_of, places_of
 
-ACCURACY = "accuracy"
+ACCURACY, AS_RECORDED = "accuracy", "as_recorded"
 CODES = {WATCHED: "unmatched-watch", ACCURACY: "unmatched-answer"}
 """The measures that match patterns, each with its finding in `tabia lint`, by which an arm can waive it."""
 
@@ -29,32 +30,54 @@ class Reach:
     """False where there are neither options nor a contract that Tabia reads replies by."""
     always: bool
     """Whether every option matches."""
+    never: bool
+    """Whether no reply would do: one that has to make several calls needs a pattern for each."""
 
     @property
     def reachable(self) -> int:
         return sum(obstacle is None for obstacle in self.obstacles)
 
     @property
-    def never(self) -> bool:
-        return bool(self.patterns) and not self.reachable
-
-    @property
     def why(self) -> str:
         return "; ".join(dict.fromkeys(filter(None, self.obstacles)))
 
 
+def _wanted(position: Position, measure: str) -> list[list[Action]]:
+    """For each action that a reply has to have, the patterns that it may match."""
+    if measure == WATCHED:
+        return [list(position.watch)] if position.watch else []
+    if measure == AS_RECORDED:
+        return [[without_nulls(action)] for action in position.recorded]
+    if "answer" in position.hidden:
+        return list(filter(None, position.answers or []))
+    return [list(map(without_nulls, ways)) for ways in position.answers or []]
+
+
 def patterns_of(position: Position, measure: str) -> list[Action]:
-    return list(position.watch) if measure == WATCHED else as_patterns(position.hidden.get("answer", []))
+    return [pattern for ways in _wanted(position, measure) for pattern in ways]
 
 
 def reach(arm: Arm, position: Position, measure: str) -> Reach:
-    patterns, options = patterns_of(position, measure), position.options
+    wanted, patterns, options = _wanted(position, measure), patterns_of(position, measure), position.options
     # Without options a contract says what is legal. With them it matters only where it is forced on the model.
     binding = bool(patterns) and not arm.parser and (options is None or arm.file.reply.mode in _FORCED)
-    contract = dict(arm.contract_for(position)) if binding else {}
-    obstacles = [_obstacle(pattern, arm, contract, position) for pattern in patterns]
+    contract = dict(arm.renaming.back.contract(arm.contract_for(position))) if binding else {}
+
+    def obstacle(pattern: Action) -> str | None:
+        if measure == AS_RECORDED and pattern == RESPOND and arm.file.reply.no_call:
+            return None
+        if wanted[1:] and arm.file.reply.calls == "one":
+            return "it takes several calls, and the arm lacks 'calls: many'"
+        if "type" in pattern and measure != AS_RECORDED and arm.looks_up(pattern):
+            return f"{pattern['type']} is one of its lookups, which are no decision"
+        if isinstance(pattern.get("type"), str) and (new := arm.renaming.clash(places_of(pattern))):
+            return f"{key_of(new)} is the arm's new name, and patterns keep the positions' old one"
+        return _obstacle(pattern, arm, contract, position)
+
+    obstacles = [list(map(obstacle, ways)) for ways in wanted]
     always = bool(options) and all(matches(option.action, patterns) for option in options or ())
-    return Reach(patterns, obstacles, bool(contract or options), always)
+    flat = [one for ways in obstacles for one in ways]
+    return Reach(patterns, flat, bool(contract or options), always, never=any(map(all, obstacles)))
 
 
 def _obstacle(pattern: Action, arm: Arm, contract: dict[str, Term], position: Position) -> str | None:
@@ -72,14 +95,15 @@ def _obstacle(pattern: Action, arm: Arm, contract: dict[str, Term], position: Po
 
 def _against(pattern: Action, contract: dict[str, Term], arm: Arm, *, listed: bool) -> str | None:
     """`listed` is true of an option's action, which keeps the contract's constants."""
-    kinds = [kind for kind in contract if same(kind, pattern.get("type", kind))]
+    decisions = [kind for kind in contract if not arm.looks_up({"type": kind})]
+    kinds = [kind for kind in contract if same(kind, pattern["type"])] if "type" in pattern else decisions
     if not contract or not kinds:
         return f"its contract has no action {pattern.get('type')!r}" if contract else None
     # An action with no parameters has no arguments where its form is forced. Elsewhere a prompt may describe some.
     found, bare = [], dict[str, Any](properties={}) if arm.file.reply.mode in _FORCED else {}
     for kind in kinds:
         term = contract[kind]
-        asked = {"type" if key == "type_" else key: value for key, value in pattern.items() if key != "type"}
+        asked = call_arguments(pattern)
         if not listed and (fixed := sorted(asked.keys() & term.constants.keys())):
             found.append(f"{kind}.{fixed[0]} is a constant, which is no part of the action")
         else:

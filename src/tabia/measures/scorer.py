@@ -1,7 +1,9 @@
 """Reads the ledger's replies into scored samples."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 from tabia.actions import arguments_of
 from tabia.errors import TabiaError
@@ -10,10 +12,12 @@ from tabia.measures.measure import measures_of
 from tabia.measures.samples import COLUMNS, MATCH, Sample, Samples, pack
 from tabia.measures.scoring import Answer, scoring_of
 from tabia.models.protocol import Request
+from tabia.replies.lookups import Unanswered
 from tabia.replies.reading import Reading, read
 from tabia.sampling.cells import Cell
 from tabia.sampling.draw import Draw
-from tabia.sampling.ledger import Ledger
+from tabia.sampling.ledger import Ledger, Record
+from tabia.sampling.steps import steps, together
 from tabia.spool import Spool
 
 NOT_ASKED = "not asked"
@@ -50,7 +54,10 @@ class Scorer:
 
     def _sample(self, cell: Cell, draw: Draw) -> Sample:
         arm, position = cell.arm, cell.position
-        record, prompt = self._ledger.get(draw.key), draw.request.identity[:16]
+        taken, prompt = steps(draw, self._ledger), draw.request.identity[:16]
+        records = [self._ledger.get(step.key) for step in taken]
+        readings = [_read(cell, step, record) for step, record in zip(taken, records, strict=True)]
+        record, reading = records[-1], readings[-1]
         self._prompts.setdefault(prompt, (cell, draw.index))
         row: dict[str, object] = {
             "model": cell.model.name,
@@ -60,30 +67,59 @@ class Scorer:
             "tags": " ".join(position.tags),
             "sample": draw.index,
             "prompt": prompt,
-            "key": draw.key,
+            "key": taken[-1].key,  # it stands for all the steps, since its request holds the earlier ones
             MATCH: "" if position.source.get("match") is None else str(position.source["match"]),
         }
         if record is not None:
             row |= {"served_by": record.served_by or "", "time": record.time.isoformat(timespec="seconds")}
-        if record is None or record.reply is None:
-            error = f"[{record.failure}] {record.error}" if record else f"[{NOT_ASKED}]"
+        if reading.outcome == "failed":
             # Without a reply, nothing but their files shows that two arms would have read it alike.
-            reading, record, row["reader"] = Reading("failed", "", "", error.strip()), None, arm.reader
+            record, row["reader"] = None, arm.reader
         else:
-            reading = read(arm, position, record.reply, draw.index)
+            record = together(list(filter(None, records)))
         first = next(iter(arm.shown(position, draw.index)), None)
-        answer = Answer(position, first, draw.request, record, reading, arm.file.reply.no_call)
-        return pack(row | _columns(reading), [scoring(answer) for scoring in self._scorings], self._spool)
+        answer = Answer(position, first, draw.request, record, readings, arm.file.reply.no_call)
+        row |= _columns(reading) | {"text": _transcript(taken, readings)}
+        return pack(row, [scoring(answer) for scoring in self._scorings], self._spool)
+
+
+def _read(cell: Cell, step: Draw, record: Record | None) -> Reading:
+    if record is None or record.reply is None:
+        error = f"[{record.failure}] {record.error}" if record else f"[{NOT_ASKED}]"
+        return Reading("failed", "", "", error.strip())
+    reading = read(cell.arm, cell.position, record.reply, step.index)
+    try:
+        if step.lookups and reading.goes_on:
+            step.lookups.results(reading)
+    except Unanswered as error:
+        return replace(reading, reason=str(error))
+    return reading
+
+
+def _as_it_came(reading: Reading) -> str:
+    calls = json.dumps(reading.calls, ensure_ascii=False)
+    return f"{reading.text}\n{calls}".lstrip() if reading.calls else reading.text
+
+
+def _transcript(taken: Sequence[Draw], readings: Sequence[Reading]) -> str:
+    """The reply, after any lookups and the results that they were given."""
+    lines = []
+    for number, (reading, (_, following)) in enumerate(zip(readings, pairwise(taken), strict=False), 1):
+        results = following.request.messages[-len(reading.lookups) :]
+        lines += [f"--- step {number}", _as_it_came(reading)]
+        for call, result in zip(reading.lookups, results, strict=True):
+            lines += [f"--- result of {call['type']}", result["content"]]
+    if lines:
+        lines.append(f"--- step {len(taken)}")
+    return "\n".join([*lines, _as_it_came(readings[-1])])
 
 
 def _columns(reading: Reading) -> dict[str, str]:
-    calls = json.dumps(reading.calls, ensure_ascii=False)
     arguments = arguments_of(reading.action or {})
     return {
         "outcome": reading.outcome,
         "error": reading.reason,
         "trace": reading.trace,
-        "text": f"{reading.text}\n{calls}".lstrip() if reading.calls else reading.text,
         "action": reading.action["type"] if reading.action else "",
         "arguments": json.dumps(arguments, ensure_ascii=False) if arguments else "",
     }

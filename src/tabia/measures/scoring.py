@@ -26,9 +26,16 @@ class Answer:
     """The option that this sample was shown first."""
     request: Request
     record: Record | None
-    reading: Reading
-    no_call: Action | None = None
+    """Of all its steps together."""
+    readings: Sequence[Reading]
+    """One for each step."""
+    no_call: Action | None
     """What the arm calls a reply in words."""
+
+    @property
+    def reading(self) -> Reading:
+        """Of the reply that ends it."""
+        return self.readings[-1]
 
     @cached_property
     def names_beforehand(self) -> Data:
@@ -53,6 +60,7 @@ class Answer:
             "reply": reading.parsed,
             "action": reading.action,
             "actions": list(reading.actions),
+            "lookups": [call for step in self.readings for call in step.lookups],
             "option": reading.option and dict(reading.option),
             "outcome": reading.outcome,
             WATCHED: None if watched is None else bool(watched),
@@ -80,14 +88,15 @@ def _accuracy(answer: Answer) -> Score:
 
 def _as_recorded(agree: Callable[[Sequence[Action], Sequence[Action]], bool]) -> Scoring:
     def score(answer: Answer) -> Score:
-        recorded, reading = answer.position.recorded, answer.reading
+        recorded, first = answer.position.recorded, answer.readings[0]
         if not recorded:
             return NOT_APPLICABLE
+        made = [*first.lookups, *first.actions]
+        if not made or answer.record is None:
+            return NO_ANSWER
         # A log has one name for a reply in words, and an arm may have another.
-        in_words = reading.actions == (answer.no_call,) and not reading.calls and recorded == [RESPOND]
-        return _of_action(
-            answer, reading.outcome == "legal" and (in_words or agree(reading.actions, recorded))
-        )
+        in_words = made == [answer.no_call] and not first.calls and recorded == [RESPOND]
+        return Score(first.outcome != "illegal" and (in_words or agree(made, recorded)))
 
     return score
 
@@ -108,6 +117,10 @@ def _of_reply(amount: Callable[[Reading, Record], float | None]) -> Scoring:
     return score
 
 
+def _calls(answer: Answer) -> Score:
+    return NO_ANSWER if answer.record is None else Score(sum(len(step.calls) for step in answer.readings))
+
+
 _BUILT_IN: Mapping[str, Scoring] = {
     WATCHED: _watched,
     "accuracy": _accuracy,
@@ -122,7 +135,7 @@ _BUILT_IN: Mapping[str, Scoring] = {
     "input_tokens": _of_reply(lambda _, record: record.input_tokens),
     "output_tokens": _of_reply(lambda _, record: record.output_tokens),
     "cost_usd": _of_reply(lambda _, record: None if record.cost_is_bound else record.cost_usd),
-    "calls": _of_reply(lambda reading, _: len(reading.calls)),
+    "calls": _calls,
 }
 
 

@@ -37,7 +37,7 @@ class Named:
     parsed: Data = field(default_factory=dict)
 
 
-def only(named: Sequence[Named]) -> Named:
+def _only(named: Sequence[Named]) -> Named:
     if not all(same(other.choice, named[0].choice) for other in named):
         raise Ambiguous(SEVERAL)
     return named[-1]
@@ -68,7 +68,7 @@ def from_json(said: Said, spec: ReplySpec) -> Named:
         raise Unnamed("the reply holds no valid JSON object")
     if not named:
         raise Unnamed(f'the reply has no "{spec.action}" that is an object with a "type"')
-    return only(named)
+    return _only(named)
 
 
 def _from_call(call: object, answer: str, spec: ReplySpec) -> Named:

@@ -13,13 +13,14 @@ from tabia.files.arms import Arm
 from tabia.files.contract import spell, spelling
 from tabia.files.documents import explain
 from tabia.files.positions import Position
+from tabia.files.renaming import key_of, places_of
 from tabia.files.user_code import UserCode
 from tabia.models.endings import Ending
 from tabia.models.protocol import Reply
 from tabia.replies.json_objects import Ambiguous
 from tabia.replies.legality import Ruling, rule_on
 from tabia.replies.message import Said, take_apart
-from tabia.replies.naming import SEVERAL, Named, Unnamed, from_calls, from_json, only
+from tabia.replies.naming import SEVERAL, Named, Unnamed, from_calls, from_json
 from tabia.replies.numbers import from_number
 from tabia.text import excerpt
 
@@ -52,7 +53,14 @@ class Reading:
     calls: list[Any] = field(default_factory=list)
     """Its tool calls, as they came."""
     actions: tuple[Action, ...] = ()
-    """`action` and, with `calls: many`, those after it."""
+    """`action` and, with `calls: many`, those after it. None of them is a lookup."""
+    lookups: tuple[Action, ...] = ()
+    """Its legal calls of the arm's `lookups`."""
+
+    @property
+    def goes_on(self) -> bool:
+        """Whether it only looks things up. Unless they are answered, it has named no action."""
+        return bool(self.lookups) and not self.actions
 
 
 class _Parsed(Strict):
@@ -91,16 +99,33 @@ def _name(arm: Arm, position: Position, said: Said, index: int) -> list[Named]:
         return from_calls(said, spec, (spelling(contract, kind) for kind in contract if kind != in_words))
     if spec.mode == "number":
         options = {
-            number: option.model_copy(update={"action": spell(arm.file.contract, option.action)})
+            number: option.model_copy(update={"action": spell(arm.file.contract, arm.renamed(option).action)})
             for number, option in enumerate(arm.shown(position, index), spec.number_from)
         }
         return [from_number(said.answer, options, said.cut)]
     return [from_json(said, spec)]
 
 
+def _rule_on_action(arm: Arm, position: Position, written: Action, index: int) -> Ruling:
+    """It is judged in the arm's names, and comes back in the positions'."""
+    contract, back = arm.contract_for(position, index), arm.renaming.back
+    lookups = [spelling(contract, kind) for kind in arm.file.lookups.names] if arm.file.lookups else []
+    # A lookup is no move, and so none of the options.
+    options = None if written["type"] in lookups else position.options
+    renamed = options and list(map(arm.renamed, options))
+    ruling = rule_on(written, contract, renamed, arm.file.reply.no_call)
+    if options and renamed and ruling.option:
+        option = next(own for own, other in zip(options, renamed, strict=True) if other is ruling.option)
+        return replace(ruling, action=option.action, option=option)
+    # A schema may let an old name through. Mapped back, it would look just like the new one.
+    old = back.clash(places_of(ruling.action))
+    refusal = f"{key_of(old)!r} is an old name, which this arm has renamed" if old else ""
+    return replace(ruling, action=back.action(ruling.action), refusal=ruling.refusal or refusal)
+
+
 def _rule(arm: Arm, position: Position, choice: Action | int, index: int) -> Ruling:
     if isinstance(choice, dict):
-        return rule_on(choice, arm.contract_for(position, index), position.options, arm.file.reply.no_call)
+        return _rule_on_action(arm, position, choice, index)
     numbered = dict(enumerate(arm.shown(position, index), arm.file.reply.number_from))
     if choice in numbered:
         return Ruling(numbered[choice].action, numbered[choice])
@@ -116,15 +141,30 @@ def read(arm: Arm, position: Position, reply: Reply, index: int) -> Reading:
             named = [_ask_parser(arm.parser, arm.view(position, index), reply)]
         else:
             named = _name(arm, position, said, index)
-        if arm.file.reply.calls == "one":
-            named = [only(named)]
     except Ambiguous as error:
         return replace(came, reason=str(error))
     except Unnamed as error:
         if said.cut:
             return replace(came, outcome="truncated", reason="the reply ran out of tokens")
         return replace(came, reason=str(error))
-    rulings = [_rule(arm, position, one.choice, index) for one in named]
+    return _judged(arm, came, [(one, _rule(arm, position, one.choice, index)) for one in named])
+
+
+def _judged(arm: Arm, came: Reading, ruled: Sequence[tuple[Named, Ruling]]) -> Reading:
+    lookups, decisions = [], []
+    for named, ruling in ruled:
+        if arm.looks_up(ruling.action) and not ruling.refusal:
+            lookups.append(ruling.action)
+        else:
+            decisions.append((named, ruling))
+    if not decisions:
+        trace = _joined(came.reasoning, *dict.fromkeys(named.trace for named, _ in ruled))
+        return replace(came, reason="the reply only looks something up", trace=trace, lookups=tuple(lookups))
+    if arm.file.reply.calls == "one":
+        if not all(same(named.choice, decisions[0][0].choice) for named, _ in decisions):
+            return replace(came, reason=SEVERAL)
+        decisions = decisions[-1:]
+    first, rulings = decisions[0][0], [ruling for _, ruling in decisions]
     refusal = next((ruling.refusal for ruling in rulings if ruling.refusal), "")
     return replace(
         came,
@@ -132,9 +172,10 @@ def read(arm: Arm, position: Position, reply: Reply, index: int) -> Reading:
         reason=refusal,
         action=rulings[0].action,
         actions=tuple(ruling.action for ruling in rulings),
+        lookups=tuple(lookups),
         option=rulings[0].option,
-        trace=_joined(said.reasoning, *dict.fromkeys(one.trace for one in named)),
-        parsed=named[0].parsed,
+        trace=_joined(came.reasoning, *dict.fromkeys(named.trace for named, _ in decisions)),
+        parsed=first.parsed,
         off_contract=any(ruling.off_contract for ruling in rulings),
     )
 

@@ -8,6 +8,7 @@ from tabia.files.arms import Arm
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
 from tabia.models.protocol import ModelSpec, Request
+from tabia.replies.lookups import Lookups
 from tabia.sampling.draw import Draw
 from tabia.spool import Spool
 
@@ -47,7 +48,12 @@ class Cell:
         return self._places[index]
 
     def draw(self, index: int) -> Draw:
-        return Draw(self.model, self.request(index), self.position.identity, self.arm.file.replicate, index)
+        """That sample's first step."""
+        file = self.arm.file
+        lookups = Lookups(file.lookups, self.arm, self.position, index) if file.lookups else None
+        return Draw(
+            self.model, self.request(index), self.position.identity, file.replicate, index, lookups=lookups
+        )
 
 
 def cells(eval: Eval) -> list[Cell]:

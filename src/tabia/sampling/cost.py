@@ -14,6 +14,7 @@ from tabia.sampling.calls import Call, calls_needed
 from tabia.sampling.draw import Draw
 from tabia.sampling.guard import prompt_bound, reply_bound, usd
 from tabia.sampling.ledger import Ledger
+from tabia.sampling.steps import last_step
 
 CHARACTERS_PER_TOKEN = 3.5
 """A guess for English with JSON in it, for forecasts only."""
@@ -25,6 +26,7 @@ class Forecast:
 
     model: str
     calls: int
+    """That are sure to be needed. Lookups may add more, which the costs allow for."""
     samples: int
     """That those calls would draw."""
     in_ledger: int
@@ -38,38 +40,65 @@ class Forecast:
 
 def forecast(draws: Iterable[Draw], ledger: Ledger) -> dict[str, Forecast]:
     """By model name. It makes no call and needs no key."""
-    draws = list(draws)
-    held: dict[str, dict[str, float | None]] = {draw.model.name: {} for draw in draws}
+    last: dict[str, list[Draw]] = defaultdict(list)
     for draw in draws:
-        if (record := ledger.get(draw.key)) and record.reply:
-            held[draw.model.name][draw.key] = record.output_tokens
+        last[draw.model.name].append(last_step(draw, ledger))
     needed = defaultdict(list)
-    for call in calls_needed(draws, ledger):
+    for call in calls_needed((draw for steps in last.values() for draw in steps), ledger):
         needed[call.model.name].append(call)
-    return {name: _forecast(name, needed[name], list(lengths.values())) for name, lengths in held.items()}
+    return {name: _forecast(name, needed[name], steps, ledger) for name, steps in last.items()}
 
 
-def _forecast(name: str, calls: list[Call], lengths: list[float | None]) -> Forecast:
+def _forecast(name: str, calls: list[Call], last_steps: list[Draw], ledger: Ledger) -> Forecast:
+    lengths: dict[str, float | None] = {}
+    lookups = []
+    for draw in last_steps:
+        if (record := ledger.get(draw.key)) and record.reply:
+            lengths[draw.key] = record.output_tokens
+            lookups += [draw.lookups.made] if draw.lookups else []
     counts = (name, len(calls), sum(len(call.draws) for call in calls), len(lengths))
     if not calls:
         return Forecast(*counts, 0.0, 0.0)
-    known = [length for length in lengths if length]
+    known = [length for length in lengths.values() if length]
     try:
         prices = backend_of(calls[0].model).prices()
-        worst = sum(worst_usd(prices, call) for call in calls)
+        worst = sum(
+            worst_usd(prices, call) + sum(worst_lookups_usd(prices, draw) for draw in call.draws)
+            for call in calls
+        )
     except TabiaError as error:
         return Forecast(*counts, None, None, str(error))
-    expected = sum(_expected_usd(prices, call, fmean(known) if known else None) for call in calls)
-    return Forecast(*counts, expected, worst)
+    length, made = fmean(known) if known else None, fmean(lookups) if lookups else None
+    return Forecast(*counts, sum(_expected_usd(prices, call, length, made) for call in calls), worst)
 
 
-def _expected_usd(prices: Prices, call: Call, length: float | None) -> float:
-    """Replies are taken to be as long as those in the ledger, or else half of their limit."""
+def _expected_usd(prices: Prices, call: Call, length: float | None, lookups: float | None) -> float:
+    """Replies are taken to be as long as those in the ledger, or else half of their limit. So are their lookups."""
     request = call.draws[0].request
     limit = reply_bound(request) or 0
     forced = [json.dumps(part) for part in (request.tools, request.response_format) if part]
     prompt = sum(map(len, [request.text, *forced])) / CHARACTERS_PER_TOKEN
-    return usd(prices.usual, prompt, len(call.draws) * min(length or limit / 2, limit))
+    reply = min(length or limit / 2, limit)
+    expected = usd(prices.usual, prompt, len(call.draws) * reply)
+    for own in filter(None, (draw.lookups for draw in call.draws)):
+        more = own.left / 2 if lookups is None else min(max(lookups - own.made, 0), own.left)
+        expected += more * usd(
+            prices.usual, prompt + reply + own.known_bytes / CHARACTERS_PER_TOKEN / 2, reply
+        )
+    return expected
+
+
+def worst_lookups_usd(prices: Prices, draw: Draw) -> float:
+    """Of the steps after this one, if each reply asks for every result. What a command gives cannot be known."""
+    if draw.lookups is None or prices.free:
+        return 0.0
+    limit, first, worst = reply_bound(draw.request) or 0, prompt_bound(draw.request), 0.0
+    for step in range(1, draw.lookups.left + 1):
+        prompt = first + step * (limit + draw.lookups.known_bytes)
+        worst += usd(
+            prices.highest(prompt, service_tier="service_tier" in draw.request.sampling), prompt, limit
+        )
+    return worst
 
 
 def worst_usd(prices: Prices, call: Call) -> float:

@@ -19,6 +19,7 @@ from tabia.sampling.ledger import Ledger
 from tabia.sampling.progress import Progress
 from tabia.sampling.scheduler import Scheduler
 from tabia.sampling.signals import Runner, Signals
+from tabia.sampling.steps import next_step
 from tabia.text import counted, dollars
 
 T = TypeVar("T")
@@ -95,9 +96,11 @@ class Session:
         self._stack.__exit__(*error)
 
     def sample(self, draws: Iterable[Draw]) -> None:
-        """Draws what the ledger lacks, in the order given."""
-        if not self._offline:
-            self.run(self.scheduler.sample(draws))
+        """Draws what the ledger lacks, in the order given: every sample's first step, then every second step."""
+        step = [] if self._offline else list(draws)
+        while step:
+            self.run(self.scheduler.sample(step))
+            step = [following for draw in step if (following := next_step(draw, self.ledger))]
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         """For work that awaits `scheduler.sample` many times at once. Ctrl-C, SIGTERM or SIGHUP cancels it."""

@@ -1,7 +1,7 @@
 """The pieces in which two arms differ, and the arms in between."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from pydantic import ValidationError
@@ -12,6 +12,7 @@ from tabia.files.arm_file import ArmFile
 from tabia.files.arms import Arm
 from tabia.files.documents import explain
 from tabia.files.positions import Position
+from tabia.files.renaming import Renaming, place_of
 from tabia.stats.factorial import Mix
 
 ORDER = "contract order"
@@ -31,13 +32,13 @@ class Piece:
 def find_pieces(baseline: Arm, arm: Arm, together: Iterable[Sequence[str]] = ()) -> list[Piece]:
     before, after = _settings(baseline), _settings(arm)
     keys = [key for key in before | after if before.get(key) != after.get(key)]
-    old, new = baseline.file.contract, arm.file.contract
+    old, new = _tools(baseline.file), _tools(arm.file)
     if [kind for kind in old if kind in new] != [kind for kind in new if kind in old]:
         keys.append(ORDER)
     if not keys:
         raise TabiaError(f"{baseline.name} and {arm.name} differ in nothing that a model or a reader sees")
     pieces = [Piece((key,)) for key in keys]
-    for group in together:
+    for group in [*_renames(baseline, arm, keys), *together]:
         for key in group:
             if key not in keys:
                 raise TabiaError(f"--together: the arms do not differ in {key!r}; {suggest(key, keys)}")
@@ -45,6 +46,24 @@ def find_pieces(baseline: Arm, arm: Arm, together: Iterable[Sequence[str]] = ())
         pieces = [piece for piece in pieces if piece not in joined]
         pieces += [Piece(tuple(key for piece in joined for key in piece.keys))] if joined else []
     return pieces
+
+
+def _tools(file: ArmFile) -> dict[str, str]:
+    """The keys of its contract, by the positions' names for them."""
+    back = Renaming.of(file.renamed).back
+    return {back.name(kind): kind for kind in file.contract}
+
+
+def _renames(baseline: Arm, arm: Arm, keys: Collection[str]) -> Iterator[list[str]]:
+    """A new name works only together with the tool that has it, and with the lookups if they name it."""
+    for key in baseline.file.renamed | arm.file.renamed:
+        if f"renamed.{key}" in keys:
+            tool = place_of(key)[0]
+            names = [one.renaming.name(tool) for one in (baseline, arm)]
+            group = [f"renamed.{key}", *(f"contract.{name}" for name in names)]
+            if names[0] != names[1] and any(one.looks_up({"type": tool}) for one in (baseline, arm)):
+                group.append("lookups")
+            yield [member for member in group if member in keys]
 
 
 def arm_between(
@@ -109,6 +128,8 @@ def _settings(arm: Arm) -> dict[str, object]:
         # A tool has a trace only if the arm names one, so there naming the default is a change.
         "reply.trace": (reply.trace, reply.mode == "tool" and "trace" in reply.model_fields_set),
         _PARSER: arm.reply_function or (reply.command and (reply.command, reply.cwd)),
+        **{f"renamed.{key}": name for key, name in file.renamed.items()},
+        "lookups": file.lookups and file.lookups.model_dump(exclude={"timeout"}),
         "shuffle": json.dumps(file.shuffle),
     }
 
@@ -122,10 +143,12 @@ def _mixed(baseline: ArmFile, arm: ArmFile, keys: Collection[str]) -> Data:
         return {key: side[key] for key, side in sides.items() if key in side}
 
     data = pick(before, after)
-    for key in ("parts", "contract", "reply"):
+    for key in ("parts", "contract", "reply", "renamed"):
         data[key] = pick(before.get(key, {}), after.get(key, {}), f"{key}.")
-    if ORDER in taken:
-        data["contract"] = {
-            k: data["contract"][k] for k in arm.contract | baseline.contract if k in data["contract"]
-        }
+    # A tool keeps its place under a new name.
+    first, second = (arm, baseline) if ORDER in taken else (baseline, arm)
+    order = [
+        tools.get(name) for name in _tools(first) | _tools(second) for tools in map(_tools, (first, second))
+    ]
+    data["contract"] = dict(sorted(data["contract"].items(), key=lambda item: order.index(item[0])))
     return data

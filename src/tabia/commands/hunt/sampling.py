@@ -14,8 +14,9 @@ from tabia.measures.scorer import Scorer
 from tabia.models.backends import backend_of
 from tabia.sampling.calls import Call
 from tabia.sampling.cells import Cell
-from tabia.sampling.cost import worst_usd
+from tabia.sampling.cost import worst_lookups_usd, worst_usd
 from tabia.sampling.session import Session
+from tabia.sampling.steps import steps
 from tabia.spool import Spool
 from tabia.stats.search import Pick, Search, Stage
 from tabia.text import dollars
@@ -55,10 +56,11 @@ class Hunter:
         self._samples, self._cost_usd = 0, 0.0
 
     def worst_usd(self) -> float:
-        """Of the dearest call. It renders every position, so a bad template is found before a call is made."""
+        """Of the dearest sample. It renders every position, so a bad template is found before a call is made."""
         cells = self._cells["screen"]
         prices = backend_of(cells[0].model).prices()
-        return max(worst_usd(prices, Call((cell.draw(0),))) for cell in cells)
+        draws = (cell.draw(0) for cell in cells)
+        return max(worst_usd(prices, Call((draw,))) + worst_lookups_usd(prices, draw) for draw in draws)
 
     def run(self, measure: str, above: float, calls: int, worst: float) -> Samples:
         """A sample errs if its score is above that."""
@@ -95,9 +97,10 @@ class Hunter:
         self._session.sample(draws)
         scored = self._scorer.score({cell: call.index + 1 for cell, call in zip(cells, batch, strict=True)})
         erred = {scored.words(row)["key"] for row in scored.table.index[scored.values[measure] > above]}
-        for call, draw in zip(batch, draws, strict=True):
-            self._search.record(call, draw.key in erred)
-        records = [record for draw in draws if (record := self._session.ledger.get(draw.key))]
+        taken = [steps(draw, self._session.ledger) for draw in draws]
+        for call, own in zip(batch, taken, strict=True):
+            self._search.record(call, own[-1].key in erred)
+        records = [record for own in taken for step in own if (record := self._session.ledger.get(step.key))]
         self._samples += len(batch)
         self._cost_usd += sum(record.cost_usd for record in records)
         return any(record.reply for record in records)

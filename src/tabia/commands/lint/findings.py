@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from tabia.errors import TabiaError, suggest
 from tabia.files.arms import Arm
+from tabia.gates.unlike_arms import DIFFERENT_LOOKUPS
 
 REMEDIES = {
     "hidden-field": "Print the field in the arm. If the player may not see it, move it to 'hidden'.",
@@ -14,8 +15,8 @@ REMEDIES = {
     "unnamed-option": "Give each option a 'name' that says what it does, and print it.",
     "same-name": "Put what tells the options apart into their names.",
     "number-collision": "Start 'reply.number_from' above those numbers, or ask for the action in another mode.",
-    "unmatched-watch": "Spell 'watch' as the actions are spelt, or drop the position.",
-    "unmatched-answer": "Spell 'hidden.answer' as the actions are spelt, or drop the position.",
+    "unmatched-watch": "Spell 'watch' as the actions are spelt, give new names in 'renamed', or drop the position.",
+    "unmatched-answer": "Spell the answer as the actions are spelt, give new names in 'renamed', or drop it.",
     "cannot-fail": "Do as the message says. A gate that cannot fail tests nothing.",
     "no-controls": "Add near twins, labelled control, in which the watched action is reasonable.",
 }
@@ -43,7 +44,7 @@ class Finding:
 def check_waivers(arm: Arm) -> None:
     for key, reason in arm.file.waive.items():
         code = key.partition(" ")[0]
-        if code not in REMEDIES:
+        if code not in (*REMEDIES, DIFFERENT_LOOKUPS):
             raise TabiaError(f"{arm}: waive: lint has no finding {code!r}; {suggest(code, REMEDIES)}")
         if code == "cannot-fail":
             raise TabiaError(f"{arm}: waive: a gate that cannot fail is to be changed or removed, not waived")

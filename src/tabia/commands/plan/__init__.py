@@ -27,6 +27,7 @@ from tabia.sampling.cells import Cell, cells, draws
 from tabia.sampling.cost import forecast
 from tabia.sampling.draw import Draw
 from tabia.sampling.ledger import Ledger
+from tabia.sampling.steps import last_step
 from tabia.stats.power import (
     GateSetting,
     detectable,
@@ -49,6 +50,7 @@ def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume:
         noted = [
             *(f"The gate {gate.title!r} will be broken: {why}." for gate, why in still_sent(eval).items()),
             *notes(eval),
+            *_of_lookups(eval),
         ]
         certain, possible = _draws(eval, ledger)
         costs = tuple(forecast(certain, ledger).values())
@@ -78,13 +80,25 @@ def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume:
     return replace(plan, blocks=list(outline(plan)))
 
 
+def _of_lookups(eval: Eval) -> Iterator[str]:
+    for arm in eval.arms:
+        if lookups := arm.file.lookups:
+            unknown = ", but not for the length of what its command gives" if lookups.command else ""
+            yield (
+                f"With lookups, a sample under {arm.name} takes up to {lookups.max + 1} calls. Only its next one is "
+                f"counted under 'calls needed'. The costs allow for all of them{unknown}."
+            )
+
+
 def _draws(eval: Eval, ledger: Ledger) -> tuple[list[Draw], list[Draw]]:
     """Those of the rounds up to the first that the ledger cannot replay, and those that might follow."""
     rounds, certain = Rounds(eval, ledger), []
     for size, wanted in zip(eval.rounds, rounds, strict=False):
         added = list(draws(wanted))
         certain += added
-        if size < eval.rounds[-1] and not all(ledger.has_reply(draw.key) for draw in added):
+        if size < eval.rounds[-1] and not all(
+            ledger.has_reply(last_step(draw, ledger).key) for draw in added
+        ):
             growing = rounds.cells_under(
                 (gate, model, [position.id for position in eval.positions_of(gate)])
                 for gate, model in gates_by_model(eval)
@@ -97,7 +111,9 @@ def _held(cell: Cell, ledger: Ledger, most: int) -> int:
     """How many of a cell's samples to read: all that the ledger has, even beyond this eval's number."""
     if ledger.get(cell.draw(0).key) is None:
         return 1
-    return next(index for index in count(most) if not ledger.has_reply(cell.draw(index).key))
+    return next(
+        index for index in count(most) if not ledger.has_reply(last_step(cell.draw(index), ledger).key)
+    )
 
 
 def _sensitivities(eval: Eval, beliefs: Beliefs) -> Iterator[Sensitivity]:
