@@ -166,9 +166,9 @@ def test_an_eval_with_such_a_gate_still_opens(tmp_path):
 def test_words_that_a_change_removed_and_the_log_still_sends_break_its_gate(tabia, agent, system, code):
     path = agent({"system": system}, a={"system": POLICY}, logged=[{"role": "system", "content": POLICY}])
     result = tabia("run", path)
-    assert result.code == code and ("still sends it" in result.out) == (code == 4)
+    assert result.code == code and ("give both arms" in result.out) == (code == 4)
     assert (
-        ("logged_system" in tabia("plan", path).out)
+        ("will be broken" in tabia("plan", path).out)
         == ("logged_system" in tabia("lint", path).out)
         == (code == 4)
     )
