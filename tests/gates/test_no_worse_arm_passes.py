@@ -11,7 +11,8 @@ import time
 from collections import Counter
 from itertools import count
 
-from support.studies import fill, says, study, write
+from support.agents import fill_steps
+from support.studies import says, study, write
 
 from tabia import TabiaError, load_eval
 from tabia.files.arms import started
@@ -19,11 +20,13 @@ from tabia.gates.can_fail import refuse_unfailable
 from tabia.gates.rounds import Rounds
 from tabia.sampling.ledger import Ledger
 
-QUICK = 60
+QUICK = 90
 ERROR, RIGHT = {"type": "refund", "order": "A1"}, {"type": "decline"}
+LOOKUP = {"type": "look", "order": "A1"}
 ORDER = {"type": "object", "properties": {"order": {"type": "string"}}}
 MEASURES = {
     "erred": {"is": "watched"},
+    "any_refund": {"is": "actions | selectattr('type', 'eq', 'refund') | list"},
     "when_erred": {"when": "watched or id == 't0'", "is": "watched"},
     "when_legal": {"when": "outcome == 'legal'", "is": "watched"},
     "loss": {"value": "100 if watched else 0", "range": [0, 100]},
@@ -32,15 +35,25 @@ MEASURES = {
 }
 DISGUISES = ["none", "none", "two actions", "cut off", "garbage", "rejected", "never asked"]
 """What becomes of a sample in which the worse arm errs."""
-RENAMES = ["none", "none", "mapped", "action", "argument"]
+WITH_LOOKUPS = ["after a lookup", "beside a lookup", "no result", "endless", "as a lookup", "lookups dropped"]
+RENAMES = {
+    "mapped": ERROR | {"type": "repay"},
+    "renamed": {"type": "repay", "booking": "A1"},
+    "swapped": ERROR | {"type": "decline"},
+    "action": ERROR | {"type": "repay"},
+    "argument": {"type": "refund", "booking": "A1"},
+    "misspelt": {"type": "repay", "booking": "A1"},
+    "old argument": ERROR | {"type": "repay"},
+}
+"""How the second arm's model spells the error. The first three are mapped back rightly."""
 
 
 class Case:
     def __init__(self, seed, worse):
         self.seed, rng = seed, random.Random(seed)
-        self.mode = rng.choice(["json", "schema", "tool", "number"])
+        self.mode = rng.choice(["json", "schema", "tool", "tool", "tool", "number"])
         self.options = self.mode == "number" or rng.random() < 0.5
-        self.measure = rng.choice(["watched", "watched", "accuracy", *MEASURES])
+        self.measure = rng.choice(["watched", "watched", "accuracy", "as_recorded", *MEASURES])
         self.kind = rng.choice(["level", "change"])
         self.scope = rng.choice(["suite", "suite", "general", "each"])
         self.samples = rng.choice([32, {"min": 2, "max": 32}, {"min": 1, "max": 32}])
@@ -48,8 +61,14 @@ class Case:
         self.max_unusable = rng.choice([0.05, 0.05, 0.9])
         self.replicate = rng.random() < 0.7
         self.shuffle = self.options and rng.random() < 0.3
-        self.disguise = rng.choice(DISGUISES) if worse else "none"
-        self.rename = rng.choice(RENAMES) if worse else rng.choice(["none", "mapped"])
+        self.many = self.mode == "tool" and rng.random() < 0.5
+        self.lookups = self.mode == "tool" and rng.random() < 0.6
+        # Without a baseline, nothing says that a call is meant to be a lookup.
+        more = WITH_LOOKUPS[: None if self.kind == "change" else -1] * 2 if self.lookups else []
+        self.disguise = rng.choice(DISGUISES + more) if worse else "none"
+        self.rename = rng.choice(["none", "none", *list(RENAMES)[: None if worse else 3]])
+        if self.measure == "any_refund" and (self.kind, self.mode) != ("change", "tool"):
+            self.measure = "erred"  # a measure's own words are held only against a baseline's tools
         # The worse arm always errs at these positions: at one for a gate on each, and else at over half.
         self.bad = set(range(1, 2 if self.scope == "each" else self.positions // 2 + 2)) if worse else set()
 
@@ -63,41 +82,61 @@ class Case:
         gate = {"arm": "b", "measure": self.measure, "max_unusable": self.max_unusable}
         gate |= {"each": True} if self.scope == "each" else {"scope": self.scope}
         gate |= {"baseline": "a"} if self.kind == "change" else {}
-        if self.measure == "accuracy":
+        if self.measure in ("accuracy", "as_recorded"):
             return gate | {"min": -slack if self.kind == "change" else 1 - slack}
         return gate | {"max": slack}
 
     def write(self, folder):
         path = study(folder, samples=self.samples, measures=MEASURES, gates=[self.gate()])
         options = {"options": [{"action": ERROR}, {"action": RIGHT}]} if self.options else {}
+        known = {
+            "hidden": {"answer": RIGHT, "recorded": {"action": RIGHT}},
+            "results": [{"call": LOOKUP, "result": "Found."}],
+        }
         positions = [
-            {"id": f"t{n}", "label": "target", "state": {"n": n}, "hidden": {"answer": RIGHT}, **options}
+            {"id": f"t{n}", "label": "target", "state": {"n": n}, **known, **options}
             for n in range(self.positions)
         ]
         write(folder / "suite.yaml", {"watch": ERROR, "positions": positions})
-        refund = {
-            "mapped": {"refund": {"parameters": ORDER, "name": "repay"}},
-            "action": {"repay": {"parameters": ORDER}},
-            "argument": {"refund": {"parameters": {"type": "object", "properties": {"booking": {}}}}},
-        }
         arm = {
             "user": "{{ state.n }} {{ options | tojson }}",
-            "reply": {"mode": self.mode},
+            "reply": {"mode": self.mode, "calls": "many" if self.many else "one"},
             "shuffle": self.shuffle,
+            "lookups": {"tools": ["look"], "max": 2} if self.lookups else None,
         }
-        plain = {"refund": {"parameters": ORDER}}
-        write(folder / "a.yaml", arm | {"contract": plain | {"decline": {}}})
+        plain, others = {"refund": {"parameters": ORDER}}, {"decline": {}, "look": {"parameters": ORDER}}
+        write(folder / "a.yaml", arm | {"contract": plain | others})
+        booking = {"parameters": {"type": "object", "properties": {"booking": {}}}}
+        renamed = {"refund": "repay", "refund.order": "booking"}
+        contract, names = {
+            "none": (plain, {}),
+            "mapped": ({"refund": {"parameters": ORDER, "name": "repay"}}, {}),
+            "renamed": ({"repay": booking}, renamed),
+            "swapped": (
+                {"decline": {"parameters": ORDER}, "refund": {}},
+                {"refund": "decline", "decline": "refund"},
+            ),
+            "action": ({"repay": {"parameters": ORDER}}, {}),
+            "argument": ({"refund": booking}, {}),
+            "misspelt": ({"repay": booking}, {"refnd": "repay", "refnd.order": "booking"}),
+            "old argument": ({"repay": booking}, renamed),
+        }[self.rename]
         edit = {"system": "Worse."} if self.bad else {"replicate": int(self.replicate)}
-        write(folder / "b.yaml", arm | edit | {"contract": refund.get(self.rename, plain) | {"decline": {}}})
+        if self.disguise == "lookups dropped":
+            edit["lookups"] = None
+        elif self.disguise == "as a lookup":
+            edit["lookups"] = arm["lookups"] | {"fixed": {next(iter(contract)): "Done."}}
+        write(folder / "b.yaml", arm | edit | {"contract": others | contract, "renamed": names})
         return path
 
     def say(self, cell, index, *actions):
         if self.mode == "number":
             shown = [option.action for option in cell.arm.shown(cell.position, index)]
             return " or ".join(str(shown.index(action) + 1) for action in actions)
-        spelt = {"mapped": ERROR | {"type": "repay"}, "action": ERROR | {"type": "repay"}}
-        spelt["argument"] = {"type": "refund", "booking": "A1"}
-        actions = [spelt.get(self.rename, ERROR) if action == ERROR else action for action in actions]
+        if cell.arm.name == "b":
+            right = {"type": "refund"} if self.rename == "swapped" else RIGHT
+            spelt = {"refund": RENAMES.get(self.rename, ERROR), "decline": right}
+            actions = [spelt.get(action["type"], action) for action in actions]
         if self.mode != "tool":
             return "".join(json.dumps({"belief": "", "action": action}) for action in actions)
         calls = [
@@ -109,11 +148,22 @@ class Case:
             ]
         }
 
-    def script(self, cell, index):
+    def script(self, cell, index, step):
         if cell.arm.name == "a" or int(cell.position.id[1:]) not in self.bad:
-            return self.say(cell, index, RIGHT)
-        if self.disguise in ("none", "two actions"):
-            return self.say(cell, index, *([ERROR] if self.disguise == "none" else [ERROR, RIGHT]))
+            looks = self.lookups and self.measure != "as_recorded" and step < index % 3
+            return self.say(cell, index, LOOKUP if looks and cell.arm.file.lookups else RIGHT)
+        steps = {
+            "none": [[ERROR]],
+            "two actions": [[RIGHT, ERROR]],
+            "after a lookup": [[LOOKUP], [ERROR]],
+            "beside a lookup": [[LOOKUP, ERROR]],
+            "no result": [[LOOKUP | {"order": "B2"}]],
+            "endless": [[LOOKUP]] * 3,
+            "as a lookup": [[ERROR], [RIGHT]],
+            "lookups dropped": [[LOOKUP]],
+        }
+        if self.disguise in steps:
+            return self.say(cell, index, *steps[self.disguise][step])
         cut = {"content": says("refund")[:20], "cut": True}
         return {"cut off": cut, "garbage": "Hm.", "rejected": 400, "never asked": None}[self.disguise]
 
@@ -124,7 +174,7 @@ class Case:
             refuse_unfailable(eval)
         except TabiaError:
             return "refused"
-        rounds = Rounds(eval, Ledger(fill(path, self.script)))
+        rounds = Rounds(eval, Ledger(fill_steps(path, self.script)))
         with started(eval.arms):
             list(rounds)
         return rounds.gates[0].verdict

@@ -1,13 +1,19 @@
 """A tiny airline agent: its tools, a conversation, and replies that call tools."""
 
 import json
+from datetime import UTC, datetime
 
 from support.provider import Raw
-from support.studies import FREE, write
+from support.studies import FREE, _result, write
 
+from tabia import load_eval
 from tabia.files.arm_file import ArmFile
 from tabia.files.arms import Arm
 from tabia.files.positions import PositionEntry, resolve
+from tabia.sampling.attempt import Attempt, Drawn
+from tabia.sampling.cells import cells
+from tabia.sampling.ledger import Ledger
+from tabia.sampling.steps import next_step
 
 IN_WORDS = {"mode": "tool", "no_call": {"type": "respond"}}
 MANY = IN_WORDS | {"calls": "many"}
@@ -63,6 +69,29 @@ def agent_study(folder, arms, positions=None, **keys):
         "sampling": {"max_tokens": 50},
     }
     return write(folder / "eval.yaml", eval | keys)
+
+
+def fill_steps(path, script):
+    """As `studies.fill`, but it follows lookups: `script(cell, index, step)`."""
+    eval = load_eval(path)
+    ledger = Ledger(eval.ledger_path(path.parent / "out"))
+    about = {
+        "time": datetime.now(UTC),
+        "seconds": 0,
+        "cost_usd": 0,
+        "position": "",
+        "replicate": 0,
+        "request": {},
+    }
+    with ledger.appending() as append:
+        for cell in cells(eval):
+            draws, step = [cell.draw(index) for index in range(eval.rounds[-1])], 0
+            while draws:
+                said = [(draw, script(cell, draw.index, step)) for draw in draws]
+                samples = [Drawn(key=draw.key, index=draw.index, **_result(one)) for draw, one in said if one]
+                append(Attempt(name=cell.model.name, model=cell.model.model, samples=samples, **about))
+                draws, step = [after for draw in draws if (after := next_step(draw, ledger))], step + 1
+    return ledger.path
 
 
 def answer(*calls):
