@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from tabia.cli.options import Figures
+
 
 def analyze(
     table: Annotated[
@@ -17,7 +19,8 @@ def analyze(
     compare: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="BASELINE:ARM", help="May be repeated. Default: each arm against the one before it."
+            metavar="BASELINE:ARM",
+            help="May be repeated. Default: each arm against the one before it. 'all' also ranks the models.",
         ),
     ] = None,
     headline: Annotated[
@@ -27,6 +30,7 @@ def analyze(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The report folder. Default: reports/<table's stem>.")
     ] = None,
+    figures: Figures = "",
 ) -> None:
     """Write the report from samples collected elsewhere."""
     from tabia import analyze_table
@@ -34,5 +38,7 @@ def analyze(
 
     folder = out or Path("reports", table.stem)
     print_result(
-        analyze_table(table, out=folder, watch=watch or (), compare=compare or (), headline=headline)
+        analyze_table(
+            table, out=folder, watch=watch or (), compare=compare or (), headline=headline, figures=figures
+        )
     )

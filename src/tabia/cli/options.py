@@ -28,3 +28,12 @@ Ray = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Figures = Annotated[
+    str,
+    typer.Option(
+        "--figures",
+        metavar="FORMATS",
+        help="Also write the plots as svg, pdf or svg,pdf, and the tables as LaTeX.",
+        show_default=False,
+    ),
+]

@@ -1,6 +1,6 @@
 import typer
 
-from tabia.cli.options import Budget, EvalPath, Models, Out, Ray, Samples
+from tabia.cli.options import Budget, EvalPath, Figures, Models, Out, Ray, Samples
 
 
 def report(
@@ -10,6 +10,7 @@ def report(
     samples: Samples = None,
     budget: Budget = None,
     ray: Ray = None,
+    figures: Figures = "",
 ) -> None:
     """Write the report and judge the gates from the ledger alone.
 
@@ -21,6 +22,6 @@ def report(
 
     start_afresh(path, out)
     eval = load_eval(path, models=model, samples=samples, budget=budget)
-    result = report_eval(eval, out=out)
+    result = report_eval(eval, out=out, figures=figures)
     print_result(result)
     raise typer.Exit(result.exit_code)

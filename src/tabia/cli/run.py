@@ -1,6 +1,6 @@
 import typer
 
-from tabia.cli.options import Budget, EvalPath, Models, Out, Ray, Samples
+from tabia.cli.options import Budget, EvalPath, Figures, Models, Out, Ray, Samples
 
 
 def run(
@@ -10,6 +10,7 @@ def run(
     samples: Samples = None,
     budget: Budget = None,
     ray: Ray = None,
+    figures: Figures = "",
 ) -> None:
     """Sample what the ledger lacks, report, and judge the gates."""
     from tabia import load_eval, run_eval
@@ -18,6 +19,6 @@ def run(
 
     start_afresh(path, out)
     eval = load_eval(path, models=model, samples=samples, budget=budget)
-    report = run_eval(eval, out=out, ray=ray, progress=True)
+    report = run_eval(eval, out=out, ray=ray, progress=True, figures=figures)
     print_result(report)
     raise typer.Exit(report.exit_code)

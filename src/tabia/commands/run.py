@@ -1,5 +1,6 @@
 """Running an eval, and reporting on one from its ledger alone."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from tabia.commands.notes import notes
@@ -8,6 +9,7 @@ from tabia.files.evals import Eval, as_eval, report_folder
 from tabia.gates.can_fail import refuse_unfailable
 from tabia.gates.rounds import Rounds
 from tabia.results.folder import claim, withdraw_verdict
+from tabia.results.paper import figure_formats
 from tabia.results.report.build import Context, write_report
 from tabia.results.report.rows import Report
 from tabia.results.result import Provenance
@@ -25,26 +27,37 @@ def start_afresh(eval: Eval | str | Path, out: str | Path | None = None) -> None
 
 
 def run_eval(
-    eval: Eval | str | Path, *, out: str | Path | None = None, ray: str | None = None, progress: bool = False
+    eval: Eval | str | Path,
+    *,
+    out: str | Path | None = None,
+    ray: str | None = None,
+    progress: bool = False,
+    figures: str | Sequence[str] = (),
 ) -> Report:
     """Samples what the ledger lacks, judges the gates and writes the report folder."""
     start_afresh(eval, out)
     eval = as_eval(eval)
     ledger = Ledger.of(eval, eval.ledger_path(out))
-    return _report(eval, Session.of(eval, ledger, ray=ray, progress=progress), eval.folder(out))
+    return _report(
+        eval, Session.of(eval, ledger, ray=ray, progress=progress), eval.folder(out), figure_formats(figures)
+    )
 
 
-def report_eval(eval: Eval | str | Path, *, out: str | Path | None = None) -> Report:
+def report_eval(
+    eval: Eval | str | Path, *, out: str | Path | None = None, figures: str | Sequence[str] = ()
+) -> Report:
     """The same as `run_eval` from the ledger alone. A sample that it lacks has failed."""
     start_afresh(eval, out)
     eval = as_eval(eval)
     path = eval.ledger_path(out)
     if not path.is_file() or not path.stat().st_size:  # a run that was refused leaves an empty one
         raise TabiaError(f"{path}: there is no ledger; run the eval first, or name its folder with --out")
-    return _report(eval, Session.of(eval, Ledger.of(eval, path), offline=True), eval.folder(out))
+    return _report(
+        eval, Session.of(eval, Ledger.of(eval, path), offline=True), eval.folder(out), figure_formats(figures)
+    )
 
 
-def _report(eval: Eval, session: Session, folder: Path) -> Report:
+def _report(eval: Eval, session: Session, folder: Path, figures: Sequence[str]) -> Report:
     rounds = Rounds(eval, session.ledger)
     folder = claim(folder, KIND)
     with session:
@@ -64,5 +77,7 @@ def _report(eval: Eval, session: Session, folder: Path) -> Report:
         watch=eval.suite.watch,
         warnings=[*session.warnings(), *noted],
         session=session,
+        ranks=eval.ranks,
+        figures=figures,
     )
     return write_report(rounds.tally, context, folder)

@@ -4,7 +4,16 @@ import re
 from datetime import timedelta
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, create_model, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    StrictBool,
+    TypeAdapter,
+    create_model,
+    model_validator,
+)
 
 from tabia.data import Data, Strict
 from tabia.files.documents import VersionedFile, one_or_more
@@ -86,6 +95,8 @@ class MeasureEntry(Strict):
     description: str | None = None
     quote: bool = False
     """Quotes the samples for which it holds in the report."""
+    better: Literal["lower", "higher"] | None = None
+    """For a ranking. Default: lower, unless `otherwise` is the lowest score."""
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
@@ -105,6 +116,10 @@ class MeasureEntry(Strict):
     @property
     def source(self) -> str:
         return self.holds or self.value or ""
+
+    @property
+    def higher_is_better(self) -> bool:
+        return self.better == "higher" if self.better else self.otherwise == (self.range or (0, 1))[0]
 
     def reads(self, name: str) -> bool:
         return any(
@@ -251,6 +266,13 @@ _Measure = Annotated[
         lambda m: {"is": m} if isinstance(m, str) else m, json_schema_input_type=str | MeasureEntry
     ),
 ]
+_Compare = Annotated[
+    list[Comparison] | Literal["all"],
+    PlainValidator(
+        lambda given: given if given == "all" else TypeAdapter(list[Comparison]).validate_python(given),
+        json_schema_input_type=list[Comparison] | Literal["all"],
+    ),
+]
 
 
 class EvalFile(VersionedFile):
@@ -274,6 +296,6 @@ class EvalFile(VersionedFile):
     measures: dict[str, _Measure] = Field(default_factory=dict)
     headline: str | None = None
     """The measure that the findings and the plot show. Default: `watched`, or else the first that applies."""
-    compare: list[Comparison] | None = None
-    """Default: each arm against the one before it."""
+    compare: _Compare | None = None
+    """Default: each arm against the one before it. `all` also compares every pair of models, and ranks them."""
     gates: list[Gate] = Field(default_factory=list)

@@ -55,6 +55,8 @@ class Eval:
     home: Path = field(default_factory=Path)
     """The folder of its file."""
     document: Document | None = field(default=None, repr=False, compare=False)
+    ranks: bool = False
+    """Whether it has `compare: all`."""
 
     def place_of(self, *place: str | int) -> str:
         """For a message: the file and line of one of its keys."""
@@ -299,7 +301,7 @@ def load_eval(
     for name, measure in file.measures.items():
         with document.at("measures", name):
             _check_measure(name, measure, suite.positions)
-    compare = file.compare
+    compare = None if file.compare == "all" else file.compare
     for index, comparison in enumerate(compare or ()):
         with document.at("compare", index):
             _check_sides(comparison, arms, [*file.models, *chosen])
@@ -322,6 +324,7 @@ def load_eval(
         headline=file.headline,
         home=path.parent,
         document=document,
+        ranks=file.compare == "all",
     )
     with document.at("headline"):
         _known("measure", eval.headline, eval.measure_names)

@@ -9,6 +9,8 @@ from tabia.stats.intervals import Estimate
 from tabia.stats.sums import YES_OR_NO, Interval
 from tabia.text import MISSING, percent, points, significant
 
+_SUCCESSES = ("accuracy", "as_recorded", "as_recorded_type")
+
 
 class Gap(IntEnum):
     """Why a sample has no score."""
@@ -85,6 +87,7 @@ class Measure:
     """Whether it has a `when`."""
     routine: bool = False
     """Whether it is one of those that every eval gets, and that a report shows only where they matter."""
+    higher_is_better: bool = False
 
     @property
     def subject(self) -> str:
@@ -102,7 +105,11 @@ class Measure:
 def built_in(name: str) -> Measure:
     scale = Scale(True, None, USAGE_MEASURES[name]) if name in USAGE_MEASURES else Scale()
     return Measure(
-        name, BUILT_IN_MEASURES[name], scale, routine=name not in (WATCHED, "accuracy", *RECORDED_MEASURES)
+        name,
+        BUILT_IN_MEASURES[name],
+        scale,
+        routine=name not in (WATCHED, "accuracy", *RECORDED_MEASURES),
+        higher_is_better=name in _SUCCESSES,
     )
 
 
@@ -110,7 +117,15 @@ def _own(name: str, entry: MeasureEntry) -> Measure:
     written = f"{entry.source}, where {entry.when}" if entry.when else entry.source
     scale = Scale() if entry.value is None else Scale(True, entry.range, entry.unit or "")
     otherwise = None if entry.otherwise is None else float(entry.otherwise)
-    return Measure(name, entry.description or written, scale, otherwise, entry.quote, entry.when is not None)
+    return Measure(
+        name,
+        entry.description or written,
+        scale,
+        otherwise,
+        entry.quote,
+        entry.when is not None,
+        higher_is_better=entry.higher_is_better,
+    )
 
 
 def measures_of(eval: Eval) -> dict[str, Measure]:

@@ -78,6 +78,7 @@ _STYLE: dict[Any, Any] = {
     "xtick.major.size": 0,
     "ytick.major.size": 0,
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
 }
 # matplotlib's own font has no Chinese, Japanese or Korean. These come with Linux, macOS and Windows.
 _WIDER_FONTS = ("Noto Sans CJK JP", "Hiragino Sans GB", "Arial Unicode MS", "Microsoft YaHei")

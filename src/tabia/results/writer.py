@@ -3,7 +3,7 @@
 import json
 import os
 from base64 import b64encode
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -26,6 +26,7 @@ from tabia.results.blocks import (
 )
 from tabia.results.folder import writing
 from tabia.results.page import Pages
+from tabia.results.paper import write_figures
 from tabia.results.plot import draw
 from tabia.results.result import Result
 from tabia.text import counted
@@ -41,11 +42,19 @@ _TONES: Mapping[Verdict | None, Tone] = {
 
 
 def write_result(
-    result: R, folder: Path, *, files: Mapping[str, str] = {}, explorer: Data | None = None
+    result: R,
+    folder: Path,
+    *,
+    files: Mapping[str, str] = {},
+    explorer: Data | None = None,
+    figures: Sequence[str] = (),
 ) -> R:
-    """`files` are further texts, by name. With `explorer` the page leads from each figure to its samples."""
+    """`files` are further texts, by name. With `explorer` the page leads from each figure to its samples.
+
+    `figures` are formats to draw the plots in as well, for a paper.
+    """
     try:
-        _write(result, folder, files, explorer)
+        _write(result, folder, files, explorer, figures)
     except TabiaError as error:
         if result.calls:  # exit 2 promises that nothing was sent
             raise BrokenRun(f"{error}\nThe replies are kept in the ledger.") from error
@@ -53,7 +62,9 @@ def write_result(
     return replace(result, folder=folder)
 
 
-def _write(result: Result, folder: Path, files: Mapping[str, str], explorer: Data | None) -> None:
+def _write(
+    result: Result, folder: Path, files: Mapping[str, str], explorer: Data | None, figures: Sequence[str]
+) -> None:
     blocks, made = list(in_full(result.blocks)), Paragraph(str(result.provenance), "quiet")
     markdown = [*_opening(result), _verdict(result), *section("Warnings", result.warnings), *blocks, made]
     pictures: dict[str, str] = {}
@@ -76,6 +87,7 @@ def _write(result: Result, folder: Path, files: Mapping[str, str], explorer: Dat
         for plot in blocks:
             if isinstance(plot, Plot):
                 picture(plot)
+        write_figures(blocks, folder, figures)
         texts = {"report.md": to_markdown(result.title, markdown), "report.json": _by_row(result.to_json())}
         for name, text in {**files, **texts}.items():
             (folder / name).parent.mkdir(exist_ok=True)

@@ -11,6 +11,7 @@ from tabia.errors import TabiaError, suggest
 from tabia.files.eval_file import Comparison
 from tabia.measures.tally import Tally
 from tabia.results.folder import claim
+from tabia.results.paper import figure_formats
 from tabia.results.report.build import Context, write_report
 from tabia.results.report.rows import Report
 from tabia.results.result import Provenance
@@ -36,10 +37,11 @@ def analyze_table(
     watch: str | Sequence[str] = (),
     compare: str | Sequence[str] = (),
     headline: str | None = None,
+    figures: str | Sequence[str] = (),
 ) -> Report:
-    """Reports on a CSV file. `watch` names action types, and `compare` pairs of arms, as `v8:v9`.
+    """Reports on a CSV file. `watch` names action types, and `compare` pairs of arms, as `v8:v9`, or `all`.
 
-    `headline` is the column that the findings and the plot show.
+    `headline` is the column that the findings and the plot show. `figures` is as `svg,pdf`.
     """
     table, out = Path(table), Path(out)
     if (out / "samples.csv").resolve() == table.resolve():
@@ -51,9 +53,8 @@ def analyze_table(
         raise TabiaError(
             f"--headline: the table has no measure {headline!r}; {suggest(headline, tally.measures)}"
         )
-    comparisons = [
-        _comparison(given, tally.arms) for given in ([compare] if isinstance(compare, str) else compare)
-    ]
+    asked = [compare] if isinstance(compare, str) else compare
+    comparisons = [_comparison(given, tally.arms) for given in asked if given != "all"]
     comparisons = comparisons or [
         Comparison(baseline=before, arm=after) for before, after in pairwise(tally.arms)
     ]
@@ -65,5 +66,7 @@ def analyze_table(
         headline=headline,
         watch=[{"type": kind} for kind in kinds],
         warnings=warnings,
+        ranks="all" in asked,
+        figures=figure_formats(figures),
     )
     return write_report(tally, context, claim(out, context.kind))

@@ -3,25 +3,38 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 from pathlib import Path
 
 from tabia.actions import Action
-from tabia.files.eval_file import USAGE_MEASURES, WATCHED, Gate, Sides
+from tabia.files.eval_file import USAGE_MEASURES, WATCHED, Comparison, Gate, Sides
 from tabia.files.positions import Position
 from tabia.gates.verdict import GateRow, worst
 from tabia.measures.measure import Measure
 from tabia.measures.tally import Tally
 from tabia.models.protocol import Request
+from tabia.results.blocks import in_full
+from tabia.results.folder import writing
+from tabia.results.paper import FORMATS, TABLES
 from tabia.results.report import figures
 from tabia.results.report.cautions import cautions, left_out
 from tabia.results.report.explorer import explorer
 from tabia.results.report.findings import changes_found, findings
 from tabia.results.report.junit import to_junit
 from tabia.results.report.outline import outline
+from tabia.results.report.ranking import ranking_blocks, rankings
 from tabia.results.report.rows import MeanRow, RateRow, Report
 from tabia.results.result import Provenance
 from tabia.results.writer import write_result
 from tabia.sampling.session import Session
+
+NO_RANKING = "There is no ranking, which needs two models that have a score of {} at the same position."
+_OPTIONAL_FILES = (
+    "ranking.png",
+    TABLES,
+    *(f"{plot}.{format}" for plot in ("rates", "ranking") for format in FORMATS),
+)
+"""An earlier report's would show other figures than this one."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +55,10 @@ class Context:
     """Where it is the same for all positions."""
     warnings: Sequence[str] = ()
     session: Session | None = None
+    ranks: bool = False
+    """Whether every pair of models is compared."""
+    figures: Sequence[str] = ()
+    """The formats to draw the plots in, beside PNG."""
 
 
 def _description(measure: Measure, watch: Sequence[Action]) -> str:
@@ -67,10 +84,18 @@ def _main_measures(tally: Tally, context: Context, headline: str) -> list[str]:
     own = [name for name, measure in tally.measures.items() if not measure.routine]
     gated = [sides.measure for sides in context.comparisons if isinstance(sides, Gate)]
     usage = [name for name in USAGE_MEASURES if name in gated]
-    if any(sides.baseline_model for sides in context.comparisons):
+    if context.ranks or any(sides.baseline_model for sides in context.comparisons):
         usage += [name for name in USAGE_MEASURES if name in tally.measures and tally.ever_nonzero(name)]
     shown = [name for name in own if name != WATCHED or tally.applies(name)]
     return list(dict.fromkeys([headline, *shown, *usage]))
+
+
+def _every_pair(tally: Tally) -> list[Comparison]:
+    return [
+        Comparison(arm=arm, baseline_model=first, model=second)
+        for arm in tally.arms
+        for first, second in combinations(tally.included, 2)
+    ]
 
 
 def build_report(tally: Tally, context: Context) -> Report:
@@ -79,6 +104,9 @@ def build_report(tally: Tally, context: Context) -> Report:
     main, models = _main_measures(tally, context, headline), figures.model_rows(tally, session)
     faults = [*(session.faults if session else ()), *left_out(models)]
     changes = changes_found(tally, comparisons, headline)
+    ranked = rankings(tally, tally.measures[headline]) if context.ranks else []
+    unranked = [NO_RANKING.format(headline)] if context.ranks and not ranked else []
+    comparisons = [*comparisons, *(_every_pair(tally) if context.ranks else ())]
     levels = list(figures.level_rows(tally, names))
     graded = [name for name in names if tally.measures[name].scale.graded]
     rated = [name for name in names if name not in graded]
@@ -87,8 +115,8 @@ def build_report(tally: Tally, context: Context) -> Report:
         title=context.title,
         verdict=worst(["broken" if faults else "pass", *(g.verdict for g in context.gates if g.blocking)]),
         provenance=context.provenance,
-        findings=tuple(findings(tally, changes, tally.measures[headline])),
-        warnings=(*faults, *context.warnings, *cautions(tally, comparisons, main)),
+        findings=(*map(str, ranked), *findings(tally, changes, tally.measures[headline])),
+        warnings=(*faults, *context.warnings, *unranked, *cautions(tally, comparisons, main)),
         faults=tuple(faults),
         calls=session.calls if session else 0,
         headline=headline,
@@ -104,12 +132,22 @@ def build_report(tally: Tally, context: Context) -> Report:
         gates=tuple(context.gates),
         cells=tuple(figures.cell_rows(tally, headline)),
         quotes=tuple(figures.quotes(tally)),
+        ranking=tuple(row for one in ranked for row in one.rows),
+        pairs=tuple(pair for one in ranked for pair in one.pairs),
         scored=tally.samples,
     )
-    return replace(report, blocks=list(outline(report, tally, main, changes)))
+    lead = list(ranking_blocks(ranked))
+    return replace(
+        report, blocks=[*lead, *outline(report, tally, main, changes)], ranking_blocks=in_full(lead)
+    )
 
 
 def write_report(tally: Tally, context: Context, folder: Path) -> Report:
     report = build_report(tally, context)
+    with writing(folder):
+        for name in _OPTIONAL_FILES:
+            (folder / name).unlink(missing_ok=True)
     page = explorer(report, tally, context.positions, context.prompt)
-    return write_result(report, folder, files={"junit.xml": to_junit(report)}, explorer=page)
+    return write_result(
+        report, folder, files={"junit.xml": to_junit(report)}, explorer=page, figures=context.figures
+    )

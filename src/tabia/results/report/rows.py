@@ -1,11 +1,12 @@
 """What a report holds. The fields of its rows are the keys of `report.json`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tabia.files.eval_file import MEAN
 from tabia.gates.verdict import GateRow, Verdict
 from tabia.measures.measure import Scale
+from tabia.results.blocks import Block
 from tabia.results.result import Result, unsaved
 from tabia.stats.intervals import Estimate
 
@@ -45,6 +46,15 @@ class RateRow(LevelRow):
 @dataclass(frozen=True, kw_only=True)
 class MeanRow(LevelRow):
     mean: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankRow(MeanRow):
+    rank: int
+    rank_range: tuple[int, int]
+    """The best and the worst rank that the differences which are shown leave it."""
+    tied_with: tuple[str, ...]
+    """The models that it cannot be told from."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,8 +114,13 @@ class Report(Result):
     gates: tuple[GateRow, ...]
     cells: tuple[CellRow, ...]
     quotes: tuple[Quote, ...]
+    ranking: tuple[RankRow, ...] = ()
+    pairs: tuple[ChangeRow, ...] = ()
+    """With `compare: all`: the models in order, and their differences with corrected intervals."""
     faults: tuple[str, ...] = unsaved(())
     """Those of the warnings that break the run, whatever its gates say."""
+    ranking_blocks: Sequence[Block] = unsaved(())
+    """Those of its blocks that the page shows as they are."""
 
     @property
     def judged(self) -> tuple[GateRow, ...]:
