@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,7 +23,14 @@ def _settings(flag: str, pairs: list[str] | None) -> dict[str, Any]:
 
 
 def play(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="A game with full rules.", show_default=False)],
+    game: Annotated[
+        str,
+        typer.Argument(
+            metavar="GAME",
+            help="A game with full rules, such as chess or openspiel:NAME.",
+            show_default=False,
+        ),
+    ],
     players: Annotated[
         list[str],
         typer.Option(
@@ -57,7 +65,7 @@ def play(
     from tabia import play_matches
     from tabia.results.writer import print_result
 
-    folder = out or Path("reports", f"{game}-matches")
+    folder = out or Path("reports", re.sub(r"[^\w.-]+", "-", game).rstrip("-") + "-matches")
     with Console(stderr=True).status("Starting") as status:
         report = play_matches(
             game,

@@ -1,11 +1,15 @@
 """What a game tells Tabia. Each game is a folder here, or a package with a `tabia.games` entry point."""
 
+from contextlib import suppress
 from functools import cache
+from typing import cast
 
 from tabia.actions import Option
+from tabia.errors import TabiaError, suggest
 from tabia.games.drawing import Drawing, Piece, Row
 from tabia.games.protocol import Bot, Game, Grade, PlayableGame, Prediction, Probe, Table
-from tabia.plugins import load_plugin, plugin_names
+from tabia.games.solution import Solution
+from tabia.plugins import MissingExtra, load_plugin, plugin_names
 
 __all__ = [
     "Bot",
@@ -18,15 +22,32 @@ __all__ = [
     "Prediction",
     "Probe",
     "Row",
+    "Solution",
     "Table",
 ]
+
+GAMES = "tabia.games"
+FAMILIES = "tabia.game_families"
+"""Each makes a game of the text after its colon: `FAMILY:NAME`."""
 
 
 @cache
 def find_game(name: str) -> Game:
-    game: Game = load_plugin("tabia.games", name, "game")()
-    return game
+    games, families = plugin_names(GAMES), plugin_names(FAMILIES)
+    family, _, member = name.partition(":")
+    if name in games:
+        return cast(Game, load_plugin(GAMES, name, "game")())
+    if family in families:
+        return cast(Game, load_plugin(FAMILIES, family, "game")(member))
+    known = [*games, *(f"{one}:{member or 'NAME'}" for one in families)]
+    raise TabiaError(f"unknown game {name!r}; {suggest(name, known)}")
 
 
 def game_names() -> list[str]:
-    return plugin_names("tabia.games")
+    """The games whose libraries are installed. Those of a family are not listed."""
+    names = []
+    for name in plugin_names(GAMES):
+        with suppress(MissingExtra):
+            find_game(name)
+            names.append(name)
+    return names

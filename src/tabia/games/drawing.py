@@ -8,9 +8,10 @@ from tabia.actions import Action
 
 @dataclass(frozen=True)
 class Piece:
-    kind: Literal["die", "pit", "store", "card", "text"]
+    kind: Literal["die", "pit", "store", "card", "text", "square", "diagram"]
     value: int | str | None
-    """A die's face (None: hidden), the seeds in a pit or store, a card's stat line, or the text."""
+    """A die's face (None: hidden), the seeds in a pit or store, a card's stat line, the character that stands on
+    a square (None: it is empty), or the text. A diagram is text that keeps its lines and columns."""
     label: str = ""
     note: str = ""
     marked: bool = False

@@ -3,12 +3,14 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import ClassVar
 
 from tabia.actions import Action, Option
 from tabia.data import Data
 from tabia.games.drawing import Drawing
+from tabia.games.solution import Engine, Solve
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,19 @@ class Prediction:
 class Bot:
     choose: Callable[[Data, random.Random], Action]
     deterministic: bool = False
+    reads_hidden: bool = False
+    """Whether `choose` is given the table's `hidden()` too, to restore the game. It must not play on secrets."""
+
+    def move(self, table: "Table", rng: random.Random) -> Action:
+        return self.choose(table.state() | table.hidden() if self.reads_hidden else table.state(), rng)
 
 
 class Game(ABC):
     """Enough of a game's rules for frozen positions."""
 
     probes: ClassVar[Mapping[str, Probe]] = {}
+    needs_engine: ClassVar[bool] = False
+    """Whether its solver is a program that the user names."""
 
     @abstractmethod
     def canonical(self, state: Data) -> Data:
@@ -72,6 +81,10 @@ class Game(ABC):
         """States that come up in seeded play, without end; none if the game cannot make any."""
         return iter(())
 
+    def solver(self, engine: Engine | None) -> AbstractContextManager[Solve]:
+        """What gives each option its loss, while the block lasts. Raises ValueError, saying why, if nothing can."""
+        raise ValueError("it has no solver")
+
 
 class Table(ABC):
     """A match at one moment, hidden parts included. It never changes: `play` returns the next one."""
@@ -83,7 +96,7 @@ class Table(ABC):
 
     @property
     @abstractmethod
-    def scores(self) -> tuple[int, int]:
+    def scores(self) -> tuple[float, float]:
         """By seat. When the match is over the higher score wins, and equal scores are a draw."""
 
     @abstractmethod
@@ -95,7 +108,7 @@ class Table(ABC):
         """The table after a legal action. Raises ValueError, with the reason, for any other."""
 
     def hidden(self) -> Data:
-        """What the player to move may not see."""
+        """What the player to move may not see, and what a solver needs to restore the game."""
         return {}
 
     def draw(self) -> Drawing | None:
@@ -130,12 +143,15 @@ class PlayableGame(Game):
     """For messages and help. `generate` lets these play each other."""
 
     def generate(self, seed: int) -> Iterator[Data]:
+        return (table.state() for table in self.generate_tables(seed))
+
+    def generate_tables(self, seed: int) -> Iterator[Table]:
+        """The table before each move of seeded matches between its bots, without end."""
         rng = random.Random(seed)
         bots = [bot for name in self.bot_names if (bot := self.bot(name))]
         while True:
             table = self.start(rng.getrandbits(32), {})
             seats = rng.choices(bots, k=2)
             while table.seat is not None:
-                state = table.state()
-                yield state
-                table = table.play(seats[table.seat].choose(state, rng))
+                yield table
+                table = table.play(seats[table.seat].move(table, rng))

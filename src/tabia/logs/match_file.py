@@ -13,6 +13,7 @@ from tabia.files.documents import VersionedFile
 from tabia.logs.files import Logged, json_document, located
 
 Seat = Literal[0, 1]
+Scores = tuple[int | float, int | float]
 
 REFUSALS = 3
 """This many refused replies in one turn lose the match."""
@@ -74,7 +75,7 @@ class Turn(Strict):
     """A bot has none."""
     action: Action | None = None
     """The move. None in the turn at which the match was forfeited or abandoned."""
-    scores: tuple[int, int]
+    scores: Scores
     """By seat, after the move."""
 
 
@@ -82,7 +83,7 @@ class MatchResult(Strict):
     ending: Literal["finished", "forfeit", "abandoned"]
     """An abandoned match is not a game: nobody won, drew or lost it."""
     winner: Seat | None = None
-    scores: tuple[int, int]
+    scores: Scores
     reason: str | None = None
 
 

@@ -52,7 +52,7 @@ def advance(game: PlayableGame, so_far: GameSoFar) -> Data:
     if chosen is not None and table.seat != PERSON:
         raise TabiaError("that move is refused: it is not your turn")
     if table.seat not in (PERSON, None):
-        chosen = bot.choose(table.state(), random.Random(f"{so_far.seed}/{len(so_far.moves)}"))
+        chosen = bot.move(table, random.Random(f"{so_far.seed}/{len(so_far.moves)}"))
     if chosen is None:
         return _view(table, move=None)
     after = _play(table, chosen)

@@ -19,7 +19,7 @@ class Move:
     """Before the move, with the piece that it picks marked."""
     state: list[tuple[str, str]]
     """What the player saw, for a game that draws nothing."""
-    scores: tuple[int, int]
+    scores: tuple[float, float]
     """Before the move."""
     name: str | None
     """None where the player made no move."""
@@ -32,7 +32,7 @@ class Replay:
     moves: list[Move]
     """Those that hold."""
     last_drawing: Drawing | None
-    last_scores: tuple[int, int]
+    last_scores: tuple[float, float]
     discrepancy: str | None
 
 

@@ -20,7 +20,7 @@ async def _move(pairing: Pairing, number: int, table: Table, player: Player, ses
     if isinstance(player, ModelPlayer):
         return await Question(pairing, number, table, player).ask(session)
     await asyncio.sleep(0)  # other matches, and Ctrl-C, get their turn
-    return Played(player.bot.choose(table.state(), random.Random(f"bot {pairing.seed} {number}")))
+    return Played(player.bot.move(table, random.Random(f"bot {pairing.seed} {number}")))
 
 
 async def play_match(pairing: Pairing, session: Session) -> Match:

@@ -8,7 +8,7 @@ from statistics import fmean
 from tabia.commands.play.series import Series
 from tabia.commands.play.summary import Guess, Summary
 from tabia.data import Data
-from tabia.logs.match_file import Entrant
+from tabia.logs.match_file import Entrant, Scores
 from tabia.logs.matches import find_playable
 from tabia.results.result import Provenance, Result
 from tabia.sampling.session import Session
@@ -35,7 +35,7 @@ class PlayerRow:
     """Of the games in which it had seat 0."""
     margin: float | None
     """The mean of `margins`."""
-    margins: tuple[int, ...]
+    margins: tuple[int | float, ...]
     """Its score less its opponent's, in each game that was played to the end."""
     moves: int
     replies: int
@@ -76,7 +76,7 @@ class MatchRow:
     """By seat, as `scores` is."""
     ending: str
     winner: str | None
-    scores: tuple[int, int]
+    scores: Scores
     moves: int
     reason: str | None
 

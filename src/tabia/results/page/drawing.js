@@ -1,4 +1,4 @@
-// Draws what a game describes in `tabia.games.drawing`: dice, a board of pits, cards or text.
+// Draws what a game describes in `tabia.games.drawing`: dice, a board of pits or squares, cards or text.
 
 // Which of a die's nine places hold a pip, for faces 1 to 6.
 const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
@@ -24,7 +24,7 @@ function seedsFace(count) {
 }
 
 const textFace = (value) => el("span.face", String(value ?? ""));
-const FACES = { die: dieFace, pit: seedsFace, store: seedsFace, card: textFace, text: textFace };
+const FACES = { die: dieFace, pit: seedsFace, store: seedsFace };
 
 /** `pick` is called with a piece's action. Without it, nothing can be picked. */
 function pieceView(piece, pick) {
@@ -33,7 +33,7 @@ function pieceView(piece, pick) {
     ? { type: "button", "aria-label": `Play ${piece.label}, holding ${piece.value}`, onclick: () => pick(piece.action) }
     : {};
   return el(`${playable ? "button" : "span"}.piece.is-${piece.kind}${piece.marked ? ".marked" : ""}`, attributes,
-    FACES[piece.kind](piece.value),
+    (FACES[piece.kind] ?? textFace)(piece.value),
     piece.label ? el("span.label", piece.label) : null,
     piece.note ? el("span.note", piece.note) : null);
 }
@@ -58,15 +58,40 @@ function boardView(rows, pick) {
     rows.slice(1).map((row) => el("div.caps.near", row.title)));
 }
 
+const isSquares = (row) => row.pieces.length > 0 && row.pieces.every((piece) => piece.kind === "square");
+
+// A white chessman's character is only an outline, so the black one's is drawn in white beneath it.
+const SOLID = { "♔": "♚", "♕": "♛", "♖": "♜", "♗": "♝", "♘": "♞", "♙": "♟" };
+const AS_TEXT = "\uFE0E"; // or a pawn becomes an emoji
+
+/** Rows of squares make one chequered board, whose top left square is light. */
+function squaresView(rows, pick) {
+  const square = (piece, x, y) => {
+    const playable = pick && piece.action;
+    const name = [piece.label, piece.note].filter(Boolean).join(": ");
+    const role = playable ? { type: "button", onclick: () => pick(piece.action) } : { role: "img" };
+    const classes = `.square${(x + y) % 2 ? ".shaded" : ""}${piece.marked ? ".marked" : ""}`;
+    return el(`${playable ? "button" : "span"}${classes}`, { ...role, "aria-label": name, title: name },
+      Object.hasOwn(SOLID, piece.value) ? el("span.solid", SOLID[piece.value] + AS_TEXT) : null,
+      piece.value == null ? null : el("span.man", piece.value + AS_TEXT),
+      x === 0 || y === rows.length - 1 ? el("small", piece.label) : null);
+  };
+  return el("div.squares", { style: `--files: ${rows[0].pieces.length}` },
+    rows.map((row, y) => row.pieces.map((piece, x) => square(piece, x, y))));
+}
+
+/** What draws this row together with its like, if anything does. */
+const jointView = (row) => (isSown(row) ? boardView : isSquares(row) ? squaresView : null);
+
 function drawingView(drawing, pick) {
   const blocks = [];
   for (const row of drawing.rows) {
-    if (isSown(row) && blocks.length && isSown(blocks.at(-1)[0])) blocks.at(-1).push(row);
+    if (jointView(row) && blocks.length && jointView(row) === jointView(blocks.at(-1)[0])) blocks.at(-1).push(row);
     else blocks.push([row]);
   }
   const rowView = (row) => el("div.row", el("div.caps", row.title),
     el("div.pieces", row.pieces.length ? row.pieces.map((piece) => pieceView(piece, pick)) : el("span.quiet", "none")));
   return el("figure.drawing",
-    blocks.map((rows) => (isSown(rows[0]) ? boardView(rows, pick) : rowView(rows[0]))),
+    blocks.map((rows) => jointView(rows[0])?.(rows, pick) ?? rowView(rows[0])),
     el("figcaption", drawing.caption));
 }

@@ -1,0 +1,57 @@
+"""Between python-chess's boards and moves, and states and actions."""
+
+import chess
+
+from tabia.actions import Action, Option
+from tabia.data import Data, Strict
+from tabia.text import excerpt, listed
+
+
+class _State(Strict):
+    fen: str
+
+
+def checked_board(fen: str) -> chess.Board:
+    try:
+        board = chess.Board(fen)
+    except ValueError as error:
+        raise ValueError(f"not a FEN: {excerpt(str(error))}") from None
+    if len(fen.split()) < 4:
+        raise ValueError(f"the FEN {excerpt(fen)!r} must say who is to move, who may castle, and en passant")
+    if faults := [str(flag.name).lower().replace("_", " ") for flag in board.status()]:
+        raise ValueError(f"the FEN {excerpt(fen)!r} is no position of standard chess: {listed(faults)}")
+    return board
+
+
+def canonical(state: Data) -> Data:
+    # Game Arena's replays call the FEN an observation.
+    given = {"fen": state["observation"]} if state.keys() == {"observation"} else state
+    return state_of(checked_board(_State.model_validate(given).fen))
+
+
+def state_of(board: chess.Board) -> Data:
+    return {"fen": board.fen()}
+
+
+def board_of(state: Data) -> chess.Board:
+    return chess.Board(state["fen"])
+
+
+def moves(board: chess.Board) -> dict[str, chess.Move]:
+    """By SAN. In the order of their squares, which does not depend on the library or hint at a capture."""
+    return {board.san(move): move for move in sorted(board.legal_moves, key=chess.Move.uci)}
+
+
+def action_of(san: str) -> Action:
+    return {"type": "move", "move": san}
+
+
+def options(board: chess.Board) -> list[Option]:
+    return [
+        Option(action=action_of(san), name=san, facts={"uci": move.uci()})
+        for san, move in moves(board).items()
+    ]
+
+
+def side(color: chess.Color) -> str:
+    return chess.COLOR_NAMES[color].capitalize()

@@ -1,0 +1,75 @@
+"""Lichess's puzzle table. A row's FEN is the position before the opponent's move, which is the first of its moves."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+
+import chess
+
+from tabia.errors import TabiaError
+from tabia.games.chess.board import action_of, checked_board, moves, options, state_of
+from tabia.logs import Decision
+from tabia.logs.files import located, log_lines
+from tabia.text import excerpt, listed
+
+COLUMNS = ("PuzzleId", "FEN", "Moves")
+
+
+def read(path: Path) -> Iterator[Decision]:
+    """One decision a puzzle: the first move of its solution."""
+    rows = csv.reader(line for _, line in log_lines(path))
+    try:
+        filled = (cells for row in rows if any(cells := [cell.strip() for cell in row]))
+        header = next(filled, list(COLUMNS))
+        if missing := [name for name in COLUMNS if name not in header]:
+            raise TabiaError(
+                f"{path}:{rows.line_num}: the header lacks {listed(missing)}; "
+                "give Lichess's puzzle table, with its header first and commas between its columns"
+            )
+        for cells in filled:
+            with located(f"{path}:{rows.line_num}"):
+                if len(cells) != len(header):
+                    raise ValueError(f"the row has {len(cells)} columns, and the header {len(header)}")
+                decision = _decision(dict(zip(header, cells, strict=True)), path, rows.line_num)
+            yield decision
+    except csv.Error as error:
+        raise TabiaError(f"{path}:{rows.line_num}: not valid CSV ({error})") from None
+
+
+def _decision(row: dict[str, str], path: Path, line: int) -> Decision:
+    board, given = checked_board(row["FEN"]), row["Moves"].split()
+    if len(given) < 2:
+        raise ValueError("Moves needs the opponent's move and then the solution")
+    names = [_play(board, move) for move in given]
+    mates = len(given) == 2 and board.is_checkmate()
+    while len(board.move_stack) > 1:
+        board.pop()
+    # Lichess accepts any mate in one.
+    right = [san for san in moves(board) if san.endswith("#")] if mates else [names[1]]
+    hidden = {"best": names[1], "answer": [action_of(san) for san in right], "line": names[1:]}
+    return Decision(
+        source={"file": path.name, "line": line, "puzzle": row["PuzzleId"]},
+        game="chess",
+        match=row["PuzzleId"] or None,
+        state=state_of(board),
+        options=options(board),
+        hidden=hidden | _rating(row.get("Rating", "")),
+        tags=tuple(row.get("Themes", "").split()),
+    )
+
+
+def _play(board: chess.Board, uci: str) -> str:
+    """Makes the move, and gives its SAN."""
+    try:
+        move = board.parse_uci(uci)
+    except ValueError:
+        move = chess.Move.null()
+    if not move:
+        raise ValueError(f"Moves: {excerpt(uci, 20)!r} is no legal move in UCI at {board.fen()}")
+    return board.san_and_push(move)
+
+
+def _rating(text: str) -> dict[str, int]:
+    if text and not (text.isascii() and text.isdigit()):
+        raise ValueError(f"Rating is a whole number, not {excerpt(text, 20)!r}")
+    return {"rating": int(text)} if text else {}
