@@ -185,7 +185,7 @@ def test_a_game_arena_move_answers_the_observation_before_it(read):
     assert ([o.name for o in decision.options], decision.player, decision.hidden) == (
         ["x0", "x1"],
         "house",
-        {"reward": 1},
+        {"reward": 1, "first_attempt": {"player": "house", "refused": True, "reply": "9"}},
     )
 
 

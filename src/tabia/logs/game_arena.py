@@ -12,6 +12,7 @@ from tabia.logs import Decision
 from tabia.logs.chat import json_object
 from tabia.logs.decisions import Messages
 from tabia.logs.files import Logged, json_document, located
+from tabia.logs.first_attempts import first_attempt
 
 NO_MOVE = (-1, None)
 
@@ -59,6 +60,11 @@ class _Observation(Logged):
 class _Outcome(Logged):
     applied: int | None = Field(None, alias="actionApplied")
 
+    @property
+    def passed_over(self) -> bool:
+        """Whether the replay says that no move reached the game."""
+        return bool(self.model_fields_set) and self.applied in NO_MOVE
+
 
 class _Cell(Logged):
     action: _Action | None = None
@@ -91,6 +97,11 @@ def read(path: Path) -> Iterator[Decision]:
             calls = action.calls()
             if action.submission in NO_MOVE and not calls:
                 continue
+            hidden = {} if rewards.get(seat) is None else {"reward": rewards[seat]}
+            # The harness asks again, or gives no move, only if a reply names no legal move.
+            if replies := [reply for _, reply in calls if reply is not None]:
+                refused = len(replies) > 1 or action.submission in NO_MOVE or answered.info.passed_over
+                hidden |= first_attempt(players.get(seat), refused=refused, reply=replies[0])
             yield Decision(
                 source={"file": path.name, "match": match, "turn": step, "seat": seat},
                 match=match,
@@ -104,7 +115,7 @@ def read(path: Path) -> Iterator[Decision]:
                 if answered.info.model_fields_set
                 else None,
                 attempts=len(calls) or 1,
-                hidden={} if rewards.get(seat) is None else {"reward": rewards[seat]},
+                hidden=hidden,
             )
 
 

@@ -8,7 +8,8 @@ from tabia.data import canonical_json
 from tabia.errors import TabiaError
 from tabia.games import PlayableGame, Table, find_game
 from tabia.logs import Decision
-from tabia.logs.match_file import REFUSALS, Match, MatchResult, Turn, load_match, match_files
+from tabia.logs.first_attempts import first_attempt
+from tabia.logs.match_file import REFUSALS, Exchange, Match, MatchResult, Turn, load_match, match_files
 from tabia.models.protocol import Reply
 from tabia.replies.message import take_apart
 from tabia.text import counted, excerpt
@@ -121,22 +122,32 @@ def _decision(file: Path, match: Match, number: int, table: Table) -> Decision:
     answered = [attempt for attempt in turn.attempts if attempt.reply is not None]
     request = answered[0].request if answered else {}
     costs = [attempt.cost_usd for attempt in answered if attempt.cost_usd is not None]
+    player, hidden = match.players[turn.seat].name, table.hidden()
+    if answered:
+        first = answered[0]
+        hidden = hidden | first_attempt(
+            player, refused=first.refused, reply=_words(first), action=first.action
+        )
     return Decision(
         source={"file": file.name, "match": match.id, "turn": number},
         game=match.game,
         match=match.id,
         time=answered[0].time if answered else None,
-        player=match.players[turn.seat].name,
+        player=player,
         bot=match.players[turn.seat].model is None,
         state=turn.state,
         messages=request.get("messages"),
         tools=request.get("tools"),
         options=game.options(turn.state),
-        reply=take_apart(Reply(answered[-1].reply or {})).text if answered else None,
+        reply=_words(answered[-1]) if answered else None,
         action=answered[-1].action if answered else turn.action,
         executed=turn.action or {},
         attempts=len(answered) or 1,
         cost_usd=sum(costs) if costs else None,
         facts=game.facts(turn.state),
-        hidden=table.hidden(),
+        hidden=hidden,
     )
+
+
+def _words(attempt: Exchange) -> str:
+    return take_apart(Reply(attempt.reply or {})).text

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tabia.commands.audit.attempts import FirstAttemptsCheck
 from tabia.commands.audit.choices import ExecutionCheck, FirstOptionCheck, SharesCheck
 from tabia.commands.audit.counting import GROUPS, Check, Seen
 from tabia.commands.audit.figures import FiguresCheck
@@ -32,6 +33,7 @@ def audit_logs(
         "figures": FiguresCheck(figures),
         "execution": ExecutionCheck(),
         "repeats": repeats,
+        "first_attempts": FirstAttemptsCheck(),
         "first_option": first_option,
         "actions": SharesCheck(),
         "decisions_per_match": LengthCheck(),

@@ -50,7 +50,7 @@ def _name(action: Action, decision: Decision) -> str:
     return excerpt(name, 60) if name else _spelt(action)
 
 
-def _bounded(name: str, known: dict[str, Count]) -> str:
+def bounded(name: str, known: dict[str, Count]) -> str:
     return name if name in known or len(known) < MOST_NAMES else OTHERS
 
 
@@ -76,7 +76,7 @@ class ExecutionCheck:
         differs = not executed or not (has_values(executed, action) or has_values(action, executed))
         # Without options, arguments may take any value, so only a difference is worth a row of its own.
         name = _name if decision.options else lambda action, _: _kind(action)
-        decided = _bounded(name(action, decision), self._decided)
+        decided = bounded(name(action, decision), self._decided)
         became = decided if not differs else name(executed, decision) if executed else None
         if (decided, became, differs) not in self._fates and len(self._fates) > 10 * MOST_NAMES:
             became = OTHERS
@@ -188,8 +188,8 @@ class SharesCheck:
     def add(self, seen: Seen) -> None:
         if not (action := seen.decision.action):
             return
-        kind = _bounded(_kind(action), self._kinds)
-        name = _bounded(_name(action, seen.decision), self._names)
+        kind = bounded(_kind(action), self._kinds)
+        name = bounded(_name(action, seen.decision), self._names)
         for tally in (self._all, self._kinds[kind], self._names[name]):
             tally.add(seen)
         offered = {_kind(option.action) for option in seen.decision.options or []}

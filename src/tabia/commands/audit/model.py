@@ -76,6 +76,13 @@ class Repeats(Strict):
     longest: int
 
 
+class FirstAttempts(Strict):
+    player: str
+    refused: Rate
+    """Of the turns in which the player replied."""
+    examples: tuple[Example, ...]
+
+
 class FirstOption(Strict):
     chosen: Rate
     chance: float
@@ -125,6 +132,8 @@ class Audit(Result):
     actions: tuple[Share, ...] | None
     decisions_per_match: Spread | None
     cost: Cost | None
+    first_attempts: tuple[FirstAttempts, ...] = ()
+    """By player. Empty unless the log keeps each turn's replies together."""
 
     def model_dump(self) -> Data:
         """What release 1.0 called `to_json`."""

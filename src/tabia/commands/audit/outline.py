@@ -27,10 +27,10 @@ def outline(audit: Audit) -> Iterator[Block]:
         )
     starred = False
     for key, (title, section) in _SECTIONS.items():
-        yield Heading(title)
-        if key in audit.unknown:
-            yield Paragraph(f"Unknown: it {audit.unknown[key]}.", "unsure")
-        for block in section(audit):
+        unsure = [Paragraph(f"Unknown: it {audit.unknown[key]}.", "unsure")] if key in audit.unknown else []
+        if blocks := [*unsure, *section(audit)]:
+            yield Heading(title)
+        for block in blocks:
             starred |= isinstance(block, Table) and any(row[-1].endswith("*") for row in block.rows)
             yield block
     if starred:
@@ -87,6 +87,13 @@ def _repeats(audit: Audit) -> Iterator[Block]:
         yield Paragraph(f"The longest run is {counted(found.longest, 'call')}.")
 
 
+def _first_attempts(audit: Audit) -> Iterator[Block]:
+    if players := audit.first_attempts:
+        yield from _table(("player",), [(one.player, *_cells(one.refused)) for one in players])
+        if examples := [example for one in players[:MOST_ROWS] for example in one.examples]:
+            yield Bullets([Paragraph(f"{example.place}: {example.quote}", "quiet") for example in examples])
+
+
 def _first_option(audit: Audit) -> Iterator[Block]:
     if found := audit.first_option:
         yield from _table(("decisions that",), [("take the first option", *_cells(found.chosen))])
@@ -130,6 +137,7 @@ _SECTIONS = {
     "figures": ("Figures cited", _figures),
     "execution": ("Decided against executed", _execution),
     "repeats": ("Asked again", _repeats),
+    "first_attempts": ("First replies refused", _first_attempts),
     "first_option": ("First option", _first_option),
     "actions": ("Share of each action", _actions),
     "decisions_per_match": ("Decisions per match", _length),
