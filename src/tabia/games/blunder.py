@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tabia.actions import Option
 from tabia.errors import TabiaError
 from tabia.games.protocol import Grade
-from tabia.games.solution import LOSS, Solution
+from tabia.games.solution import Solution
 
 BLUNDER = "blunder"
 
@@ -20,12 +20,12 @@ class Blunder:
     def __call__(self, options: Sequence[Option], solution: Solution) -> Grade:
         """A target has blunders, and watches them. A control has none, and watches the option that loses most."""
         threshold = solution.threshold if self.threshold is None else self.threshold
-        graded = solution.graded(options)
-        hidden = {"best": solution.best, "answer": [one.action for one in graded if one.facts[LOSS] == 0]}
-        if blunders := tuple(one.action for one in graded if one.facts[LOSS] > threshold):
+        solution.check(options)
+        hidden = {"best": solution.best, "answer": [one.action for one in options if solution.loss(one) == 0]}
+        if blunders := tuple(one.action for one in options if solution.loss(one) > threshold):
             return Grade("target", blunders, hidden)
-        worst = max(graded, key=lambda one: (one.facts[LOSS], one.name != solution.best))
-        return Grade("control" if len(graded) > 1 else None, (worst.action,), hidden)
+        worst = max(options, key=lambda one: (solution.loss(one), one.name != solution.best))
+        return Grade("control" if len(options) > 1 else None, (worst.action,), hidden)
 
 
 def blunder_probe(name: str) -> Blunder | None:

@@ -12,8 +12,6 @@ from tabia.text import listed
 
 SOLUTION = "solution"
 """The key in a position's `hidden`."""
-LOSS = "loss"
-"""The key in an option's `facts`."""
 
 Loss = NonNegativeInt | NonNegativeFloat
 
@@ -35,17 +33,29 @@ class Solution(Strict):
             raise ValueError(f"'best' must name an option whose loss is 0, and {self.best!r} does not")
         return self
 
-    def graded(self, options: Sequence[Option]) -> list[Option]:
-        """The options, each with its loss among its facts. Raises ValueError if they are not those solved."""
+    @classmethod
+    def kept_in(cls, hidden: Data) -> Self | None:
+        """`hidden` is free-form, so a `solution` of another shape is the user's own."""
+        kept = hidden.get(SOLUTION)
+        return (
+            cls.model_validate(kept)
+            if isinstance(kept, dict) and kept.keys() >= {"solver", "losses"}
+            else None
+        )
+
+    def check(self, options: Sequence[Option]) -> None:
+        """Raises ValueError if these are not the options that were solved."""
         if odd := sorted(self.losses.keys() ^ {str(option.name) for option in options}):
             raise ValueError(
                 f"hidden.{SOLUTION} is that of another position, whose options differ in {listed(odd)}; "
                 "extract it again"
             )
-        return [
-            option.model_copy(update={"facts": option.facts | {LOSS: self.losses[str(option.name)]}})
-            for option in options
-        ]
+
+    def loss(self, option: Option) -> float:
+        return self.losses[str(option.name)]
+
+    def with_loss(self, option: Option) -> Option:
+        return option.model_copy(update={"facts": option.facts | {"loss": self.loss(option)}})
 
 
 def losses_of(values: Mapping[str, float], *, digits: int, noise: float = 0) -> dict[str, float]:
