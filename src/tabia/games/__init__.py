@@ -43,6 +43,11 @@ def find_game(name: str) -> Game:
     raise TabiaError(f"unknown game {name!r}; {suggest(name, known)}")
 
 
+def is_game(name: str) -> bool:
+    """Whether an entry point answers to the name. `find_game` may still refuse it, with its own reason."""
+    return name in plugin_names(GAMES) or name.partition(":")[0] in plugin_names(FAMILIES)
+
+
 def game_names() -> list[str]:
     """The games whose libraries are installed. Those of a family are not listed."""
     names = []
