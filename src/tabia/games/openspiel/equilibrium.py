@@ -14,8 +14,8 @@ MOST_ITERATIONS = 10_000
 ITERATIONS_BETWEEN_CHECKS = 100
 EXPLOITABILITY = 1e-5
 """CFR+ stops when its strategies can be beaten by no more than this share of the stakes."""
-NOISE = 1e-3
-"""What that leaves between the values of options that are equally good, as a share of the stakes."""
+NOISE = 0.005
+"""A bound on what that leaves between equally good options, as a share of the stakes. In Leduc it is 0.0032."""
 LEAST_REACH = 0.01
 """If the opponent plays into an information state less often than this, nothing says what it holds there."""
 
