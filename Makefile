@@ -11,7 +11,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[local,web,ray,dev]'
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[local,web,ray,openspiel,chess,dev]'
 	touch $@
 
 eval: install
