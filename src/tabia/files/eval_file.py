@@ -140,13 +140,17 @@ class ArmEntry(Strict):
 class Samples(Strict):
     """Samples a cell: from `min`, doubling up to `max`, until the gates are decided."""
 
-    min: int = Field(ge=1, strict=True)
-    max: int = Field(ge=1, strict=True)
+    min: int = Field(default=8, ge=1, strict=True)
+    max: int = Field(default=8, ge=1, strict=True)
+    baseline: int | None = Field(default=None, ge=1, strict=True)
+    """A change gate's baseline gets this many at once. The ledger keeps them for every later run."""
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if self.min > self.max:
-            raise ValueError("'min' is above 'max'")
+            raise ValueError(f"'min' is above 'max', which is {self.max}")
+        if self.baseline is not None and self.baseline < self.min:
+            raise ValueError(f"'baseline' is below 'min', which is {self.min}; a baseline gets at least that")
         return self
 
 
@@ -282,7 +286,7 @@ class EvalFile(VersionedFile):
     positions: Annotated[list[str], Field(min_length=1), one_or_more(str)]
     arms: list[_Arm] = Field(min_length=1)
     models: list[ModelEntry] = Field(min_length=1)
-    samples: _Samples = Samples(min=8, max=8)
+    samples: _Samples = Samples()
     sampling: Data = Field(default_factory=dict)
     """Passed through to every model."""
     budget_usd: float | None = Field(default=None, ge=0)

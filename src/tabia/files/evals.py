@@ -57,6 +57,8 @@ class Eval:
     document: Document | None = field(default=None, repr=False, compare=False)
     ranks: bool = False
     """Whether it has `compare: all`."""
+    baseline_samples: int = 0
+    """The least that a cell of a change gate's baseline has, from the first round on."""
 
     def place_of(self, *place: str | int) -> str:
         """For a message: the file and line of one of its keys."""
@@ -325,15 +327,21 @@ def load_eval(
         home=path.parent,
         document=document,
         ranks=file.compare == "all",
+        baseline_samples=0 if samples else file.samples.baseline or 0,
     )
     with document.at("headline"):
         _known("measure", eval.headline, eval.measure_names)
-    total = len(suite.positions) * len(arms) * len(chosen) * eval.rounds[-1]
+    total = len(suite.positions) * len(arms) * len(chosen) * max(eval.rounds[-1], eval.baseline_samples)
     if total > MAX_SAMPLES:
         raise document.error(["samples"], f"this eval has {total:,} samples, over the limit of 5 million")
     if len(eval.rounds) > 1 and not eval.gates:
         raise document.error(
             ["samples"], "sampling in rounds needs a gate to decide; add one, or give one number"
+        )
+    if eval.baseline_samples and not any(gate.is_change for gate in eval.gates):
+        raise document.error(
+            ["samples", "baseline"],
+            "no gate has a 'baseline' to give these samples to; add one, or remove this",
         )
     for index, gate in enumerate(eval.gates):
         with document.at("gates", index):
