@@ -98,7 +98,13 @@ def test_an_expression_sees_what_the_games_rules_supply(run):
 def test_twins_that_are_labelled_both_ways_are_left_out(run):
     lines = [ticket(1, 5), ticket(1, 5, action="respond"), ticket(1, 5), ticket(2, 5)]
     result = run(
-        lines, "--target", "action.type == 'refund'", "--control", "action.type != 'refund'", "--watch", "x"
+        lines,
+        "--target",
+        "action.type == 'refund'",
+        "--control",
+        "action.type != 'refund'",
+        "--watch",
+        "refund",
     )
     assert [position.state["order"] for position in positions()] == [2]
     assert "1 both a target and a control" in result.out
@@ -244,7 +250,8 @@ def test_an_edited_tool_is_kept_and_a_difference_is_told(run):
     result = run([ticket(2, 45, tools=[*TOOLS, {"name": "escalate"}])], "--append")
     first, second = json.loads(tools.read_text())
     assert (first["function"]["description"], second) == ("Mine.", {"name": "escalate"})
-    assert result.err == "Some positions were logged with another definition of refund.\n"
+    assert result.err.startswith("Some positions were logged with another definition of refund.\n")
+    assert [position.tools and position.tools[0] for position in positions()] == [None, TOOLS[0]]
 
 
 AWKWARD = [
@@ -323,7 +330,7 @@ def test_the_shipped_liars_dice_suites_are_what_the_recorded_matches_give(tabia,
 @pytest.mark.parametrize("flags", [[], ["--per-label", "40"]])
 def test_a_suite_too_large_as_yaml_is_refused_before_it_is_laid_out(tabia, tmp_path, monkeypatch, flags):
     monkeypatch.setattr("tabia.commands.extract.suite_file.MAX_BYTES", 100_000)
-    monkeypatch.setattr("tabia.commands.extract.suite_file.new_text", None)
+    monkeypatch.setattr("tabia.commands.extract.suite_file._items", None)
     # 80 KB as JSON, but YAML indents each of the short lines.
     lines = [{"messages": [{"role": "user", "content": f"{number:02}\n" * 500}]} for number in range(40)]
     result = tabia("extract", write_log(tmp_path / "log.jsonl", lines), "--out", "suite.yaml", *flags)

@@ -67,7 +67,11 @@ def test_executed_null_says_that_nothing_was_and_no_executed_says_nothing(read):
         ),
         (calling("refund", ""), TOOLS, {"type": "refund"}),
         (calling("refund", '{"amount": '), TOOLS, None),
-        ({"tool_calls": calling("a", "{}")["tool_calls"] + calling("b", "{}")["tool_calls"]}, TOOLS, None),
+        (
+            {"tool_calls": calling("a", "{}")["tool_calls"] + calling("b", "{}")["tool_calls"]},
+            TOOLS,
+            {"type": "a"},
+        ),
         ({"content": "No."}, TOOLS, {"type": "respond"}),
         ({"content": "No."}, None, None),
         ({"content": '{"action": {"type": "fold"}}'}, None, {"type": "fold"}),

@@ -11,8 +11,20 @@ Logs = Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs to read
 LogFormat = Annotated[
     str,
     typer.Option(
-        "--from", metavar="FORMAT", help="decisions, openai, tabia, kai, game-arena, mtga, or a plug-in's."
+        "--from",
+        metavar="FORMAT",
+        help="decisions, calls, conversations, langfuse, otel, inspect, openai, tabia, kai, game-arena, mtga, "
+        "or a plug-in's.",
     ),
+]
+MessagesKey = Annotated[
+    str | None,
+    typer.Option(
+        "--messages-key", metavar="KEY", help="Where each conversation has its list. Default: messages."
+    ),
+]
+Tools = Annotated[
+    Path | None, typer.Option("--tools", metavar="FILE", help="The tools on offer, where the log names none.")
 ]
 
 
@@ -45,10 +57,18 @@ def extract(
     ] = False,
     append: Annotated[bool, typer.Option("--append", help="Add to the suite, and keep its edits.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace the suite even if it was edited.")] = False,
+    labeller: Annotated[
+        str | None,
+        typer.Option(
+            "--labeller", metavar="COMMAND", help="Reads a decision a line, and prints its label and watch."
+        ),
+    ] = None,
+    tools: Tools = None,
+    messages_key: MessagesKey = None,
 ) -> None:
     """Make a suite of positions from logs.
 
-    With neither --probe nor --target and --control, every decision is written as `unlabelled`, for you to grade.
+    With no flag that labels, a decision has its line's own label, or is `unlabelled` for you to grade.
     """
     from tabia import extract_positions
     from tabia.text import printable
@@ -66,24 +86,27 @@ def extract(
         messages=not no_messages,
         append=append,
         force=force,
+        tools=tools,
+        labeller=labeller,
+        messages_key=messages_key,
     )
-    print(printable(_summary(result, out, append)))
+    print(printable(_summary(result, out, append, two_labels=bool(probe or target or control))))
     for warning in result.warnings:
         print(printable(warning), file=sys.stderr)
 
 
-def _summary(result: "Extraction", out: Path, append: bool) -> str:
+def _summary(result: "Extraction", out: Path, append: bool, two_labels: bool) -> str:
     from tabia.text import counted, listed
 
     def by_label(counts: dict[str, int]) -> str:
-        nouns = {"unlabelled": "unlabelled position"}
-        return listed([counted(count, nouns.get(label, label)) for label, count in counts.items()])
+        nouns = {"target": "target", "control": "control"}
+        return listed([counted(n, nouns.get(label, f"{label} position")) for label, n in counts.items()])
 
     left_out = {
         "with no state or messages in the log": result.empty,
-        "neither a target nor a control": result.unmatched,
+        "neither a target nor a control" if two_labels else "that the labeller passed over": result.unmatched,
         "twin of another" if result.twins == 1 else "twins of others": result.twins,
-        "both a target and a control": result.conflicts,
+        "both a target and a control" if two_labels else "graded in two ways": result.conflicts,
         "extracted before": result.known,
     }
     lines = [f"Read {counted(result.decisions, 'decision')} and found {by_label(result.found)}."]

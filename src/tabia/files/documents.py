@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from tabia.data import Strict
+from tabia.data import Data, Strict
 from tabia.errors import TabiaError, guess
 from tabia.files.yaml_text import YamlError, dump_yaml, line_of, parse_yaml
 from tabia.text import excerpt
@@ -31,6 +31,8 @@ def _known_format(version: object) -> object:
 
 class VersionedFile(Strict):
     format: Annotated[Literal[1], BeforeValidator(_known_format)]
+    shared: Data = Field(default_factory=dict, exclude=True)
+    """Values with YAML anchors, for the rest of the file to refer to. They mean nothing by themselves."""
 
 
 def one_or_more(item: Any) -> BeforeValidator:

@@ -57,9 +57,22 @@ def _tojson(value: Any, indent: int | None = None) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent, default=plain)
 
 
+def _fromjson(text: Any, *default: Any) -> Any:
+    """A tool's result is JSON text unless the tool failed, so a default may be given for what is not."""
+    try:
+        return json.loads(_a_value(text))
+    except (ValueError, TypeError):
+        if default:
+            return default[0]
+        raise TemplateError(
+            f"fromjson: {excerpt(repr(text), 60)} is not JSON text; give a default, as in fromjson({{}})"
+        ) from None
+
+
 _SANDBOX = _Sandbox(undefined=StrictUndefined, keep_trailing_newline=True, finalize=_printable_value)
 _SANDBOX.filters |= {
     "tojson": _tojson,
+    "fromjson": _fromjson,
     "search": lambda text, pattern: compiled(pattern).is_in(_a_value(text)),
     "findall": lambda text, pattern: compiled(pattern).findall(_a_value(text)),
 }

@@ -21,6 +21,7 @@ _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,99})")
 _FLOAT = re.compile(r"-?((0|[1-9][0-9]{0,99})(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MERGE = "<<"
+_ALIAS = "!alias"
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH}"
 
 
@@ -165,7 +166,37 @@ def line_of(content: bytes, place: Sequence[str | int]) -> int:
     return int(line) + 1
 
 
+@dataclass(frozen=True)
+class Anchor:
+    """To be written as `&name value`."""
+
+    name: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class Alias:
+    """To be written as `*name`."""
+
+    name: str
+
+
 class _Dumper(yaml.SafeDumper):
+    def represent_anchor(self, data: Anchor) -> yaml.Node:
+        node = self.represent_data(data.value)
+        vars(node)["anchor"] = data.name
+        return node
+
+    def represent_alias(self, data: Alias) -> yaml.Node:
+        return yaml.ScalarNode(_ALIAS, data.name)
+
+    def serialize_node(self, node: yaml.Node, parent: Any, index: Any) -> None:
+        if node.tag == _ALIAS:
+            self.emit(yaml.AliasEvent(node.value))
+        else:
+            self.anchors[node] = vars(node).get("anchor")
+            super().serialize_node(node, parent, index)
+
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
@@ -187,6 +218,8 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(str, _Dumper.represent_str)
+_Dumper.add_representer(Anchor, _Dumper.represent_anchor)
+_Dumper.add_representer(Alias, _Dumper.represent_alias)
 
 
 def dump_yaml(data: object) -> str:

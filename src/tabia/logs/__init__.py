@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from tabia.actions import Action, Option
 from tabia.data import Data
 from tabia.errors import TabiaError
+from tabia.models.protocol import Reply
 from tabia.plugins import load_plugin
 
 __all__ = ["Decision"]
@@ -43,6 +45,14 @@ class Decision:
     tags: tuple[str, ...] = ()
     unreadable: str = ""
     """Why no action could be read from a reply to a request with tools."""
+    actions: tuple[Action, ...] = ()
+    """All the calls of a reply that made several. `action` is the first."""
+    label: str | None = None
+    watch: tuple[Action, ...] = ()
+    message: Reply | None = field(default=None, compare=False)
+    """The assistant's whole message, if the action was read from one."""
+    results: tuple[Data, ...] = ()
+    """The tools' messages that answered its calls, where the log has them beside it."""
 
     @property
     def place(self) -> str:
@@ -58,9 +68,11 @@ class Decision:
 LogReader = Callable[[Path], Iterator[Decision]]
 
 
-def find_reader(name: str) -> LogReader:
-    reader: LogReader = load_plugin("tabia.logs", name, "log format")
-    return reader
+def find_reader(name: str, *, messages_key: str | None = None) -> LogReader:
+    if messages_key is not None and name != "conversations":
+        raise TabiaError("--messages-key goes with --from conversations")
+    reader: Callable[..., Iterator[Decision]] = load_plugin("tabia.logs", name, "log format")
+    return reader if messages_key is None else partial(reader, messages_key=messages_key)
 
 
 def log_paths(logs: str | Path | Iterable[str | Path]) -> list[Path]:
@@ -72,8 +84,10 @@ def log_paths(logs: str | Path | Iterable[str | Path]) -> list[Path]:
     return list({path.resolve(): path for path in paths}.values())
 
 
-def read_logs(logs: str | Path | Iterable[str | Path], format: str) -> Iterator[Decision]:
+def read_logs(
+    logs: str | Path | Iterable[str | Path], format: str, *, messages_key: str | None = None
+) -> Iterator[Decision]:
     """The decisions in one log or several, streamed."""
-    reader = find_reader(format)
+    reader = find_reader(format, messages_key=messages_key)
     for path in log_paths(logs):
         yield from reader(path)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
@@ -9,13 +10,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from tabia.actions import Option
+from tabia.actions import RESPOND, Action, Option
 from tabia.data import Data
 from tabia.logs import Decision
 from tabia.logs.chat import reply_text, tool_name
 from tabia.logs.files import Logged, json_records, located
+from tabia.logs.formats import advice_for
 from tabia.models.protocol import Reply
-from tabia.replies.reading import logged_action
+from tabia.replies.reading import logged_actions
 
 _TELLING = ("state", "messages", "options", "reply", "action", "executed", "cost_usd")
 
@@ -67,6 +69,9 @@ class Line(Logged):
     hidden: Data | None = None
     tags: tuple[str, ...] | None = None
     source: Data | None = None
+    label: Any = None
+    watch: Any = None
+    """A harness may have keys of these two names for its own ends, so values of other kinds are ignored."""
 
     @model_validator(mode="before")
     @classmethod
@@ -75,29 +80,19 @@ class Line(Logged):
             if (meant := _misspelling_of(key)) and meant not in line:
                 raise ValueError(f"unknown key {key!r}; did you mean {meant!r}?")
         if not line.keys() & _TELLING:
-            raise ValueError(f"a decision has at least one of {', '.join(_TELLING)}; check --from")
+            raise ValueError(f"a decision has at least one of {', '.join(_TELLING)}; {advice_for(line)}")
         return line
 
-    def _read_reply(self) -> tuple[str | None, Data | None, str]:
-        """Its text, the action that it names, and why a reply to tools names none."""
-        reply, tools = self.reply, list(map(tool_name, self.tools or []))
-        if reply is None:
-            return None, None, ""
+    def decision(self, file: str, line: int | None) -> Decision:
+        reply, message = self.reply, None
+        text: str | None
         if isinstance(reply, dict) and reply.keys() & {"role", "tool_calls", "function_call"}:
-            message, text = reply, reply_text(reply)
+            text, message = reply_text(reply), Reply(reply, str(self.finish_reason))
         else:
-            # Text alone does not show whether a call came with it, so it is never taken for `respond`.
-            text = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
-            message, tools = {"content": text}, []
-        if "action" in self.model_fields_set:
-            return text, None, ""
-        action, fault = logged_action(Reply(message, str(self.finish_reason)), tools)
-        return text, action, fault if tools else ""
-
-    def decision(self, file: str, line: int) -> Decision:
-        reply, named, unreadable = self._read_reply()
+            text = reply if reply is None or isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
+        stated = "action" in self.model_fields_set
         source = {"file": file, "line": line, "match": self.match, "turn": self.turn}
-        return Decision(
+        decision = Decision(
             source={key: value for key, value in source.items() if value is not None} | (self.source or {}),
             game=self.game,
             match=self.match,
@@ -107,15 +102,54 @@ class Line(Logged):
             messages=self.messages or None,
             tools=self.tools or None,
             options=self.options or None,
-            reply=reply,
-            action=self.action or named,
+            reply=text,
+            action=self.action,
             executed=(self.executed or {}) if "executed" in self.model_fields_set else None,
             cost_usd=self.cost_usd,
             facts=self.facts or {},
             hidden=self.hidden or {},
             tags=self.tags or (),
-            unreadable=unreadable,
+            label=self.label if isinstance(self.label, str) and self.label.strip() else None,
+            watch=patterns(self.watch),
+            message=None if stated else message,
         )
+        if stated or text is None:
+            return decision
+        if message:
+            return _with_actions(decision, message, list(map(tool_name, self.tools or [])))
+        # Text alone does not show whether a call came with it, so it is never taken for `respond`.
+        return _with_actions(decision, Reply({"content": text}, str(self.finish_reason)), [])
+
+
+def patterns(watch: object) -> tuple[Action, ...]:
+    """From a type, a pattern or a list of them."""
+    given = map(_action, watch if isinstance(watch, list) else [watch])
+    return tuple(pattern for pattern in given if isinstance(pattern, dict) and pattern)
+
+
+def _with_actions(decision: Decision, reply: Reply, tools: list[str]) -> Decision:
+    actions, fault = logged_actions(reply, tools)
+    several = tuple(actions) if len(actions) > 1 else ()
+    return replace(
+        decision, action=next(iter(actions), None), actions=several, unreadable=fault if tools else ""
+    )
+
+
+def of_an_agent(decision: Decision) -> Decision:
+    """With words read as `respond`, and a reason where there is no action, although the log names no tools."""
+    if decision.action or decision.tools or not decision.message:
+        return decision
+    return _with_actions(decision, decision.message, [RESPOND["type"]])
+
+
+def with_tools(decision: Decision, tools: list[Data]) -> Decision:
+    """As it would have been read, had the log named these tools."""
+    decision = replace(decision, tools=tools)
+    return (
+        _with_actions(decision, decision.message, list(map(tool_name, tools)))
+        if decision.message
+        else decision
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -4,14 +4,17 @@ import gzip
 import json
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.alias_generators import to_camel
 
 from tabia.data import Data
 from tabia.errors import TabiaError
+from tabia.logs.formats import advice_for
 from tabia.text import excerpt
 
 
@@ -19,6 +22,12 @@ class Logged(BaseModel):
     """A part of another program's log. Keys that Tabia has no use for are ignored."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+class Exported(Logged):
+    """The same, of a program that spells a key as `traceId` in one export and as `trace_id` in another."""
+
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
 
 
 @contextmanager
@@ -89,13 +98,36 @@ def json_records(path: Path) -> Iterator[tuple[int, str, Data]]:
         first = False
         if line.strip() == "{" or line.lstrip().startswith("["):
             jq = "jq -c ." if line.strip() == "{" else "jq -c '.[]'"
-            raise TabiaError(
-                f"{path}:{number}: this is not JSON Lines; check --from, or convert it with `{jq}`"
-            )
+            advice = advice_for(_whole(line, lines)) if number == 1 else "check --from"
+            raise TabiaError(f"{path}:{number}: this is not JSON Lines; {advice}, or convert it with `{jq}`")
         value = parse_json(line, path, number, advice)
         if not isinstance(value, dict):
             raise TabiaError(f"{path}:{number}: this is not an object; {advice}")
         yield number, f"{path}:{number}", value
+
+
+def _whole(first: str, rest: Iterator[tuple[int, str]]) -> Any:
+    """The document that starts with this line, if it is one."""
+    with suppress(ValueError, RecursionError):
+        return decode_json(first + "".join(line for _, line in rest))
+
+
+def json_values(path: Path) -> Iterator[tuple[int, str, Any]]:
+    """The same of any values, and also of one object that is laid out over many lines."""
+    lines = dropwhile(lambda numbered: not numbered[1].strip(), log_lines(path))
+    number, line = next(lines, (1, "[]"))
+    try:
+        first = decode_json(line)
+    except (ValueError, RecursionError):
+        first = parse_json(line + "".join(rest for _, rest in lines), path, number)
+    rest = ((at, f"{path}:{at}", parse_json(text, path, at)) for at, text in lines if text.strip())
+    second = list(islice(rest, 1))
+    if second:
+        yield from chain([(number, f"{path}:{number}", first)], second, rest)
+    elif isinstance(first, list):
+        yield from ((at, f"{path}: item {at}", value) for at, value in enumerate(first, 1))
+    else:
+        yield number, f"{path}:{number}", first
 
 
 def _items(path: Path, array: list[Any]) -> Iterator[tuple[int, str, Data]]:

@@ -1,22 +1,21 @@
 """Positions from logged decisions: labelled, without twins, each with its source."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from tabia.actions import Action
 from tabia.commands.extract import suite_file
+from tabia.commands.extract.gather import Gathered, gather, offered
 from tabia.commands.extract.labels import UNLABELLED, Labeller
-from tabia.commands.extract.pool import Found, Shortlist, traits
+from tabia.commands.extract.pool import Found
 from tabia.commands.extract.suite_file import FINGERPRINT, Existing
-from tabia.commands.extract.tools_file import gather_tools
+from tabia.commands.extract.tools_file import ToolsFile, gather_tools, with_own_tools
 from tabia.commands.extract.watch import Watch
 from tabia.data import Data
 from tabia.errors import TabiaError
-from tabia.logs import Decision, read_logs
+from tabia.logs import read_logs
 from tabia.logs.files import located
 from tabia.text import counted
 
@@ -40,7 +39,7 @@ class Extraction:
     twins: int
     """Repeats of a position that came before."""
     conflicts: int
-    """Positions left out because they came up both as a target and as a control."""
+    """Positions left out because their twins had another label, watch or answer."""
     found: dict[str, int]
     """Distinct positions, by label."""
     known: int
@@ -64,55 +63,75 @@ def extract_positions(
     messages: bool = True,
     append: bool = False,
     force: bool = False,
+    tools: str | Path | None = None,
+    labeller: str | Sequence[str] | None = None,
+    messages_key: str | None = None,
 ) -> Extraction:
     """Writes a suite of the positions in `logs` to `out`. The arguments are those of `tabia extract`."""
-    out, labeller = Path(out), Labeller(probe, target, control, messages)
-    watched = Watch([watch] if isinstance(watch, str | dict) else watch)
+    out, labelling = Path(out), Labeller(probe, target, control, messages, labeller)
     if per_label is not None and per_label < 1:
         raise TabiaError("--per-label must be at least 1")
     existing = _existing(out, append=append, force=force)
-    if labeller.expressions and not (watched.patterns or (existing and existing.file.watch)):
-        raise TabiaError("--target and --control need --watch: the action that is an error in a target")
+    watched = Watch(
+        [watch] if isinstance(watch, str | dict) else watch, bool(existing and existing.file.watch)
+    )
 
-    with closing(Shortlist(per_label, seed)) as pool:
-        tally, unreadable = _fill(pool, labeller, watched, read_logs(logs, format))
-        counts = pool.counts()
-        chosen = [candidate for label in labeller.labels for candidate in pool.chosen(label)]
-    if not chosen and not existing:
-        raise TabiaError(f"{out}: not written: {_why_none(tally, counts[None])}")
+    decisions = offered(read_logs(logs, format, messages_key=messages_key), tools)
+    gathered = gather(decisions, labelling, watched, per_label, seed)
+    if not gathered.chosen and not existing:
+        raise TabiaError(f"{out}: not written: {why_none(gathered)}")
     unwatched = list(watched.check())
 
-    new = [c for c in chosen if not existing or c.identity[:FINGERPRINT] not in existing.fingerprints]
-    tools = gather_tools(out, [candidate.tools for candidate in new], replace=force)
+    new = [
+        c for c in gathered.chosen if not existing or c.identity[:FINGERPRINT] not in existing.fingerprints
+    ]
+    entries, tools_file, tool_warnings = _placed_tools(out, new, existing, force)
     if new:
         with located(f"{out}: not written"):
-            entries = _entries(new, existing)
-            suite_file.check_size(entries, existing)
-            text = _text(out, labeller, watched.patterns, entries, existing)
+            text = suite_text(out, labelling, watched.patterns, entries, existing)
         suite_file.check(out, text, existing, len(new))
         suite_file.save(out, text)
-    if tools and tools.text:
-        suite_file.save(tools.path, tools.text)
+    if tools_file and tools_file.text:
+        suite_file.save(tools_file.path, tools_file.text)
 
     written = Counter(candidate.entry["label"] for candidate in new)
-    scarce = [label for label in labeller.labels if counts[label] < (per_label or 1)]
+    scarce = {label: count for label, count in gathered.found.items() if count < (per_label or 1)}
     return Extraction(
-        decisions=tally["decisions"],
-        empty=tally["empty"],
-        unmatched=tally["unmatched"],
-        twins=pool.twins,
-        conflicts=counts[None],
-        found={label: counts[label] for label in labeller.labels},
-        known=len(chosen) - len(new),
-        written={label: written[label] for label in labeller.labels},
-        tools=tools.path if tools else None,
+        decisions=gathered.decisions,
+        empty=gathered.empty,
+        unmatched=gathered.unmatched,
+        twins=gathered.twins,
+        conflicts=gathered.conflicts,
+        found=gathered.found,
+        known=len(gathered.chosen) - len(new),
+        written={label: written[label] for label in gathered.found},
+        tools=tools_file.path if tools_file else None,
         warnings=(
-            *(f"The logs have {_only(counts[label])} labelled {label}." for label in scarce),
-            *(tools.warnings if tools else ()),
-            *unreadable,
+            *(f"The logs have {_only(count)} labelled {label}." for label, count in scarce.items()),
+            *tool_warnings,
+            *gathered.warnings,
             *unwatched,
         ),
     )
+
+
+def _placed_tools(
+    out: Path, new: list[Found], existing: Existing | None, force: bool
+) -> tuple[list[Data], ToolsFile | None, list[str]]:
+    """Tools go in a file beside the suite. Positions also get their own if they differ, or if the suite's others do."""
+    entries, offers = named_entries(new, existing), [found.tools for found in new]
+    file = gather_tools(out, offers, replace=force)
+    warnings = list(file.warnings) if file else []
+    if warnings or (existing and any(entry.tools is not None for entry in existing.file.positions)):
+        try:
+            entries = with_own_tools(entries, offers)
+            if warnings:
+                warnings.append(
+                    "The new positions have their own `tools`, which an arm that names none will send."
+                )
+        except ValueError as error:
+            warnings.append(f"The positions could not be given their own `tools`: {error}.")
+    return entries, file, warnings
 
 
 def _existing(out: Path, *, append: bool, force: bool) -> Existing | None:
@@ -130,48 +149,8 @@ def _existing(out: Path, *, append: bool, force: bool) -> Existing | None:
     return None
 
 
-def _fill(
-    pool: Shortlist, labeller: Labeller, watched: Watch, decisions: Iterable[Decision]
-) -> tuple[Counter[str], list[str]]:
-    """What became of the decisions, and a warning for each of the commonest reasons why no action was read."""
-    tally: Counter[str] = Counter()
-    unreadable: Counter[str] = Counter()
-    first: dict[str, str] = {}
-    for decision in decisions:
-        tally["decisions"] += 1
-        if why := decision.unreadable.partition(":")[0]:
-            unreadable[why] += 1
-            first.setdefault(why, f"{decision.place}: {decision.unreadable}")
-        if not labeller.holds_position(decision):
-            tally["empty"] += 1
-            continue
-        with located(decision.place):
-            if (labelled := labeller(decision)) is None:
-                tally["unmatched"] += 1
-                continue
-            entry, position = labelled
-            watched.see(decision, position)
-            if pool.wants(position.identity, entry.label):
-                data = entry.model_dump(exclude_defaults=True) | {"id": _name(decision)}
-                varies = traits(position, decision.match)
-                tools = decision.tools if entry.messages else None
-                pool.keep(Found(position.identity, data, varies, tools or []))
-    return tally, [
-        f"No action could be read in {counted(count, 'logged reply', 'logged replies')}, as at {first[why]}."
-        for why, count in unreadable.most_common(3)
-    ]
-
-
-def _name(decision: Decision) -> str:
-    """Such as `m17-turn-31`, or `agent-line-204`. A hash that ends a match's name would not help a reader."""
-    source = decision.source
-    match = re.sub(r"-[0-9a-f]{8,}$", "", decision.match or str(source.get("file", "")).split(".")[0])
-    step = next((f"{key}-{source[key]}" for key in ("turn", "line") if key in source), "")
-    name = f"{'m' if match.isdigit() else ''}{match[:24]}-{step[:20]}"
-    return re.sub(r"[\W_]+", "-", name).strip("-") or "position"
-
-
-def _entries(candidates: list[Found], existing: Existing | None) -> list[Data]:
+def named_entries(candidates: list[Found], existing: Existing | None) -> list[Data]:
+    """Each with an id of its own, and its fingerprint."""
     ids = {entry.id for entry in existing.file.positions} if existing else set()
     entries = []
     for candidate in candidates:
@@ -182,7 +161,7 @@ def _entries(candidates: list[Found], existing: Existing | None) -> list[Data]:
     return entries
 
 
-def _text(
+def suite_text(
     out: Path, labeller: Labeller, watch: list[Action], entries: list[Data], existing: Existing | None
 ) -> str:
     shortest = watch[0] if len(watch) == 1 else watch
@@ -198,21 +177,21 @@ def _text(
                 "extract them to another file"
             )
     if watch and watch != existing.file.watch:
-        entries = [entry | {"watch": shortest} for entry in entries]
-    return suite_file.appended_text(existing.text, entries)
+        entries = [entry | {"watch": entry.get("watch", shortest)} for entry in entries]
+    return suite_file.appended_text(existing, entries)
 
 
 def _only(count: int) -> str:
     return f"only {counted(count, 'position')}" if count else "no position"
 
 
-def _why_none(tally: Counter[str], conflicts: int) -> str:
-    if not tally["decisions"]:
+def why_none(gathered: Gathered) -> str:
+    if not gathered.decisions:
         return "the logs hold no decision"
     reasons = {
-        "without the state or messages that a position needs": tally["empty"],
-        "neither a target nor a control": tally["unmatched"],
-        "both a target and a control": conflicts,
+        "without the state or messages that a position needs": gathered.empty,
+        "neither a target nor a control": gathered.unmatched,
+        "labelled in two ways": gathered.conflicts,
     }
     told = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count)
-    return f"no position in {counted(tally['decisions'], 'decision')} ({told})"
+    return f"no position in {counted(gathered.decisions, 'decision')} ({told})"

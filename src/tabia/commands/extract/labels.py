@@ -1,13 +1,20 @@
 """From a logged decision to a labelled position."""
 
+import shlex
+from collections.abc import Sequence
 from dataclasses import replace
 
-from tabia.data import Data
+from pydantic import Field, ValidationError
+
+from tabia.data import Data, Strict
 from tabia.errors import TabiaError, suggest
-from tabia.files.positions import CONTROL, TARGET, Position, PositionEntry, find_probe, resolve
+from tabia.files.documents import explain
+from tabia.files.positions import CONTROL, TARGET, Label, Position, PositionEntry, find_probe, resolve
 from tabia.files.templates import Expression, Runaway, TemplateError
+from tabia.files.user_code import Command
 from tabia.games import find_game, game_names
 from tabia.logs import Decision
+from tabia.logs.decisions import patterns
 from tabia.logs.files import located
 from tabia.models.protocol import Request
 
@@ -16,10 +23,22 @@ UNLABELLED = "unlabelled"
 NAMES = (
     *("state", "messages", "prompt", "options", "facts", "hidden", "tags"),
     *("reply", "action", "executed", "match", "player", "time", "source"),
+    *("actions", "turn", "label", "watch"),
 )
+_SECONDS = 120
+"""That a labeller may take over one decision."""
 
 _CONVERT = "if the log has a number as text, convert it, as in `state.x | float > 3`"
 _GUARD = "if only some decisions have a value, test for it first, as in `state.x is number and state.x > 3`"
+
+
+class _Answer(Strict):
+    """What a labeller prints."""
+
+    label: Label | None
+    watch: str | Data | list[str | Data] | None = None
+    hidden: Data = Field(default_factory=dict)
+    tags: list[str] = Field(default_factory=list)
 
 
 def game_with_probe(probe: str) -> str:
@@ -30,9 +49,18 @@ def game_with_probe(probe: str) -> str:
 
 
 class Labeller:
-    """Labels by a probe, by expressions, or with neither as `unlabelled`. All its positions share one game."""
+    """Labels by a probe, by expressions, by a command, or else as the log does. All its positions share one game."""
 
-    def __init__(self, probe: str | None, target: str | None, control: str | None, messages: bool) -> None:
+    def __init__(
+        self,
+        probe: str | None = None,
+        target: str | None = None,
+        control: str | None = None,
+        messages: bool = True,
+        command: str | Sequence[str] | None = None,
+    ) -> None:
+        self._command = None if command is None else _command(command)
+        self._given: dict[str, None] = {}
         self.probe = probe
         self.game: str | None = None
         self._started = False
@@ -46,10 +74,22 @@ class Labeller:
                     self.expressions[label] = Expression(source, NAMES)
         if probe and self.expressions:
             raise TabiaError("give either --probe, or --target and --control")
+        if self._command and (probe or self.expressions):
+            raise TabiaError("give either --labeller, or --probe, --target and --control")
+
+    def close(self) -> None:
+        if self._command:
+            self._command.close()
+
+    @property
+    def source(self) -> str:
+        """Of its targets and controls, for messages."""
+        return "--target and --control" if self.expressions else "targets and controls"
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return (TARGET, CONTROL) if self.probe else tuple(self.expressions) or (UNLABELLED,)
+        """Those that it was asked for, or else those that it has given."""
+        return (TARGET, CONTROL) if self.probe else tuple(self.expressions or self._given or [UNLABELLED])
 
     def holds_position(self, decision: Decision) -> bool:
         if decision.game or self.probe or not self.keeps_messages:
@@ -61,12 +101,13 @@ class Labeller:
         self._check_game(decision.game or self._probe_game)
         entry = PositionEntry(
             id="new",
-            label=UNLABELLED,
+            label=decision.label or UNLABELLED,
+            watch=None if self.probe else list(decision.watch) or None,
             state=decision.state,
             messages=decision.messages if self.keeps_messages else None,
             options=None if self.game else decision.options,
             hidden=decision.hidden | _recorded(decision),
-            tags=["-".join(tag.split()) for tag in decision.tags if tag.strip()],
+            tags=_tags(decision.tags),
             source=decision.source,
         )
         position = resolve(entry, self.game)
@@ -75,10 +116,15 @@ class Labeller:
         if self.probe:
             grade = find_probe(self.game, self.probe)(position.state or {})
             label, position = grade.label, replace(position, tags=position.tags + grade.tags)
+        elif self._command:
+            answer = _ask(self._command, decision, position)
+            entry, label = _amended(entry, answer), answer.label
+            position = replace(position, hidden=entry.hidden, tags=tuple(entry.tags))
         else:
-            label = self._by_expressions(decision, position) if self.expressions else UNLABELLED
+            label = self._by_expressions(decision, position) if self.expressions else entry.label
         if label is None:
             return None
+        self._given[label] = None
         return entry.model_copy(update={"label": label, "state": position.state, "facts": facts}), position
 
     def _check_game(self, game: str | None) -> None:
@@ -96,13 +142,8 @@ class Labeller:
             )
 
     def _by_expressions(self, decision: Decision, position: Position) -> str | None:
-        values = {name: getattr(decision, name, None) for name in NAMES} | position.visible
-        values |= {
-            "messages": decision.messages,
-            "prompt": Request(decision.messages or []).text,
-            "reply": decision.reply or "",
-        }
-        holding = []
+        values = _values(decision, position)
+        holding: list[str] = []
         for label, expression in self.expressions.items():
             try:
                 holding += [label] if expression.holds(values) else []
@@ -118,8 +159,57 @@ class Labeller:
         return next(iter(holding), None)
 
 
+def _values(decision: Decision, position: Position) -> Data:
+    """What expressions and a labeller see."""
+    values = {name: getattr(decision, name, None) for name in NAMES} | position.visible
+    return values | {
+        "messages": decision.messages,
+        "prompt": Request(decision.messages or []).text,
+        "reply": decision.reply or "",
+        "actions": list(decision.actions or filter(None, [decision.action])),
+        "turn": decision.source.get("turn"),
+    }
+
+
+def _command(given: str | Sequence[str]) -> Command:
+    with located("--labeller"):
+        words = shlex.split(given) if isinstance(given, str) else list(given)
+        if not words:
+            raise ValueError("the command is empty")
+    return Command("the labeller", words, None, _SECONDS)
+
+
+def _ask(command: Command, decision: Decision, position: Position) -> _Answer:
+    try:
+        answer = command(_values(decision, position) | {"tools": decision.tools})
+        return _Answer(label=None) if answer is None else _Answer.model_validate(answer)
+    except ValidationError as error:
+        fault = command.error(f"gave neither {{label, watch, hidden, tags}} nor null: {explain(error)[1]}")
+        raise TabiaError(f"{decision.place}: {fault}") from None
+    except TabiaError as error:
+        raise TabiaError(f"{decision.place}: {error}") from None
+
+
+def _amended(entry: PositionEntry, answer: _Answer) -> PositionEntry:
+    changes = {
+        "watch": list(patterns(answer.watch)) or entry.watch,
+        "hidden": entry.hidden | answer.hidden,
+        "tags": _tags([*entry.tags, *answer.tags]),
+    }
+    return PositionEntry.model_validate(dict(entry) | changes)
+
+
+def _tags(given: Sequence[str]) -> list[str]:
+    return ["-".join(tag.split()) for tag in given if tag.strip()]
+
+
 def _recorded(decision: Decision) -> Data:
     executed = None if decision.executed == decision.action else decision.executed
-    known = {"action": decision.action, "executed": executed, "reply": decision.reply}
+    known = {
+        "action": decision.action,
+        "actions": list(decision.actions) or None,
+        "executed": executed,
+        "reply": decision.reply,
+    }
     recorded = {key: value for key, value in known.items() if value is not None}
     return {"recorded": recorded} if recorded else {}

@@ -13,8 +13,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tabia.commands.extract.sharing import shareable
 from tabia.commands.extract.suite_file import TOO_LARGE, json_size
-from tabia.data import Data
+from tabia.data import Data, digest
 from tabia.errors import TabiaError
 from tabia.files.documents import MAX_BYTES
 from tabia.files.positions import Position
@@ -32,6 +33,8 @@ class Found:
     """The position as a suite holds it."""
     traits: list[str]
     tools: list[Data]
+    turn: tuple[str, int] | None
+    """Where the results of its turn's calls are to be found."""
 
 
 def traits(position: Position, match: str | None) -> list[str]:
@@ -50,21 +53,35 @@ class Shortlist:
         self._per_label, self._seed = per_label, seed
         self._shortlists: dict[str, list[int]] = defaultdict(list)
         self._bytes = 0
+        self._shared: set[int] = set()
         self.twins = 0
         self._db = sqlite3.connect("")
-        self._db.execute("CREATE TABLE seen (rank BLOB PRIMARY KEY, label TEXT) WITHOUT ROWID")
+        self._db.execute(
+            "CREATE TABLE seen (rank BLOB PRIMARY KEY, label TEXT, grading, tools) WITHOUT ROWID"
+        )
         self._db.execute("CREATE TABLE kept (rank BLOB UNIQUE, traits TEXT, candidate TEXT)")
 
     def close(self) -> None:
         self._db.close()
 
-    def wants(self, identity: str, label: str) -> bool:
-        """Counts a position, and says whether `keep` should be given it. Of twins, the first stands for all."""
-        rank = self._rank(identity)
-        if not self._db.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", (rank, label)).rowcount:
-            self.twins += 1
-            self._db.execute("UPDATE seen SET label = NULL WHERE rank = ? AND label != ?", (rank, label))
-            return False
+    def wants(self, identity: str, label: str, grading: str, tools: list[Data]) -> str | None:
+        """Counts a position, and gives the identity to `keep` it under, if any. The first of twins stands for all.
+
+        `grading` is equal for positions that watch and answer alike. One that came before with other tools is no twin.
+        """
+        rank, offer = self._rank(identity), digest(tools)[:16] if tools else ""
+        row = rank, label, grading[:16], offer
+        if self._db.execute("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?)", row).rowcount:
+            return identity if self._is_on_shortlist(rank, label) else None
+        if self._db.execute("SELECT tools FROM seen WHERE rank = ?", (rank,)).fetchone() != (offer,):
+            return self.wants(digest([identity, offer]), label, grading, tools)
+        self.twins += 1
+        self._db.execute(
+            "UPDATE seen SET label = NULL WHERE rank = ? AND (label != ? OR grading != ?)", row[:3]
+        )
+        return None
+
+    def _is_on_shortlist(self, rank: bytes, label: str) -> bool:
         if self._per_label is None:
             return True
         # A heap of the lowest ranks so far, negated so that the highest of them is the first to go.
@@ -78,6 +95,10 @@ class Shortlist:
         text = json.dumps(vars(candidate), allow_nan=False)
         if self._per_label is None:
             self._bytes += json_size(candidate.entry)
+            for spelling in shareable(candidate.entry):
+                if hash(spelling) in self._shared:
+                    self._bytes -= json_size(spelling[1]) if spelling[0] else len(spelling[1])
+                self._shared.add(hash(spelling))
             if self._bytes > MAX_BYTES:
                 raise TabiaError(TOO_LARGE)
         row = self._rank(candidate.identity), json.dumps(candidate.traits), text

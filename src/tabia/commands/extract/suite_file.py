@@ -15,10 +15,12 @@ from typing import Any
 
 import yaml
 
+from tabia.commands.extract.sharing import share
 from tabia.data import Data
 from tabia.errors import TabiaError
 from tabia.files.documents import MAX_BYTES, Document, dump_yaml, read_document
-from tabia.files.positions import PositionsFile, resolve
+from tabia.files.positions import PositionEntry, PositionsFile, resolve
+from tabia.files.yaml_text import Anchor
 
 FINGERPRINT = 12
 """Hex digits of a position's identity by which `--append` knows it again, however it has been edited."""
@@ -65,11 +67,11 @@ def _checksum(body: bytes) -> str:
     return f"{_CHECKSUM}{hashlib.sha256(body).hexdigest()[:FINGERPRINT]}\n"
 
 
-def json_size(entry: Data) -> int:
-    return len(json.dumps(entry, ensure_ascii=False).encode(errors="replace"))
+def json_size(value: object) -> int:
+    return len(json.dumps(value, ensure_ascii=False, default=str).encode(errors="replace"))
 
 
-def check_size(entries: list[Data], before: Existing | None) -> None:
+def _check_size(entries: list[Data], before: Existing | None) -> None:
     """Writing YAML is slow, so the size of a large suite is judged from a few entries."""
     room = MAX_BYTES - (len(before.text.encode()) if before else 0)
     ends = list(accumulate(map(json_size, entries)))
@@ -87,12 +89,47 @@ def check_size(entries: list[Data], before: Existing | None) -> None:
 
 
 def new_text(path: Path, head: Data, entries: list[Data], note: str = "") -> str:
-    body = _schema_line(path) + note + dump_yaml(head | {"positions": entries})
+    aliased, shared = share(entries, {}, [], set())
+    _check_size([*aliased, *({name: value} for name, value in shared.items())], None)
+    body = _schema_line(path) + note + dump_yaml(head | {"positions": []}).removesuffix("positions: []\n")
+    body += ("shared:\n" if shared else "") + _definitions(shared) + "positions:\n" + _items(aliased)
     body += (
         "\n# `tabia extract` reads these lines: to add no position twice, and to replace no edited file.\n"
     )
     body += _roll(entries)
     return body + _checksum(body.encode())
+
+
+def _laid_out(data: Data, skip: int) -> str:
+    """Without its first lines, so that it can stand among others at that depth."""
+    text = dump_yaml(data).split("\n", skip)[skip]
+    return text.removesuffix("...\n") if text.endswith("\n...\n") else text
+
+
+def _definitions(shared: Data) -> str:
+    # The last key keeps the mapping from being written inside braces.
+    anchors = {name: Anchor(name, value) for name, value in shared.items()}
+    return _laid_out({"shared": anchors | {"end.": []}}, 1).removesuffix("  end.: []\n")
+
+
+def _items(entries: list[Data]) -> str:
+    """Laying out YAML is slow, and a message is in every later position of its conversation, so it is done once."""
+    known: dict[str, str] = {}
+
+    def item(key: str, value: Data) -> str:
+        if (spelt := repr(value)) not in known:
+            known[spelt] = _laid_out({"positions": [{key: [value]}]}, 2)
+        return known[spelt]
+
+    texts = []
+    for entry in entries:
+        lists = [key for key in ("messages", "results") if entry.get(key)]
+        text = _laid_out({"positions": [entry | {key: [] for key in lists}]}, 1)
+        for key in lists:
+            items = "".join(item(key, value) for value in entry[key])
+            text = text.replace(f"\n    {key}: []\n", f"\n    {key}:\n{items}", 1)
+        texts.append(text)
+    return "".join(texts)
 
 
 def _schema_line(path: Path) -> str:
@@ -110,23 +147,57 @@ def _roll(entries: list[Data]) -> str:
     return "".join(f"{_EXTRACTED}{line}\n" for line in textwrap.wrap(fingerprints, 96))
 
 
-def appended_text(text: str, entries: list[Data]) -> str:
-    """The text with the entries after its last position, in the style and indentation that it has."""
-    newline = "\r\n" if "\r\n" in text else "\n"
-    text = text if text.endswith("\n") else text + newline
+def appended_text(before: Existing, entries: list[Data]) -> str:
+    """Its text with the entries after the last position, in the style and indentation that it has."""
+    newline = "\r\n" if "\r\n" in before.text else "\n"
+    text = before.text if before.text.endswith("\n") else before.text + newline
     root: Any = yaml.compose(text, yaml.CSafeLoader)
-    positions = next(value for key, value in root.value if key.value == "positions")
+    place = [key.value for key, _ in root.value].index("positions")
+    key, positions = root.value[place]
+    aliased, definitions = entries, ""
+    if not positions.flow_style and (indent := _indent_of_shared(root, place)):
+        aliased, definitions = _shared_with(before, entries, indent)
+    _check_size([*aliased, {"shared": definitions}], before)
     if positions.flow_style:
         at = positions.value[-1].end_mark.index
         added = "".join(f",\n    {json.dumps(entry, ensure_ascii=False)}" for entry in entries)
     else:
         at = _start_of_footer(text[: positions.end_mark.index])
         first = text[: positions.value[0].start_mark.index]
-        indent = re.findall(r"^( *)-(?:\s|$)", first, re.MULTILINE)[-1]
-        # Only a line feed ends a line here: textwrap would also break at separators inside a text.
-        added = re.sub(r"^(?=.)", indent, dump_yaml(entries).removesuffix("...\n"), flags=re.MULTILINE)
+        added = _indented(_items(aliased), re.findall(r"^( *)-(?:\s|$)", first, re.MULTILINE)[-1])
     rest = re.sub(f"^{_CHECKSUM}.*\n", "", text[at:], flags=re.MULTILINE)
-    return text[:at] + added.replace("\n", newline) + rest + _roll(entries).replace("\n", newline)
+    start = key.start_mark.index
+    pieces = (definitions, added, _roll(entries))
+    definitions, added, roll = (piece.replace("\n", newline) for piece in pieces)
+    return text[:start] + definitions + text[start:at] + added + rest + roll
+
+
+def _indented(text: str, indent: str) -> str:
+    """With that in place of its own two spaces. Only a line feed ends a line, not a separator inside a text."""
+    return re.sub(r"^  ", indent, text, flags=re.MULTILINE)
+
+
+def _indent_of_shared(root: Any, place: int) -> str | None:
+    """None unless shared values can be added just before the positions, which are the root's key at that place."""
+    keys = [key.value for key, _ in root.value]
+    if root.flow_style or root.start_mark.column:
+        return None
+    if "shared" not in keys:
+        return "  "
+    shared = root.value[keys.index("shared")][1]
+    if keys.index("shared") != place - 1 or not isinstance(shared, yaml.MappingNode) or shared.flow_style:
+        return None
+    return " " * int(shared.value[0][0].start_mark.column)
+
+
+def _shared_with(before: Existing, entries: list[Data], indent: str) -> tuple[list[Data], str]:
+    """The entries with aliases, and the text that defines those which the suite lacks."""
+    had = before.file.shared
+    named = set(re.findall(r"^ +([\w-]+): &\1\s", before.text, re.MULTILINE))
+    anchored = {name: value for name, value in had.items() if name in named}
+    others = [entry.model_dump(exclude_defaults=True) for entry in before.file.positions]
+    aliased, shared = share(entries, anchored, others, {*had, *re.findall(r"&([\w-]+)", before.text)})
+    return aliased, ("shared:\n" if shared and not had else "") + _indented(_definitions(shared), indent)
 
 
 def _start_of_footer(text: str) -> int:
@@ -149,8 +220,12 @@ def check(path: Path, text: str, before: Existing | None, added: int) -> None:
         file = Document(path.name, content).model(PositionsFile)
     except TabiaError as error:
         raise TabiaError(f"{path}: not written, since it would not load ({error})") from None
-    if before and file.model_copy(update={"positions": file.positions[:-added]}) != before.file:
+    if before and _meaning(file, file.positions[:-added]) != _meaning(before.file, before.file.positions):
         raise TabiaError(f"{path}: cannot add to a list laid out like this; extract to another file")
+
+
+def _meaning(file: PositionsFile, positions: list[PositionEntry]) -> PositionsFile:
+    return file.model_copy(update={"positions": positions, "shared": {}})
 
 
 def save(path: Path, text: str) -> None:

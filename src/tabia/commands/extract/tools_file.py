@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tabia.data import Data
 from tabia.files.documents import read_document
+from tabia.files.tools import openai_tools
 from tabia.logs.chat import tool_name
 from tabia.text import listed
 
@@ -16,6 +17,7 @@ class ToolsFile:
     text: str | None
     """None if the file already has them all."""
     warnings: tuple[str, ...]
+    """Each says how positions differ from the file."""
 
 
 def gather_tools(suite: Path, offers: list[list[Data]], *, replace: bool) -> ToolsFile | None:
@@ -33,6 +35,13 @@ def gather_tools(suite: Path, offers: list[list[Data]], *, replace: bool) -> Too
         warnings.append(f"Some positions were logged with only some of the tools in {path.name}.")
     text = json.dumps(list(tools.values()), indent=2, ensure_ascii=False) + "\n"
     return ToolsFile(path, text if len(tools) > len(before) else None, tuple(warnings))
+
+
+def with_own_tools(entries: list[Data], offers: list[list[Data]]) -> list[Data]:
+    """Raises ValueError if a tool is no function, and so cannot be sent."""
+    return [
+        entry | {"tools": offer and openai_tools(offer)} for entry, offer in zip(entries, offers, strict=True)
+    ]
 
 
 def _read(path: Path) -> list[Data]:

@@ -20,11 +20,21 @@ def _pattern(text: str) -> Action:
 
 
 class Watch:
-    def __init__(self, given: Sequence[Action | str]) -> None:
+    def __init__(self, given: Sequence[Action | str], in_suite: bool = False) -> None:
+        """`in_suite` says that the suite that is added to has a watch of its own."""
+        self._in_suite = in_suite
         self.patterns = [_pattern(each) if isinstance(each, str) else each for each in given]
         self._unmatched = list(self.patterns)
         self._types: set[str] = set()
         self._all_listed = True
+
+    def require(self, decision: Decision, labelled_by: str) -> None:
+        """For a target or a control that has no watch of its own."""
+        if not (self.patterns or self._in_suite):
+            raise TabiaError(
+                f"{labelled_by} need --watch: the action that is an error in a target. "
+                f"The decision at {decision.place} has no `watch` of its own"
+            )
 
     def see(self, decision: Decision, position: Position) -> None:
         if not self._unmatched:
