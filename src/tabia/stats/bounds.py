@@ -153,14 +153,20 @@ def shortfall(claim: Claim) -> Shortfall:
     present = sides[0].n > 0
     if not present.any():
         return Shortfall(None, None)
-    samples, positions = int(max(side.n.max() for side in sides)), int(present.any(axis=0).sum())
+    # A baseline may be ahead of the arm, and with it the cells that the arm shares. They grow once it has caught up.
+    own = present if claim.shared is None or claim.shared[present].all() else present & ~claim.shared
+    sizes = [int(side.n[own].max()) for side in sides]
+    samples, positions = min(sizes), int(present.any(axis=0).sum())
 
     def decided(grown: list[Sums], cancelled: Array | None) -> bool:
         baseline = None if claim.baseline is None else grown[1]
         return replace(claim, arm=grown[0], baseline=baseline, shared=cancelled).verdict != "inconclusive"
 
     def by_samples(total: int) -> bool:
-        return decided([with_more_samples(side, total / samples) for side in sides], claim.shared)
+        grown = [
+            with_more_samples(side, max(total / size, 1)) for side, size in zip(sides, sizes, strict=True)
+        ]
+        return decided(grown, claim.shared)
 
     def by_positions(copies: int) -> bool:
         grown = [side.repeated(copies) for side in sides]

@@ -8,7 +8,7 @@ scores as a share of that of yes and no at the same rate.
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import floor, sqrt
+from math import sqrt
 from typing import Literal
 
 import numpy as np
@@ -38,7 +38,7 @@ _CELLS_AT_ONCE = 500_000
 class Run:
     verdict: Judgement
     samples: int
-    """In each cell when it stopped."""
+    """In each cell of the arm when it stopped."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ class GateSetting:
     noise: float = 1.0
     each: bool = False
     matches: Array | None = None
+    baseline_samples: int = 0
+    """The least that a cell of its baseline has."""
 
 
 def supposed_rates(mean: float, positions: int) -> Array:
@@ -136,6 +138,7 @@ def gate_runs(
     seed: int = 0,
     noise: float = 1.0,
     matches: Array | None = None,
+    baseline_samples: int = 0,
 ) -> Iterator[Run]:
     """Fresh runs of one gate. Each stops at the first look that decides it."""
     rng, truth = np.random.default_rng(seed), np.array([arm] if baseline is None else [arm, baseline])
@@ -145,7 +148,8 @@ def gate_runs(
         hits, n, ended = np.zeros(shape), np.zeros(shape, int), dict[int, Run]()
         growing = np.ones((shape[0], truth.shape[-1]), bool)
         for samples in rounds:
-            added = (samples - n) * growing[:, None, None]
+            sizes = np.array([samples, max(samples, baseline_samples)])[: len(truth), None, None]
+            added = (sizes - n) * growing[:, None, None]
             hits, n, going = hits + rng.binomial(added, truth), n + added, np.flatnonzero(growing.any(axis=1))
             passes, fails = _looks(rule, _scores(hits[going], n[going], truth, noise, matches))
             growing[going] = ~passes & ~fails.any(axis=1, keepdims=True)
@@ -177,7 +181,11 @@ def _looks(rule: Rule, sums: Sums) -> tuple[Array, Array]:
         cells = cells.reshape(4, runs, -1, positions).swapaxes(2, 3)
     else:
         # Cells of one sample are pooled, as in a real run.
-        cells = (cells.sum(axis=(3, 4)) if (sums.n == 1).all() else cells).reshape(4, runs, 1, -1)
+        by_side = (
+            side.sum(axis=-1, keepdims=True) if (side[1] == 1).all() else side
+            for side in np.moveaxis(cells.reshape(4, runs, sides, -1), 2, 0)
+        )
+        cells = np.concatenate(list(by_side), axis=-1)[:, :, None]
     values, limits = (cells[3] * cells[0] / cells[1]).sum(axis=-1), (1 - sides, 1)
     to_pass, to_fail = (
         np.clip(price_bonett(values, cells, YES_OR_NO, level), *limits)
@@ -193,13 +201,21 @@ def _side(sums: Sums, run: int, side: int) -> Sums:
 
 def pass_chance(gate: GateSetting, rates: Array, rounds: Sequence[int], runs: int | None = None) -> float:
     """With these true rates, on both sides if the gate has two."""
-    samples, runs = rates.shape[1] * rounds[-1], runs or (_GENERAL_RUNS if gate.general else _RUNS)
-    allowed = floor(gate.max_unusable * samples + ROUNDING)
-    unbroken = float(np.prod(bdtr(allowed, samples, np.array(gate.unusable)))) ** (1 + gate.on_a_change)
+    runs = runs or (_GENERAL_RUNS if gate.general else _RUNS)
+    finals = [rounds[-1], max(rounds[-1], gate.baseline_samples)][: 1 + gate.on_a_change]
+    samples = rates.shape[1] * np.array(finals)[:, None]
+    allowed = np.floor(gate.max_unusable * samples + ROUNDING)
+    unbroken = float(np.prod(bdtr(allowed, samples, np.array(gate.unusable))))
     rule = Rule(gate.least, gate.most, look_level(len(rounds)), gate.general, gate.each)
-    sizes = [max(round(size * gate.applies), 1) for size in rounds]
     results = gate_runs(
-        rule, sizes, rates, rates if gate.on_a_change else None, runs, noise=gate.noise, matches=gate.matches
+        rule,
+        [max(round(size * gate.applies), 1) for size in rounds],
+        rates,
+        rates if gate.on_a_change else None,
+        runs,
+        noise=gate.noise,
+        matches=gate.matches,
+        baseline_samples=round(gate.baseline_samples * gate.applies),
     )
     return unbroken * sum(result.verdict == "pass" for result in results) / runs
 

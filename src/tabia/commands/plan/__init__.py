@@ -70,6 +70,7 @@ def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume:
         provenance=Provenance.of(eval),
         ledger=shown_path(ledger.path),
         rounds=eval.rounds,
+        baseline_samples=eval.baseline_samples or None,
         budget_usd=eval.budget_usd,
         costs=costs,
         costs_at_most=costs_at_most,
@@ -103,7 +104,7 @@ def _draws(eval: Eval, ledger: Ledger) -> tuple[list[Draw], list[Draw]]:
                 (gate, model, [position.id for position in eval.positions_of(gate)])
                 for gate, model in gates_by_model(eval)
             )
-            return certain, list(draws(dict.fromkeys(growing, range(size, eval.rounds[-1]))))
+            return certain, list(draws(rounds.lacking(growing, eval.rounds[-1])))
     return certain, []
 
 
@@ -192,6 +193,7 @@ def _outlook(eval: Eval, beliefs: Beliefs, gate: Gate, model: str) -> GateOutloo
         belief.noise,
         gate.each,
         belief.matches,
+        eval.baseline_samples,
     )
     return GateOutlook(
         name=gate.title,

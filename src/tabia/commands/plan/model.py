@@ -55,6 +55,8 @@ class Plan(Result):
     kind: str = "plan"
     ledger: str
     rounds: tuple[int, ...]
+    baseline_samples: int | None
+    """What a change gate's baseline gets at once."""
     budget_usd: float | None
     costs: tuple[Forecast, ...]
     """For each model: of the calls that a run is sure to make."""

@@ -121,7 +121,8 @@ def _gates(plan: Plan) -> Iterator[Block]:
         ]
         for gate in plan.gates
     ]
-    yield Heading("Gates, after a harmless edit whose samples are drawn afresh")
+    against = f", against a baseline of {plan.baseline_samples} a cell" if plan.baseline_samples else ""
+    yield Heading(f"Gates, after a harmless edit whose samples are drawn afresh{against}")
     yield Table(["gate", "model", "at", "unusable", "passes", "samples for 95%"], rows, names=3)
     for gate in plan.gates:
         if gate.positions_for_95 and gate.pass_chance < RELIABLE:
