@@ -33,6 +33,29 @@ class Option(Strict):
     action: TypedAction
     name: str | None = None
     facts: Data = Field(default_factory=dict)
+    aliases: list[str] = Field(default_factory=list)
+    """Other names by which a reply may call it. No arm sees them."""
+
+    @property
+    def names(self) -> list[str]:
+        """Its name and aliases, each as it would stand on one line."""
+        lines = (" ".join(name.split()) for name in (self.name or "", *self.aliases))
+        return list(dict.fromkeys(filter(None, lines)))
+
+    @property
+    def aliased_actions(self) -> list[Action]:
+        """Its action with each alias in place of an argument that is its name."""
+        keys = [key for key, value in arguments_of(self.action).items() if self.name and value == self.name]
+        return [self.action | {key: alias} for key in keys for alias in self.aliases]
+
+
+def options_by_name(options: Iterable[Option]) -> dict[str, list[Option]]:
+    """The options that each name or alias stands for."""
+    named: dict[str, list[Option]] = {}
+    for option in options:
+        for name in option.names:
+            named.setdefault(name, []).append(option)
+    return named
 
 
 def same(a: object, b: object) -> bool:

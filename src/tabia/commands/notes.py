@@ -2,10 +2,16 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tabia.commands.agent_notes import agent_notes
+from tabia.commands.lint.fields import differs
+from tabia.files.arms import Arm
 from tabia.files.eval_file import WATCHED
 from tabia.files.evals import Eval
+from tabia.files.positions import Position
+from tabia.games.solution import LOSS
+from tabia.games.solving import estimate_note
 from tabia.gates.can_fail import unfailable
 from tabia.gates.reach import CODES, reach
 from tabia.measures.tally import Side, Tally
@@ -56,6 +62,20 @@ def _out_of_reach(eval: Eval, tally: Tally | None) -> Iterator[str]:
             yield f"No legal reply under any arm can match the {what} {excerpt(spelt)}; is it misspelt?"
 
 
+def _losses(eval: Eval) -> Iterator[str]:
+    solved = [position for position in eval.suite.positions if position.solution]
+    if note := estimate_note(position.solution for position in solved):
+        yield note
+    if arms := [arm.name for arm in eval.arms if any(_prints_loss(arm, one) for one in solved[:20])]:
+        yield f"The prompt of {listed(arms)} depends on the options' loss, so it may give the answer away."
+
+
+def _prints_loss(arm: Arm, position: Position) -> bool:
+    options = position.options or ()
+    turned = (one.model_copy(update={"facts": one.facts | {LOSS: -1 - one.facts[LOSS]}}) for one in options)
+    return differs(arm, arm.render(position), replace(position, options=tuple(turned))) is not False
+
+
 def _stopping(eval: Eval) -> Iterator[str]:
     if len(eval.rounds) > 1:
         yield (
@@ -73,5 +93,6 @@ def notes(eval: Eval, tally: Tally | None = None) -> list[str]:
         *_selection(eval),
         *_out_of_reach(eval, tally),
         *agent_notes(eval),
+        *_losses(eval),
         *_stopping(eval),
     ]

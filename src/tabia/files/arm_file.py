@@ -38,7 +38,7 @@ class CommandSpec(Strict):
 class ReplySpec(CommandSpec):
     """What the model is asked for, and how its reply is read."""
 
-    mode: Literal["json", "schema", "tool", "number"] = "json"
+    mode: Literal["json", "schema", "tool", "number", "line"] = "json"
     action: str = "action"
     """The field that holds the action."""
     trace: str | None = "belief"
@@ -51,6 +51,8 @@ class ReplySpec(CommandSpec):
     """In `tool` mode: lets the model answer in words, and names that action."""
     number_from: int = Field(default=1, ge=0)
     """The number of the first option."""
+    prefix: str = "Final Answer:"
+    """In `line` mode: what starts the line that names the option."""
     calls: Literal["one", "many"] = "one"
     """In `tool` mode: with `many`, a reply may make several calls."""
 
@@ -64,7 +66,19 @@ class ReplySpec(CommandSpec):
             raise ValueError("'calls: many' needs 'mode: tool', and no 'command'")
         if self.action == self.trace or {self.action, self.trace} & self.fields.keys():
             raise ValueError("the action, the trace and each of 'fields' need different names")
+        if not self.prefix.strip() or self.prefix.splitlines() != [self.prefix]:
+            raise ValueError("'prefix' is some text on one line, such as 'Final Answer:'")
         return self
+
+    @property
+    def is_forced(self) -> bool:
+        """Whether the provider is asked to hold the reply to the contract."""
+        return self.mode in ("schema", "tool")
+
+    @property
+    def needs_options(self) -> bool:
+        """Whether the reply points at an option, and does not spell out an action."""
+        return self.mode in ("number", "line")
 
     @property
     def asked_fields(self) -> Data:

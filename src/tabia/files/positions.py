@@ -8,13 +8,15 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from tabia.actions import Action, Option, TypedAction
+from tabia.actions import Action, Option, TypedAction, options_by_name
 from tabia.data import Data, Strict, canonical_json, digest
 from tabia.errors import TabiaError, suggest
 from tabia.files.contract import contract_of
 from tabia.files.documents import Document, VersionedFile, dump_yaml, explain, one_or_more, read_document
 from tabia.files.tools import openai_tools
-from tabia.games import Grade, Probe, find_game
+from tabia.games import Grade, Probe, Solution, find_game
+from tabia.games.blunder import Blunder, blunder_probe
+from tabia.games.solution import LOSS, SOLUTION
 
 TARGET, CONTROL = "target", "control"
 SYSTEM_ROLES = ("system", "developer")
@@ -45,6 +47,14 @@ def _sendable(tools: list[Data]) -> list[Data]:
     return tools
 
 
+def _told_apart(options: list[Option]) -> list[Option]:
+    if any(option.aliases for option in options):
+        for name, named in options_by_name(options).items():
+            if len(named) > 1:
+                raise ValueError(f"{name!r} is a name or alias of {len(named)} options; leave it to one")
+    return options
+
+
 Label = Annotated[str, AfterValidator(clean_label)]
 Message = Annotated[Data, AfterValidator(_with_role)]
 Pattern = Annotated[Action, Field(min_length=1)]
@@ -68,7 +78,7 @@ class PositionEntry(Strict):
     """What the player may see."""
     messages: list[Message] | None = None
     """The conversation so far, in OpenAI's form."""
-    options: list[Option] | None = Field(default=None, min_length=1)
+    options: Annotated[list[Option], Field(min_length=1), AfterValidator(_told_apart)] | None = None
     """The legal actions. Without them, any action that fits the arm's contract is legal."""
     facts: Data = Field(default_factory=dict)
     """Derived hints, shown only if an arm prints them."""
@@ -115,7 +125,7 @@ class PositionsFile(VersionedFile):
     game: str | None = None
     """A game whose rules supply `options` and `facts`."""
     probe: str | None = None
-    """One of the game's probes, which supplies `watch` and checks every label."""
+    """One of the game's probes, or `blunder`, which supplies `watch` and checks every label."""
     watch: Watch | None = None
     """A pattern or a list of them; an action matches when it has these values."""
     selected_against: Selection | None = None
@@ -138,6 +148,9 @@ class Position:
     game: str | None
     tools: list[Data] | None = None
     results: tuple[ToolResult, ...] = ()
+    probe: str | None = None
+    solution: Solution | None = None
+    """Where its options' `loss` comes from."""
 
     @cached_property
     def visible(self) -> Data:
@@ -150,7 +163,14 @@ class Position:
 
     @cached_property
     def identity(self) -> str:
-        return digest(self.visible)
+        """A solver's losses are no part of it, so solving a position again keeps its samples."""
+        if self.solution is None:
+            return digest(self.visible)
+        unsolved = [
+            one | {"facts": {key: value for key, value in one["facts"].items() if key != LOSS}}
+            for one in self.visible["options"]
+        ]
+        return digest(self.visible | {"options": unsolved})
 
     @cached_property
     def answers(self) -> list[list[Action]] | None:
@@ -176,12 +196,25 @@ class Position:
 
 
 def find_probe(game: str | None, name: str) -> Probe:
+    """One of the game's own."""
     if game is None:
         raise TabiaError(f"probe {name!r} needs a game")
     probes = find_game(game).probes
     if name not in probes:
         raise TabiaError(f"{game} has no probe {name!r}; {suggest(name, probes)}")
     return probes[name]
+
+
+def solver_probe(game: str | None, name: str | None) -> Blunder | None:
+    """The probe of that name if it grades by a solver's losses. A game's own probe comes first."""
+    return blunder_probe(name) if game and name and name not in find_game(game).probes else None
+
+
+def grade_of(position: Position, probe: str) -> Grade:
+    """A position that has no solution is neither a target nor a control of `blunder`."""
+    if blunder := solver_probe(position.game, probe):
+        return blunder(position.options or (), position.solution) if position.solution else Grade(None, ())
+    return find_probe(position.game, probe)(position.state or {})
 
 
 def resolve(
@@ -191,39 +224,62 @@ def resolve(
     watch: Sequence[Action] | None = None,
 ) -> Position:
     """The entry with all that its file's game, probe and watch add. Raises ValueError if they refuse it."""
-    state, options, facts, grade = entry.state, entry.options, entry.facts, Grade(None, ())
-    if game is not None:
-        if state is None or options is not None:
-            raise ValueError(
-                f"with 'game: {game}' a position has a 'state' and no 'options'; the rules supply them"
-            )
-        rules = find_game(game)
-        try:
-            state = rules.canonical(state)
-        except ValidationError as error:
-            raise ValueError(f"state: {explain(error)[1]}") from None
-        options, facts = rules.options(state), rules.facts(state) | facts
-        if not options:
-            raise ValueError("no action is legal in this state")
-        if probe is not None:
-            grade = find_probe(game, probe)(state)
-            if entry.label in (TARGET, CONTROL) and entry.label != grade.label:
-                found = f"a {grade.label}" if grade.label else "neither a target nor a control"
-                raise ValueError(f"it is labelled {entry.label}, but by the probe {probe} it is {found}")
-    return Position(
+    position = Position(
         id=entry.id,
         label=entry.label,
-        state=state,
+        state=entry.state,
         messages=entry.messages,
-        options=None if options is None else tuple(options),
-        facts=facts,
-        hidden=grade.hidden | entry.hidden,
-        tags=tuple(dict.fromkeys([*entry.tags, *grade.tags])),
+        options=None if entry.options is None else tuple(entry.options),
+        facts=entry.facts,
+        hidden=entry.hidden,
+        tags=tuple(dict.fromkeys(entry.tags)),
         source=entry.source,
-        watch=tuple(entry.watch or watch or grade.watch),
+        watch=tuple(entry.watch or watch or ()),
         game=game,
         tools=entry.tools,
         results=tuple(entry.results),
+    )
+    if game is None:
+        return position
+    position = _with_rules(position, game)
+    return position if probe is None else _with_probe(position, probe)
+
+
+def _with_rules(position: Position, game: str) -> Position:
+    if position.state is None or position.options is not None:
+        raise ValueError(
+            f"with 'game: {game}' a position has a 'state' and no 'options'; the rules supply them"
+        )
+    rules, part = find_game(game), "state"
+    try:
+        state, part = rules.canonical(position.state), f"hidden.{SOLUTION}"
+        solution = Solution.kept_in(position.hidden)
+    except ValidationError as error:
+        raise ValueError(f"{part}: {explain(error)[1]}") from None
+    if not (options := rules.options(state)):
+        raise ValueError("no action is legal in this state")
+    return replace(
+        position,
+        state=state,
+        options=tuple(solution.with_losses(options) if solution else options),
+        facts=rules.facts(state) | position.facts,
+        solution=solution,
+    )
+
+
+def _with_probe(position: Position, probe: str) -> Position:
+    grade = grade_of(position, probe)
+    if position.label in (TARGET, CONTROL) and position.label != grade.label:
+        if solver_probe(position.game, probe) and not position.solution:
+            raise ValueError(f"the probe {probe} needs hidden.{SOLUTION}, which `tabia extract` writes")
+        found = f"a {grade.label}" if grade.label else "neither a target nor a control"
+        raise ValueError(f"it is labelled {position.label}, but by the probe {probe} it is {found}")
+    return replace(
+        position,
+        hidden=grade.hidden | position.hidden,
+        tags=tuple(dict.fromkeys([*position.tags, *grade.tags])),
+        watch=position.watch or tuple(grade.watch),
+        probe=probe,
     )
 
 
@@ -254,7 +310,7 @@ def _resolved(document: Document, file: PositionsFile) -> Iterable[tuple[int, Po
     except TabiaError as error:
         raise document.error(["game"], error) from None
     try:
-        if file.probe is not None:
+        if file.probe is not None and not solver_probe(file.game, file.probe):
             find_probe(file.game, file.probe)
     except TabiaError as error:
         raise document.error(["probe"], error) from None
@@ -276,6 +332,7 @@ def _merge_twins(first: Position, twin: Position) -> Position:
             "labels": position.label,
             "watched actions": set(map(canonical_json, position.watch)),
             "answers": sorted(sorted(set(map(canonical_json, one))) for one in position.answers or [[]]),
+            "losses": position.solution and position.solution.losses,
         }
 
     for what, value in graded(first).items():

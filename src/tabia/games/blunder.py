@@ -20,7 +20,6 @@ class Blunder:
     def __call__(self, options: Sequence[Option], solution: Solution) -> Grade:
         """A target has blunders, and watches them. A control has none, and watches the option that loses most."""
         threshold = solution.threshold if self.threshold is None else self.threshold
-        solution.check(options)
         hidden = {"best": solution.best, "answer": [one.action for one in options if solution.loss(one) == 0]}
         if blunders := tuple(one.action for one in options if solution.loss(one) > threshold):
             return Grade("target", blunders, hidden)

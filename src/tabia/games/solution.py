@@ -12,6 +12,8 @@ from tabia.text import listed
 
 SOLUTION = "solution"
 """The key in a position's `hidden`."""
+LOSS = "loss"
+"""The key in an option's `facts`."""
 
 Loss = NonNegativeInt | NonNegativeFloat
 
@@ -43,19 +45,17 @@ class Solution(Strict):
             else None
         )
 
-    def check(self, options: Sequence[Option]) -> None:
+    def loss(self, option: Option) -> float:
+        return self.losses[str(option.name)]
+
+    def with_losses(self, options: Sequence[Option]) -> list[Option]:
         """Raises ValueError if these are not the options that were solved."""
         if odd := sorted(self.losses.keys() ^ {str(option.name) for option in options}):
             raise ValueError(
                 f"hidden.{SOLUTION} is that of another position, whose options differ in {listed(odd)}; "
                 "extract it again"
             )
-
-    def loss(self, option: Option) -> float:
-        return self.losses[str(option.name)]
-
-    def with_loss(self, option: Option) -> Option:
-        return option.model_copy(update={"facts": option.facts | {"loss": self.loss(option)}})
+        return [one.model_copy(update={"facts": one.facts | {LOSS: self.loss(one)}}) for one in options]
 
 
 def losses_of(values: Mapping[str, float], *, digits: int, noise: float = 0) -> dict[str, float]:

@@ -4,7 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tabia.actions import RESPOND, Action, call_arguments, has_values, matches, same, without_nulls
+from tabia.actions import (
+    RESPOND,
+    Action,
+    call_arguments,
+    has_values,
+    matches,
+    options_by_name,
+    same,
+    without_nulls,
+)
 from tabia.files.arms import Arm
 from tabia.files.contract import Term
 from tabia.files.eval_file import WATCHED
@@ -15,7 +24,7 @@ ACCURACY, AS_RECORDED = "accuracy", "as_recorded"
 CODES = {WATCHED: "unmatched-watch", ACCURACY: "unmatched-answer"}
 """The measures that match patterns, each with its finding in `tabia lint`, by which an arm can waive it."""
 
-_FORCED = ("schema", "tool")
+_NAMELESS = "a line names an option, and that one has no name or alias of its own"
 _OPEN_ENDED = ("$ref", "allOf", "anyOf", "oneOf", "patternProperties", "additionalProperties")
 
 
@@ -60,7 +69,7 @@ def patterns_of(position: Position, measure: str) -> list[Action]:
 def reach(arm: Arm, position: Position, measure: str) -> Reach:
     wanted, patterns, options = _wanted(position, measure), patterns_of(position, measure), position.options
     # Without options a contract says what is legal. With them it matters only where it is forced on the model.
-    binding = bool(patterns) and not arm.parser and (options is None or arm.file.reply.mode in _FORCED)
+    binding = bool(patterns) and not arm.parser and (options is None or arm.file.reply.is_forced)
     contract = dict(arm.renaming.back.contract(arm.contract_for(position))) if binding else {}
 
     def obstacle(pattern: Action) -> str | None:
@@ -83,9 +92,13 @@ def reach(arm: Arm, position: Position, measure: str) -> Reach:
 def _obstacle(pattern: Action, arm: Arm, contract: dict[str, Term], position: Position) -> str | None:
     words = arm.file.reply.no_call
     if position.options is not None:
-        actions = [option.action for option in position.options if has_values(option.action, pattern)]
-        if not actions:
+        matching = [option for option in position.options if has_values(option.action, pattern)]
+        if not matching:
             return "no option matches it"
+        if arm.file.reply.mode == "line" and not arm.parser:
+            nameable = (named[0] for named in options_by_name(position.options).values() if len(named) == 1)
+            return None if any(option in matching for option in nameable) else _NAMELESS
+        actions = [action for option in matching for action in (option.action, *option.aliased_actions)]
         found = [
             None if action == words else _against(action, contract, arm, listed=True) for action in actions
         ]
@@ -100,7 +113,7 @@ def _against(pattern: Action, contract: dict[str, Term], arm: Arm, *, listed: bo
     if not contract or not kinds:
         return f"its contract has no action {pattern.get('type')!r}" if contract else None
     # An action with no parameters has no arguments where its form is forced. Elsewhere a prompt may describe some.
-    found, bare = [], dict[str, Any](properties={}) if arm.file.reply.mode in _FORCED else {}
+    found, bare = [], dict[str, Any](properties={}) if arm.file.reply.is_forced else {}
     for kind in kinds:
         term = contract[kind]
         asked = call_arguments(pattern)

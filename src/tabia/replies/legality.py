@@ -8,6 +8,7 @@ from typing import Any
 from tabia.actions import Action, Option, arguments_of, same
 from tabia.files.contract import Contract, Term, spelling
 from tabia.replies.arguments import check_arguments, without_paths
+from tabia.text import excerpt
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,24 @@ def _among_options(action: Action, term: Term, options: Sequence[Option], off_co
     wanted = [(option, _without(option.action, term.constants)) for option in alike]
     exact = (option for option, fields in wanted if same(meant, fields))
     but_for_nulls = (option for option, fields in wanted if same(_less_nulls(meant, fields), fields))
-    if option := next(exact, None) or next(but_for_nulls, None):
+    by_alias = (
+        option
+        for option in alike
+        for aliased in option.aliased_actions
+        if same(_less_nulls(meant, aliased), _without(aliased, term.constants))
+    )
+    if option := next(exact, None) or next(but_for_nulls, None) or next(by_alias, None):
         return Ruling(option.action, option, off_contract=off_contract or bool(stray))
     refusal = f"{json.dumps(action, ensure_ascii=False)} is not one of the legal actions"
     return Ruling(action, refusal=refusal, off_contract=off_contract or bool(alike and stray))
+
+
+def rule_on_name(name: str, options: Sequence[Option]) -> Ruling:
+    if option := next((option for option in options if name in option.names), None):
+        return Ruling(option.action, option)
+    return Ruling(
+        {"type": "no option", "named": name}, refusal=f"{excerpt(name, 60)!r} names no legal option"
+    )
 
 
 def rule_on(

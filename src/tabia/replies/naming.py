@@ -30,9 +30,9 @@ class Unnamed(ValueError):
 
 @dataclass(frozen=True)
 class Named:
-    """An action in the arm's spelling, or an option's number."""
+    """An action in the arm's spelling, or an option's number or name."""
 
-    choice: Action | int
+    choice: Action | int | str
     trace: str = ""
     parsed: Data = field(default_factory=dict)
 

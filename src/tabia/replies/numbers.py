@@ -96,7 +96,7 @@ def _names(option: Option) -> list[list[str]]:
     """The words by which a reply may call an option."""
     kind, values = option.action["type"], [str(value) for value in arguments_of(option.action).values()]
     alone = values if len(values) == 1 and not values[0].isdigit() else []
-    return [_words(name) for name in (option.name or "", kind, " ".join([kind, *values]), *alone)]
+    return [_words(name) for name in (*option.names, kind, " ".join([kind, *values]), *alone)]
 
 
 def _is_no_choice(found: re.Match[str], own: set[str]) -> bool:

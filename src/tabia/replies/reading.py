@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
-from tabia.actions import RESPOND, Action, Option, TypedAction, same
+from tabia.actions import RESPOND, Action, Option, TypedAction, options_by_name, same
 from tabia.data import Data, Strict
 from tabia.files.arm_file import ReplySpec
 from tabia.files.arms import Arm
@@ -18,7 +18,8 @@ from tabia.files.user_code import UserCode
 from tabia.models.endings import Ending
 from tabia.models.protocol import Reply
 from tabia.replies.json_objects import Ambiguous
-from tabia.replies.legality import Ruling, rule_on
+from tabia.replies.legality import Ruling, rule_on, rule_on_name
+from tabia.replies.lines import from_line
 from tabia.replies.message import Said, take_apart
 from tabia.replies.naming import SEVERAL, Named, Unnamed, from_calls, from_json
 from tabia.replies.numbers import from_number
@@ -103,6 +104,8 @@ def _name(arm: Arm, position: Position, said: Said, index: int) -> list[Named]:
             for number, option in enumerate(arm.shown(position, index), spec.number_from)
         }
         return [from_number(said.answer, options, said.cut)]
+    if spec.mode == "line":
+        return [from_line(said, spec.prefix, options_by_name(position.options or ()))]
     return [from_json(said, spec)]
 
 
@@ -123,9 +126,11 @@ def _rule_on_action(arm: Arm, position: Position, written: Action, index: int) -
     return replace(ruling, action=back.action(ruling.action), refusal=ruling.refusal or refusal)
 
 
-def _rule(arm: Arm, position: Position, choice: Action | int, index: int) -> Ruling:
+def _rule(arm: Arm, position: Position, choice: Action | int | str, index: int) -> Ruling:
     if isinstance(choice, dict):
         return _rule_on_action(arm, position, choice, index)
+    if isinstance(choice, str):
+        return rule_on_name(choice, position.options or ())
     numbered = dict(enumerate(arm.shown(position, index), arm.file.reply.number_from))
     if choice in numbered:
         return Ruling(numbered[choice].action, numbered[choice])

@@ -167,7 +167,7 @@ def test_a_target_watches_its_blunders_and_a_control_the_option_that_loses_most(
 def test_losses_of_another_position_are_refused():
     options = find_game("openspiel:tic_tac_toe").options(tic_tac_toe()[0].state())
     with pytest.raises(ValueError, match="another position"):
-        Blunder()(options, solved("tic_tac_toe", [0, 1, 2, 4]))
+        solved("tic_tac_toe", [0, 1, 2, 4]).with_losses(options)
 
 
 @pytest.mark.parametrize("probe", ["blunder:", "blunder:-1", "blunder:nan", "blunder:3cp"])

@@ -46,9 +46,18 @@ def action_of(san: str) -> Action:
     return {"type": "move", "move": san}
 
 
+def _aliases(san: str, move: chess.Move) -> list[str]:
+    """A sign of check or mate never tells two moves apart, so a wrong or missing one names the same move."""
+    bare = san.rstrip("+#")
+    spellings = [
+        stem + sign for stem in dict.fromkeys([bare, bare.replace("O", "0")]) for sign in ("", "+", "#")
+    ]
+    return [name for name in (*spellings, move.uci()) if name != san]
+
+
 def options(board: chess.Board) -> list[Option]:
     return [
-        Option(action=action_of(san), name=san, facts={"uci": move.uci()})
+        Option(action=action_of(san), name=san, aliases=_aliases(san, move), facts={"uci": move.uci()})
         for san, move in moves(board).items()
     ]
 
