@@ -48,6 +48,22 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Diff:
+    """Words that an edit took out, and those that it put in."""
+
+    place: str
+    """Such as `policy.md:12`."""
+    removed: str
+    added: str
+
+    @property
+    def lines(self) -> list[tuple[str, str]]:
+        """Each with its sign, `-` or `+`."""
+        sides = ("-", self.removed), ("+", self.added)
+        return [(sign, printable(line)) for sign, text in sides for line in text.splitlines()]
+
+
+@dataclass(frozen=True)
 class Mark:
     """A row of a plot. One without an estimate is a heading."""
 
@@ -87,7 +103,7 @@ class Detail:
     blocks: Sequence["Block"]
 
 
-Block = Heading | Paragraph | Bullets | Table | Plot | Detail
+Block = Heading | Paragraph | Bullets | Table | Diff | Plot | Detail
 
 
 def section(title: str, items: Sequence[str | Paragraph]) -> list[Block]:
@@ -139,6 +155,10 @@ def print_blocks(blocks: Iterable[Block]) -> None:
             for item in block.paragraphs:
                 lines = text(item.text, item.tone).wrap(console, console.width - 2)
                 console.print(Text("- ") + Text("\n  ").join(lines), soft_wrap=True)
+        elif isinstance(block, Diff):
+            console.print(text(block.place, "quiet"))
+            for sign, line in block.lines:
+                console.print(text(f"  {sign} {line}", "bad" if sign == "-" else "good"))
         elif isinstance(block, Table) and block.rows:
             table = rich.table.Table(
                 box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True

@@ -71,6 +71,8 @@ class Result:
     """Made by this invocation, retries included."""
     blocks: Sequence[Block] = unsaved(())
     """Its tables and plots."""
+    explanation: Sequence[Block] = unsaved(())
+    """Why its gates failed, or how to find out. It is shown right after them."""
     scored: "Samples | None" = unsaved()
     folder: Path | None = unsaved()
     """Where it was written."""

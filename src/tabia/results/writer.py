@@ -117,6 +117,7 @@ def _opening(result: Result) -> Iterator[Block]:
         for gate in result.judged
     ]
     yield from section("Gates", gates)
+    yield from result.explanation
 
 
 def _verdict(result: Result) -> Paragraph:

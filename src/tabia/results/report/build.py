@@ -13,7 +13,8 @@ from tabia.gates.verdict import GateRow, worst
 from tabia.measures.measure import Measure
 from tabia.measures.tally import Tally
 from tabia.models.protocol import Request
-from tabia.results.blocks import in_full
+from tabia.results.blocks import Block, in_full
+from tabia.results.causes import CauseRow
 from tabia.results.folder import writing
 from tabia.results.paper import FORMATS, TABLES
 from tabia.results.report import figures
@@ -59,6 +60,8 @@ class Context:
     """Whether every pair of models is compared."""
     figures: Sequence[str] = ()
     """The formats to draw the plots in, beside PNG."""
+    causes: Sequence[CauseRow] = ()
+    explanation: Sequence[Block] = ()
 
 
 def _description(measure: Measure, watch: Sequence[Action]) -> str:
@@ -134,6 +137,8 @@ def build_report(tally: Tally, context: Context) -> Report:
         quotes=tuple(figures.quotes(tally)),
         ranking=tuple(row for one in ranked for row in one.rows),
         pairs=tuple(pair for one in ranked for pair in one.pairs),
+        causes=tuple(context.causes),
+        explanation=context.explanation,
         scored=tally.samples,
     )
     lead = list(ranking_blocks(ranked))

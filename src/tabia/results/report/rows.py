@@ -7,6 +7,7 @@ from tabia.files.eval_file import MEAN
 from tabia.gates.verdict import GateRow, Verdict
 from tabia.measures.measure import Scale
 from tabia.results.blocks import Block
+from tabia.results.causes import CauseRow
 from tabia.results.result import Result, unsaved
 from tabia.stats.intervals import Estimate
 
@@ -117,6 +118,8 @@ class Report(Result):
     ranking: tuple[RankRow, ...] = ()
     pairs: tuple[ChangeRow, ...] = ()
     """With `compare: all`: the models in order, and their differences with corrected intervals."""
+    causes: tuple[CauseRow, ...] = ()
+    """With `--explain`: the words that made gates fail."""
     faults: tuple[str, ...] = unsaved(())
     """Those of the warnings that break the run, whatever its gates say."""
     ranking_blocks: Sequence[Block] = unsaved(())
