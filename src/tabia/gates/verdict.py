@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from tabia.files.eval_file import WATCHED
 from tabia.stats.sums import Interval
 
 Verdict = Literal["pass", "fail", "inconclusive", "broken"]
@@ -28,3 +29,31 @@ class GateRow:
     reason: str
     blocking: bool = True
     """False for an inconclusive gate with `on_inconclusive: warn`."""
+    brief: str = ""
+    """The reason in a few words. For a broken gate, its cause."""
+    baseline_model: str | None = None
+    baseline: str | None = None
+    arm: str = ""
+    label: str | None = None
+    tag: str | None = None
+    measure: str = WATCHED
+    each: bool = False
+    """These seven are the gate's own keys."""
+    positions: tuple[str, ...] = ()
+    """Those that the reason names, the worst first."""
+    unusable_in: tuple[str, str] | None = None
+    """The model and arm whose unusable replies broke it."""
+
+    @property
+    def is_change(self) -> bool:
+        return self.baseline is not None or self.baseline_model is not None
+
+    @property
+    def blocks(self) -> bool:
+        """Whether it stands in the way of a merge."""
+        return self.blocking and self.verdict != "pass"
+
+
+def in_order(gates: Iterable[GateRow]) -> list[GateRow]:
+    """The worst first."""
+    return sorted(gates, key=lambda gate: list(EXIT_CODES).index(gate.verdict))

@@ -13,7 +13,8 @@ from pydantic import BaseModel
 from tabia.data import Data
 from tabia.files.evals import Eval
 from tabia.files.git import head_commit
-from tabia.gates.verdict import EXIT_CODES, GateRow, Verdict
+from tabia.gates.conclusion import conclusion
+from tabia.gates.verdict import EXIT_CODES, GateRow, Verdict, in_order
 from tabia.results.blocks import Block
 from tabia.stats.intervals import Estimate
 
@@ -67,6 +68,8 @@ class Result:
     """In a report, the result in plain words, a sentence each."""
     warnings: tuple[str, ...] = ()
 
+    faults: tuple[str, ...] = unsaved(())
+    """What broke it, whatever its gates say."""
     calls: int = unsaved(0)
     """Made by this invocation, retries included."""
     blocks: Sequence[Block] = unsaved(())
@@ -81,6 +84,21 @@ class Result:
     def judged(self) -> Sequence[GateRow]:
         """The gates that the verdict rests on."""
         return ()
+
+    @property
+    def blocking_gates(self) -> list[GateRow]:
+        """Those that stand in the way of a merge: the failed, the broken, then the inconclusive."""
+        return [gate for gate in in_order(self.judged) if gate.blocks]
+
+    @property
+    def other_gates(self) -> list[GateRow]:
+        """Those that only warn, then those that pass."""
+        return [gate for gate in in_order(self.judged) if not gate.blocks]
+
+    @property
+    def conclusion(self) -> str:
+        """The verdict and its reason in one sentence."""
+        return conclusion(self.judged, self.faults)
 
     @property
     def exit_code(self) -> int:

@@ -16,11 +16,13 @@ from tabia.models.protocol import Request
 from tabia.results.blocks import Block, in_full
 from tabia.results.causes import CauseRow
 from tabia.results.folder import writing
+from tabia.results.history import HISTORY, lines_of, record
 from tabia.results.paper import FORMATS, TABLES
 from tabia.results.report import figures
 from tabia.results.report.cautions import cautions, left_out
 from tabia.results.report.explorer import explorer
 from tabia.results.report.findings import changes_found, findings
+from tabia.results.report.instead import what_changed_instead
 from tabia.results.report.junit import to_junit
 from tabia.results.report.outline import outline
 from tabia.results.report.ranking import ranking_blocks, rankings
@@ -107,6 +109,7 @@ def build_report(tally: Tally, context: Context) -> Report:
     main, models = _main_measures(tally, context, headline), figures.model_rows(tally, session)
     faults = [*(session.faults if session else ()), *left_out(models)]
     changes = changes_found(tally, comparisons, headline)
+    instead = what_changed_instead(tally, changes, headline)
     ranked = rankings(tally, tally.measures[headline]) if context.ranks else []
     unranked = [NO_RANKING.format(headline)] if context.ranks and not ranked else []
     comparisons = [*comparisons, *(_every_pair(tally) if context.ranks else ())]
@@ -137,6 +140,8 @@ def build_report(tally: Tally, context: Context) -> Report:
         quotes=tuple(figures.quotes(tally)),
         ranking=tuple(row for one in ranked for row in one.rows),
         pairs=tuple(pair for one in ranked for pair in one.pairs),
+        swaps=tuple(row for one in instead for row in one.swaps),
+        moved=tuple(row for one in instead for row in one.moved),
         causes=tuple(context.causes),
         explanation=context.explanation,
         scored=tally.samples,
@@ -147,8 +152,16 @@ def build_report(tally: Tally, context: Context) -> Report:
     )
 
 
+def _with_history(report: Report, tally: Tally, ledger: Path) -> Report:
+    now = lines_of(report.title, report.gates, report.provenance, tally)
+    history, warnings = record(ledger.with_name(HISTORY), now)
+    return replace(report, history=history, warnings=(*report.warnings, *warnings))
+
+
 def write_report(tally: Tally, context: Context, folder: Path) -> Report:
     report = build_report(tally, context)
+    if context.session and report.gates and report.gates[0].arm:
+        report = _with_history(report, tally, context.session.ledger.path)
     with writing(folder):
         for name in _OPTIONAL_FILES:
             (folder / name).unlink(missing_ok=True)

@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from tabia.data import Data
 from tabia.files.eval_file import MEAN
 from tabia.gates.verdict import GateRow, Verdict
 from tabia.measures.measure import Scale
 from tabia.results.blocks import Block
 from tabia.results.causes import CauseRow
+from tabia.results.history import Point
 from tabia.results.result import Result, unsaved
 from tabia.stats.intervals import Estimate
 
@@ -96,6 +98,53 @@ class Quote:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Compared:
+    """Which comparison a row is about, and on which positions."""
+
+    baseline_model: str
+    baseline: str
+    model: str
+    arm: str
+    label: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class SwapRow(Compared):
+    """One action that the arm takes where the baseline took another."""
+
+    given_up: str
+    taken: str
+    share: float
+    """Of a position's replies, on average, less the share that went the other way."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    model: str
+    sample: int
+    """Its index within the cell."""
+    outcome: str
+    action: str
+    """With its arguments. Empty where it names none."""
+    text: str
+    """The start of its trace, or else of the reply."""
+    row: int
+    """In `samples.csv`, from 0 below the header."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MovedRow(Compared):
+    position: str
+    before: float | None
+    after: float | None
+    """The position's rate or mean of the headline measure, under the baseline and under the arm."""
+    share: float
+    """The share of its replies whose action changed."""
+    baseline_reply: Reply
+    reply: Reply
+
+
+@dataclass(frozen=True, kw_only=True)
 class Report(Result):
     verdict: Verdict = field()
     headline: str
@@ -120,14 +169,20 @@ class Report(Result):
     """With `compare: all`: the models in order, and their differences with corrected intervals."""
     causes: tuple[CauseRow, ...] = ()
     """With `--explain`: the words that made gates fail."""
-    faults: tuple[str, ...] = unsaved(())
-    """Those of the warnings that break the run, whatever its gates say."""
+    swaps: tuple[SwapRow, ...] = ()
+    moved: tuple[MovedRow, ...] = ()
+    """What changed instead: for each finding, the actions given up for others and the positions that moved most."""
+    history: Sequence[Sequence[Point]] = unsaved(())
+    """For each of `gates`, what it was at earlier runs and is now, the oldest first."""
     ranking_blocks: Sequence[Block] = unsaved(())
     """Those of its blocks that the page shows as they are."""
 
     @property
     def judged(self) -> tuple[GateRow, ...]:
         return self.gates
+
+    def to_json(self) -> Data:
+        return super().to_json() | {"conclusion": self.conclusion}
 
     @property
     def levels(self) -> tuple[LevelRow, ...]:

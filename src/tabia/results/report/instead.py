@@ -1,0 +1,147 @@
+"""What changed instead: which actions were given up for which, and the positions that moved most.
+
+These describe the samples. They have no intervals, and no gate rests on them.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tabia.data import Data
+from tabia.files.eval_file import WATCHED
+from tabia.measures.tally import Side, Tally
+from tabia.results.report.figures import names_of
+from tabia.results.report.findings import Change
+from tabia.results.report.rows import MovedRow, Reply, SwapRow
+from tabia.stats.sums import paired, position_means
+from tabia.text import excerpt
+
+MOST_SWAPS = 5
+MOST_MOVED = 3
+LEAST_SHARE = 0.005
+LONGEST_REPLY = 600
+
+_CELL = ["member", "position"]
+
+
+@dataclass(frozen=True)
+class Instead:
+    swaps: Sequence[SwapRow]
+    moved: Sequence[MovedRow]
+
+
+def what_changed_instead(tally: Tally, changes: Sequence[Change], headline: str) -> list[Instead]:
+    """One for each change."""
+    replies = _replies(tally, headline) if changes else pd.DataFrame()
+    return [_instead(one, replies, headline) for one in changes]
+
+
+def _replies(tally: Tally, headline: str) -> pd.DataFrame:
+    """A row for each sample, with what it did: the type of its action, or why it has no legal one."""
+    kinds: dict[str, str] = {}  # each name is held once
+    did = pd.Series(
+        [
+            kinds.setdefault(kind := tally.samples.words(row)["action"], kind)
+            if outcome == "legal"
+            else f"({outcome})"
+            for row, outcome in enumerate(tally.table["outcome"])
+        ],
+        dtype=object,
+    )
+    # Where every move is a `sow`, the type alone would show no change.
+    watched = (tally.samples.values[WATCHED] == 1) & (tally.table["outcome"] == "legal")
+    mixed = watched & did.isin(did[~watched])
+    did[mixed] = did[mixed].map({kind: f"{kind} (watched)" for kind in kinds})
+    return tally.table[["model", "position"]].assign(did=did, score=tally.samples.values[headline])
+
+
+def _of_side(tally: Tally, replies: pd.DataFrame, side: Side) -> pd.DataFrame:
+    """`member` is the model's place in the side, which pairs it with the other side's."""
+    own = replies[tally.rows(side) & (tally.table["outcome"] != "failed")]
+    return own.assign(member=own["model"].map(side.models.index))
+
+
+def _shifts(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """For each cell that has replies on both sides, by how much the share of each action rose."""
+    before, after = (side.groupby([*_CELL, "did"]).size() / side.groupby(_CELL).size() for side in (old, new))
+    both = before.index.droplevel("did").intersection(after.index.droplevel("did"))
+    shifts = after.sub(before, fill_value=0)
+    return shifts[shifts.index.droplevel("did").isin(both)].rename("shift").reset_index()
+
+
+def _swaps(shifts: pd.DataFrame, about: Data) -> Iterator[SwapRow]:
+    """Samples are not paired, so what a cell gave up is divided in proportion among what it took up."""
+    lost, gained = shifts[shifts["shift"] < 0], shifts[shifts["shift"] > 0]
+    gained = gained.assign(shift=gained["shift"] / gained.groupby(_CELL)["shift"].transform("sum"))
+    pairs = lost.merge(gained, on=_CELL)
+    flows = (-pairs["shift_x"] * pairs["shift_y"]).groupby([pairs["did_x"], pairs["did_y"]]).sum().to_dict()
+    # Chance moves replies both ways, so only the difference is shown.
+    cells = len(shifts.drop_duplicates(_CELL))
+    net = {pair: (share - flows.get(pair[::-1], 0)) / cells for pair, share in flows.items()}
+    for given_up, taken in sorted(net, key=lambda pair: -net[pair])[:MOST_SWAPS]:
+        if net[given_up, taken] >= LEAST_SHARE:
+            yield SwapRow(**about, given_up=given_up, taken=taken, share=net[given_up, taken])
+
+
+def _instead(one: Change, replies: pd.DataFrame, headline: str) -> Instead:
+    tally, sides = one.tally, one.tally.sides(one.sides, one.model, one.label, None)
+    keys = "baseline_model", "baseline", "model", "arm", "label"
+    about = dict(zip(keys, (*names_of(one.sides, one.model), one.label), strict=True))
+    old, new = (_of_side(tally, replies, side) for side in sides)
+    shifts = _shifts(old, new)
+    sums = paired(*one.sums(headline)[:2])
+    before, after = map(position_means, sums)
+    places = pd.DataFrame({"before": before, "after": after}, pd.Index(tally.position_ids(sides[1]), object))
+    changed = shifts["shift"].abs().groupby([shifts[name] for name in _CELL]).sum() / 2
+    places = places.assign(
+        far=np.nan_to_num(np.abs(after - before)).round(12),
+        share=changed.groupby("position").mean().round(12),
+        at=range(len(places)),
+    ).dropna(subset="share")
+    places = places[places["far"] + places["share"] > 0].nlargest(MOST_MOVED, ["far", "share"])
+
+    moved = []
+    for position, place in places.iterrows():
+        sign = np.sign(np.nan_to_num(place["after"] - place["before"]))
+        here = shifts[shifts["position"] == position]
+        rose = sign * (sums[1].means - sums[0].means)[:, int(place["at"])]
+        member = max(here["member"], key=lambda member: (rose[member], changed[member, position]))
+        shift = here[here["member"] == member].set_index("did")["shift"]
+        shown = [
+            _reply(
+                tally,
+                side[(side["member"] == member) & (side["position"] == position)],
+                way * shift,
+                way * sign,
+            )
+            for side, way in ((old, -1), (new, 1))
+        ]
+        levels = {name: None if np.isnan(place[name]) else float(place[name]) for name in ("before", "after")}
+        moved.append(
+            MovedRow(
+                **about,
+                **levels,
+                position=position,
+                share=float(place["share"]),
+                baseline_reply=shown[0],
+                reply=shown[1],
+            )
+        )
+    return Instead(list(_swaps(shifts, about)), moved)
+
+
+def _reply(tally: Tally, cell: pd.DataFrame, excess: pd.Series, sign: float) -> Reply:
+    """The one that shows the change best: the furthest in its direction, with the action that this side has more of."""
+    ranked = cell.assign(score=sign * cell["score"] if sign else 0, excess=cell["did"].map(excess))
+    row = int(ranked.sort_values(["score", "excess"], ascending=False, kind="stable").index[0])
+    held, words = tally.table.iloc[row], tally.samples.words(row)
+    return Reply(
+        held["model"],
+        int(held["sample"]),
+        held["outcome"],
+        excerpt(f"{words['action']} {words['arguments']}"),
+        excerpt(words["trace"] or words["text"], LONGEST_REPLY),
+        row,
+    )
