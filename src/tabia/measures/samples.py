@@ -45,7 +45,8 @@ OUTCOMES = ("legal", "illegal", "unreadable", "truncated", "failed")
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 """A spreadsheet runs a cell that starts so, unless an apostrophe comes first."""
 
-_SPOOLED = ("action", "arguments", "error", "trace", "text", "key")
+_SPOOLED = ("action", "arguments", "error", "trace", "text", "key", "exchange")
+"""`exchange` is for the page alone: a reply's tool calls and lookups, as a JSON list of messages."""
 _HELD = tuple(column for column in (*COLUMNS, MATCH) if column not in _SPOOLED)
 
 

@@ -79,7 +79,10 @@ class Scorer:
             record = together(list(filter(None, records)))
         first = next(iter(arm.shown(position, draw.index)), None)
         answer = Answer(position, first, draw.request, record, readings, arm.file.reply.no_call)
-        row |= _columns(reading) | {"text": _transcript(taken, readings)}
+        row |= _columns(reading) | {
+            "text": _transcript(taken, readings),
+            "exchange": _exchange(taken, reading),
+        }
         return pack(row, [scoring(answer) for scoring in self._scorings], self._spool)
 
 
@@ -112,6 +115,13 @@ def _transcript(taken: Sequence[Draw], readings: Sequence[Reading]) -> str:
     if lines:
         lines.append(f"--- step {len(taken)}")
     return "\n".join([*lines, _as_it_came(readings[-1])])
+
+
+def _exchange(taken: Sequence[Draw], last: Reading) -> str:
+    """The lookups, their results and the last reply, as messages. Empty for a reply that is only words."""
+    lookups = taken[-1].request.messages[len(taken[0].request.messages) :]
+    reply = {"role": "assistant", "content": last.text, "tool_calls": last.calls}
+    return json.dumps([*lookups, reply]) if lookups or last.calls else ""
 
 
 def _columns(reading: Reading) -> dict[str, str]:
