@@ -14,6 +14,10 @@ _THRESHOLD = re.compile(r"above_(\d+)k_tokens")
 _SERVICE_TIER = re.compile("_(priority|ultrafast|flex|batches|balanced|decisions)$")
 
 
+def prices_of(spec: ModelSpec) -> Prices:
+    return listed_prices(spec) if spec.price is None else Prices(spec.price)
+
+
 def listed_prices(spec: ModelSpec) -> Prices:
     entry = _entry(spec)
     # In the table a 0 often stands for "unknown", or for a model that is billed by the second.
