@@ -50,6 +50,8 @@ class Attempt(_Part):
     cost_usd: float
     cost_is_bound: bool = False
     """The provider did not say what it used, so the worst case was charged."""
+    saved_usd: float = 0.0
+    """By the provider's prompt cache. Below 0 for a call that paid to fill it."""
     position: str
     in_match: bool = False
     """`position` then names a turn of a match."""
@@ -68,7 +70,11 @@ class Attempt(_Part):
 
     def line(self, stored: set[str] | None = None) -> bytes:
         """With `stored`, the names of the ledger's parts, a long prompt is not repeated. Without, it is whole."""
-        unsaid = {"busy_seconds": self.busy_seconds is None, "in_match": not self.in_match}
+        unsaid = {
+            "busy_seconds": self.busy_seconds is None,
+            "in_match": not self.in_match,
+            "saved_usd": not self.saved_usd,
+        }
         left_out = {"samples", "request", "messages_id", *filter(unsaid.get, unsaid)}
         fields = {**self.model_dump(exclude=left_out), "time": self.time.isoformat()}
         samples = [sample.model_dump(exclude_defaults=True) for sample in self.samples]
