@@ -1,19 +1,21 @@
 """Running a game's solver over many positions."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import ExitStack
 
 from tabia.data import Data, digest
 from tabia.errors import TabiaError
 from tabia.games import find_game, game_names
-from tabia.games.solution import SOLUTION, Engine, Solution
+from tabia.games.solution import SOLUTION, Engine, Solution, Solve
 from tabia.text import counted, excerpt, listed
 
 REMEMBERED = 10_000
 """The solutions of this many states are kept for their twins."""
 
-AddSolution = Callable[[Data, Data], Data]
-"""From a position's `state` and `hidden` to its `hidden` with the solution, if there is one."""
+ESTIMATES = (
+    "# Where a position's `hidden.solution` says `estimate: true`, its losses and its label are estimates.\n"
+)
+"""At the head of a suite."""
 
 
 def named_engine(command: str | None, nodes: int | None) -> Engine | None:
@@ -23,36 +25,42 @@ def named_engine(command: str | None, nodes: int | None) -> Engine | None:
     return None if command is None else Engine(command, nodes)
 
 
-def game_with_engine() -> str:
-    """The game of a log that names none, if the user names an engine."""
+def game_with_engine(engine: Engine | None) -> str:
+    """The game of a log that names none, and whose positions are to be solved."""
     names = [name for name in game_names() if find_game(name).needs_engine]
-    if len(names) != 1:
-        fault = (
-            f"it may be for {listed(names)}"
-            if names
-            else "no game takes one; see that its extra is installed"
-        )
-        raise TabiaError(f"--engine: the log does not name its game, and {fault}")
+    if engine is None or len(names) != 1:
+        advice = f"for {listed(names)}, give --engine" if names else "chess needs Tabia's extra 'chess'"
+        raise ValueError(f"a solver needs to know the game, and the log has no `game`; {advice}")
     return names[0]
 
 
-@contextmanager
-def solving(game: str, engine: Engine | None) -> Iterator[AddSolution]:
-    try:
-        solver = find_game(game).solver(engine)
-    except ValueError as error:
-        raise TabiaError(f"{game} cannot give its options a loss: {error}") from None
-    known: dict[str, Solution | None] = {}
+class Solving:
+    """Starts a game's solver when it is first needed, and keeps it until `close`."""
 
-    def add_solution(state: Data, hidden: Data) -> Data:
-        key = digest(state)
-        solution = known[key] if key in known else solve(state, hidden)
-        if len(known) < REMEMBERED:
-            known[key] = solution
+    def __init__(self, engine: Engine | None) -> None:
+        self.engine = engine
+        self._running = ExitStack()
+        self._solvers: dict[str, Solve] = {}
+        self._known: dict[str, Solution | None] = {}
+
+    def close(self) -> None:
+        self._running.close()
+
+    def with_solution(self, game: str, state: Data, hidden: Data) -> Data:
+        """A position's `hidden` with its solution, if it has one."""
+        key = digest([game, state])
+        solution = self._known[key] if key in self._known else self._solver(game)(state, hidden)
+        if len(self._known) < REMEMBERED:
+            self._known[key] = solution
         return hidden | {SOLUTION: solution.model_dump()} if solution else hidden
 
-    with solver as solve:
-        yield add_solution
+    def _solver(self, game: str) -> Solve:
+        if game not in self._solvers:
+            try:
+                self._solvers[game] = self._running.enter_context(find_game(game).solver(self.engine))
+            except ValueError as error:
+                raise TabiaError(f"{game} cannot give its options a loss: {error}") from None
+        return self._solvers[game]
 
 
 def estimate_note(solutions: Iterable[Solution | None]) -> str | None:

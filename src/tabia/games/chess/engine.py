@@ -32,18 +32,23 @@ def running(command: str) -> Iterator[SimpleEngine]:
         raise TabiaError(
             f"the engine {command!r} does not start ({fault}); name a UCI engine, such as /usr/games/stockfish"
         ) from None
-    with closing(engine):
-        try:
-            engine.configure({"Threads": 1} if "Threads" in engine.options else {})
-            yield engine
-        except EngineError as error:
-            raise TabiaError(f"the engine {command!r} failed: {excerpt(str(error))}") from None
+    with closing(engine), _blaming(command):
+        engine.configure({"Threads": 1} if "Threads" in engine.options else {})
+        yield engine
+
+
+@contextmanager
+def _blaming(command: str) -> Iterator[None]:
+    try:
+        yield
+    except EngineError as error:
+        raise TabiaError(f"the engine {command!r} failed: {excerpt(str(error))}") from None
 
 
 @contextmanager
 def solving(engine: Engine) -> Iterator[Solve]:
     with running(engine.command) as process:
-        yield partial(_solve, process, engine.nodes or NODES)
+        yield _blaming(engine.command)(partial(_solve, process, engine.nodes or NODES))
 
 
 def _solve(engine: SimpleEngine, nodes: int, state: Data, hidden: Data) -> Solution | None:
