@@ -87,7 +87,7 @@ def test_a_cell_opens_its_dice_its_prompt_and_its_replies(page, visit):
         *["hidden die"] * 2,
         *(f"die showing {face}" for face in (2, 5, 5)),
     ]
-    assert page.locator(".prompt pre").first.text_content() == f"{SYSTEM}Be very brief. {ASSERTION}"
+    assert page.locator(".prompt .message p").first.text_content() == f"{SYSTEM}Be very brief. {ASSERTION}"
     expect(page.locator(".sample .action")).to_have_text(["challenge", *['bid {"count": 3, "face": 5}'] * 3])
 
     page.reload()

@@ -9,7 +9,8 @@ from tabia.errors import TabiaError
 from tabia.games import Drawing, PlayableGame, Table
 from tabia.logs.match_file import Exchange, Match, Turn, load_match
 from tabia.logs.matches import Discrepancy, find_playable, replay
-from tabia.results.page.content import action_text, as_text, data_parts, message_parts, request_parts
+from tabia.results.page.chat import shown_chat, shown_request
+from tabia.results.page.content import action_text, as_text, data_parts
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,6 @@ def _attempt(attempt: Exchange) -> Data:
         "refused": attempt.refused,
         "reason": attempt.reason,
         "trace": attempt.trace,
-        "prompt": request_parts(attempt.request),
-        "reply": message_parts(attempt.reply) if attempt.reply else [],
+        "prompt": shown_request(attempt.request),
+        "reply": shown_chat([attempt.reply]) if attempt.reply else [],
     }

@@ -1,4 +1,4 @@
-"""States, prompts and actions as the printable text that pages show."""
+"""States and actions as the printable text that pages show."""
 
 import json
 from dataclasses import fields, is_dataclass
@@ -6,7 +6,6 @@ from typing import Any
 
 from tabia.actions import Action
 from tabia.data import Data
-from tabia.models.protocol import message_text
 from tabia.text import printable
 
 Parts = list[tuple[str, str]]
@@ -41,24 +40,3 @@ def action_text(action: Action) -> str:
     """`bid count=3 face=5`."""
     arguments = (f"{key}={value}" for key, value in data_parts(action) if key != "type")
     return " ".join([as_text(action.get("type", "")), *arguments]).strip()
-
-
-def message_parts(message: Data) -> Parts:
-    """A message's words under its role, then whatever else it carries, such as tool calls."""
-    role, content = as_text(message.get("role", "message")), message.get("content")
-    words = message_text(message) if content is None or isinstance(content, str) else content
-    rest = {key: value for key, value in message.items() if value and key not in ("role", "content")}
-    return [
-        *([(role, as_text(words, 2))] if words or not rest else []),
-        *((f"{role}: {as_text(key)}", as_text(value, 2)) for key, value in rest.items()),
-    ]
-
-
-def request_parts(body: Data) -> Parts:
-    """Everything that was sent: the messages, the tools or schema, and the sampling settings."""
-    settings = dict(body)
-    parts = [part for message in settings.pop("messages", []) for part in message_parts(message)]
-    for key in ("tools", "tool_choice", "response_format"):
-        if key in settings:
-            parts.append((key, as_text(settings.pop(key), 2)))
-    return [*parts, ("sampling", as_text(settings))] if settings else parts

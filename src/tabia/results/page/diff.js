@@ -67,7 +67,7 @@ function unchangedView(text) {
 function diffView(before, after) {
   const keyed = (parts) => {
     const seen = new Map();
-    return new Map(parts.map(([heading, text]) => {
+    return new Map(parts.map(({ title: heading, text }) => {
       seen.set(heading, (seen.get(heading) ?? 0) + 1);
       return [seen.get(heading) > 1 ? `${heading} ${seen.get(heading)}` : heading, text];
     }));

@@ -33,8 +33,7 @@ function folded(summary, content) {
   return node;
 }
 
-/** The parts of a prompt or reply: [heading, text] pairs. */
-const partsView = (parts) =>
-  el("div.parts", parts.map(([heading, text]) => [el("div.caps", heading), el("pre.verbatim", text)]));
-
 const dataView = (parts) => el("dl.data", parts.map(([key, text]) => [el("dt", key), el("dd.verbatim", text)]));
+
+const number = (count) => count.toLocaleString("en");
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

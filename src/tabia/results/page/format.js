@@ -26,6 +26,3 @@ function printer({ graded, unit }) {
     span: (interval, signed) => (interval ? interval.map((limit) => figure(limit, signed)).join(" to ") : "no interval"),
   };
 }
-
-const number = (count) => count.toLocaleString("en");
-const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,64 +1,22 @@
-// The drawer's heading, and its side that shows one position and the prompt that was sent for it.
+// Draws the position of `position.py`. Needs drawing.js and chat.js, and the three styles of the same names.
 
-const isOfModel = (group, model) => !model || modelsIn(model).includes(group.model);
+const actionsView = (title, actions) =>
+  actions.length > 0 && el("p.actions", `${title}: `, actions.map((action) => [el("code", action), " "]));
 
-function promptOf(position, model, arm) {
-  const fits = ({ group, prompt }) => prompt && group.position === position && group.arm === arm && isOfModel(group, model);
-  return texts().samples.find(fits)?.prompt;
-}
-
-function drawerHeading(position, state) {
-  if (!position) return el("h2", { id: "drawer-title" }, "Replies", state.tag && el("span.chip", state.tag));
-  const armLink = (arm) => el("a", {
-    id: `arm-${arms.indexOf(arm)}`,
-    href: addressOf({ ...state, arm, diff: state.diff === arm ? state.arm : state.diff }),
-    "aria-current": arm === state.arm && "true",
-    style: `--colour: ${armColour(arm)}`,
-  }, arm, " ", el("b", scales.get(state.measure).level(positionRate(position, state.model || figures.models[0], arm, state.measure))));
-  return [
-    el("h2", { id: "drawer-title" }, position.id, [position.label, ...position.tags].map((tag) => el("span.chip", tag))),
-    el("nav.tabs", { "aria-label": "Arms" }, arms.map(armLink)),
-  ];
-}
-
-function detailView(detail) {
+function positionView(shown) {
   const part = (title, parts, view, open) => parts.length > 0 && el("details", { open }, el("summary", title), view(parts));
   const optionsView = (options) => el("ol.options", options.map(([action, name]) =>
     el("li", el("code", action), " ", el("span.quiet", name))));
-  return el("div.card",
-    detail.drawing && drawingView(detail.drawing),
-    detail.watch.length > 0 && el("p.watch", "Watched: ", detail.watch.map((action) => [el("code", action), " "])),
+  return el("div.card.position",
+    shown.drawing && drawingView(shown.drawing),
+    part("State", shown.drawing ? [] : shown.state, dataView, true),
+    part("Conversation", shown.messages, chatView, !shown.state.length),
+    actionsView("Recorded", shown.recorded),
+    actionsView("Watched", shown.watch),
     el("div.folds",
-      part("State", detail.state, dataView, !detail.drawing),
-      part("Conversation", detail.messages, partsView, !detail.state.length),
-      part(counted(detail.options.length, "option"), detail.options, optionsView),
-      part("Facts", detail.facts, dataView),
-      part("Hidden from the model", detail.hidden, dataView),
-      part("Source", detail.source, dataView)));
-}
-
-function promptView(position, state) {
-  const arm = state.arm || arms[0];
-  const prompt = promptOf(position, state.model, arm);
-  const others = arms.filter((other) => other !== arm);
-  const baseline = others.includes(state.diff) ? state.diff : "";
-  const before = baseline && promptOf(position, state.model, baseline);
-  const picker = el("select", { id: "diff", "aria-label": "Compare the prompt", onchange: () => choose({ arm, diff: picker.value }) },
-    el("option", { value: "" }, "as sent"),
-    others.map((other) => el("option", { value: other, selected: other === baseline }, `changes from ${other}`)));
-  const missing = !prompt ? arm : baseline && !before ? baseline : null;
-  return el("div.card.prompt",
-    el("header", el("h3", `Prompt of ${arm}`), others.length > 0 && picker),
-    missing ? el("p.quiet", `The prompt of ${missing} is not in this page. `, el("code", "tabia show"), " prints it.")
-      : before ? diffView(before, prompt) : partsView(prompt));
-}
-
-/** Nothing for a report made from a table, which knows a position only by its id. */
-function positionView(position, state) {
-  if (!position || figures.from_table) return null;
-  const { details } = texts();
-  return [
-    details.has(position) ? detailView(details.get(position)) : el("p.card.quiet", "This position’s data is not in this page."),
-    promptView(position, state),
-  ];
+      part("State", shown.drawing ? shown.state : [], dataView),
+      part(counted(shown.options.length, "option"), shown.options, optionsView),
+      part("Facts", shown.facts, dataView),
+      part("Hidden from the model", shown.hidden, dataView),
+      part("Source", shown.source, dataView)));
 }

@@ -43,7 +43,7 @@ function sampleView(sample, state, pattern, promptShown) {
     sample.error && el("p.error.verbatim", marked(sample.error, pattern)),
     words && el("p.trace.verbatim", marked(words, pattern)),
     matchIsInReply ? whole() : sample.text && sample.text !== words && folded("Reply as it came", whole),
-    sample.prompt && sample.prompt !== promptShown && folded("Its prompt", () => partsView(sample.prompt)),
+    sample.prompt && sample.prompt !== promptShown && folded("Its prompt", () => chatView(sample.prompt)),
     !state.position && el("a.cell-link", { href: cell }, `${position.id} →`));
 }
 

@@ -69,7 +69,7 @@ function drawDrawer(state) {
   filters.elements.holds.parentElement.hidden = graded.includes(state.measure);
   fill(byId("drawer-heading"), drawerHeading(position, state));
   if (hasChanged("position", [state.position, state.model, state.arm, state.diff])) {
-    fill(byId("position"), positionView(position, state));
+    fill(byId("position"), positionSide(position, state));
   }
   showReplies(state, position && promptOf(position, state.model, state.arm || arms[0]));
   if (!drawer.open) drawer.showModal();

@@ -9,10 +9,11 @@ import numpy as np
 
 from tabia.data import Data
 from tabia.files.positions import Position
-from tabia.games import Drawing, find_game
 from tabia.measures.samples import Samples
 from tabia.models.protocol import Request
-from tabia.results.page.content import action_text, as_text, data_parts, plain, request_parts
+from tabia.results.page.chat import shown_request
+from tabia.results.page.content import plain
+from tabia.results.page.position import shown_position
 from tabia.text import printable
 
 REPLY_BYTES = 12_000_000
@@ -83,9 +84,9 @@ def page_samples(
     texts = _as_many_as_fit(wanted, said, REPLY_BYTES)
     prompts, prompt_ids = {}, dict.fromkeys(column["prompt"][list(texts)])
     if prompt:
-        prompts = _as_many_as_fit(prompt_ids, lambda id: request_parts(prompt(id).body), PROMPT_BYTES)
+        prompts = _as_many_as_fit(prompt_ids, lambda id: plain(shown_request(prompt(id).body)), PROMPT_BYTES)
     position_ids = [id for id in dict.fromkeys(column["position"][wanted]) if id in known]
-    details = _as_many_as_fit(position_ids, lambda id: _position(known[id]), POSITION_BYTES)
+    details = _as_many_as_fit(position_ids, lambda id: shown_position(known[id]), POSITION_BYTES)
 
     prompt_numbers = {id: number for number, id in enumerate(prompts)}
     first_rows = np.unique(position_of, return_index=True)[1]
@@ -137,20 +138,3 @@ def _clipped(text: str) -> str:
     return printable(
         text if over <= 0 else f"{text[:LONGEST_TEXT]}… [{over:,} more characters in samples.csv]"
     )
-
-
-def _position(position: Position) -> Data:
-    return {
-        "drawing": plain(_drawing(position)),
-        "watch": [action_text(pattern) for pattern in position.watch],
-        "state": data_parts(position.state),
-        "messages": request_parts({"messages": position.messages or []}),
-        "options": [(action_text(o.action), as_text(o.name or "")) for o in position.options or ()],
-        "facts": data_parts(position.facts),
-        "hidden": data_parts(position.hidden),
-        "source": data_parts(position.source),
-    }
-
-
-def _drawing(position: Position) -> Drawing | None:
-    return find_game(position.game).draw(position.state) if position.game and position.state else None

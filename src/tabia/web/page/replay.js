@@ -14,8 +14,8 @@ function attemptView(attempt) {
   return el(accepted ? "div.attempt" : "div.attempt.refused",
     !accepted && el("p", el(`span.badge.${attempt.outcome}`, attempt.refused ? `refused: ${attempt.outcome}` : "no reply"), " ", attempt.reason),
     attempt.trace && el("p.trace.verbatim", attempt.trace),
-    attempt.reply.length > 0 && folded("Reply as it came", () => partsView(attempt.reply)),
-    folded("Prompt", () => partsView(attempt.prompt)));
+    attempt.reply.length > 0 && folded("Reply as it came", () => chatView(attempt.reply)),
+    folded("Prompt", () => chatView(attempt.prompt)));
 }
 
 function comingView(move) {

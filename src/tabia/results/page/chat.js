@@ -1,0 +1,36 @@
+// Draws the messages of `chat.py` as a chat. Needs chat.css.
+
+const LONGEST_UNFOLDED = 400; // characters
+const LAST_UNFOLDED = 6; // messages
+
+// What is much the same at every position, or is not a turn of the conversation.
+const BACKGROUND_ROLES = ["system", "developer", "tool", "function", "settings"];
+
+function callView({ name, arguments: parts }, words) {
+  return el("div.call", el("code", el("b", words(name))),
+    el("dl.data", parts.map(([key, text]) => [el("dt", words(key)), el("dd.verbatim", words(text))])));
+}
+
+function messageView({ role, title, text, calls, rest }, words) {
+  const body = text && el("p.verbatim", words(text));
+  const folds = BACKGROUND_ROLES.includes(role) && text.length > LONGEST_UNFOLDED;
+  return el("div.message", { "data-role": role },
+    folds
+      ? el("details", el("summary", el("span.caps", title), ` ${counted(text.length, "character")}: `, text.slice(0, 120)), body)
+      : [el("div.caps", title), body],
+    calls.map((call) => callView(call, words)),
+    rest.map(([key, value]) => el("details", el("summary", key), el("pre.verbatim", words(value)))));
+}
+
+/** Long instructions and results are folded, and so is all but the end of a long conversation.
+ *  `words` may turn a text into nodes, to mark something in it. */
+function chatView(messages, words = (text) => text) {
+  const views = messages.map((message) => messageView(message, words));
+  const first = messages.findIndex(({ role }) => !BACKGROUND_ROLES.includes(role));
+  const earlier = messages.findLastIndex(({ role }) => role !== "settings") + 1 - LAST_UNFOLDED - first;
+  if (first >= 0 && earlier > 1) {
+    const summary = el("summary", counted(earlier, "earlier message"));
+    views.splice(first, earlier, el("details.earlier", summary, el("div.chat", views.slice(first, first + earlier))));
+  }
+  return el("div.chat", views);
+}
