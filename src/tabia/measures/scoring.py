@@ -134,7 +134,10 @@ _BUILT_IN: Mapping[str, Scoring] = {
     "seconds": _of_reply(lambda _, record: record.seconds),
     "input_tokens": _of_reply(lambda _, record: record.input_tokens),
     "output_tokens": _of_reply(lambda _, record: record.output_tokens),
-    "cost_usd": _of_reply(lambda _, record: None if record.cost_is_bound else record.cost_usd),
+    # What a cache saves depends on the order and number of the calls, which would pass for a change in an arm.
+    "cost_usd": _of_reply(
+        lambda _, record: None if record.cost_is_bound else record.cost_usd + record.saved_usd
+    ),
     "calls": _calls,
 }
 

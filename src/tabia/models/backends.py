@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tabia.models import direct
+from tabia.models.chat.providers import takes_several_samples
 from tabia.models.embedded import EmbeddedModel
 from tabia.models.hosted.model import HostedModel, find_key
-from tabia.models.hosted.prices import listed_prices
+from tabia.models.hosted.prices import prices_of
 from tabia.models.protocol import EMBEDDED_PREFIX, Backend, Limits, Model, ModelSpec, Price, Prices
 
 EMBEDDED_SAMPLES = 64
@@ -48,7 +49,7 @@ class _Hosted:
 
     @property
     def limits(self) -> Limits:
-        return Limits(self.spec.samples_per_request)
+        return Limits(self.spec.samples_per_request, takes_several=takes_several_samples(self.spec))
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -58,7 +59,7 @@ class _Hosted:
         return self.spec.model
 
     def prices(self) -> Prices:
-        return listed_prices(self.spec) if self.spec.price is None else Prices(self.spec.price)
+        return prices_of(self.spec)
 
     def find_key(self) -> str | None:
         return find_key(self.spec)

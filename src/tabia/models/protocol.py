@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass, field
 from enum import Enum
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
 from pydantic import Field
 
@@ -31,9 +31,24 @@ class Surcharge:
 
 
 @dataclass(frozen=True)
+class PromptCache:
+    """How a provider bills the start of a prompt that it keeps, or has kept."""
+
+    least_tokens: int
+    write: float
+    read: float
+    """Both are multiples of the price of an input token."""
+    steered_by: Literal["marks", "key"] | None = None
+    """What a call can say to it. Without marks, it keeps what it likes."""
+
+
+@dataclass(frozen=True)
 class Prices:
     usual: Price
     surcharges: tuple[Surcharge, ...] = ()
+    cache: PromptCache | None = None
+    flex: Price | None = None
+    """With `service_tier: flex`."""
 
     @property
     def free(self) -> bool:
@@ -61,10 +76,22 @@ class ModelSpec(Strict):
     price: Price | None = None
     """Default: litellm's table."""
     samples_per_request: int = Field(default=1, ge=1)
+    prompt_cache: bool = True
+    """Whether calls are ordered and marked to use the provider's prompt cache."""
     sampling: Data = Field(default_factory=dict)
     """Overrides the eval's settings, key by key; null unsets one."""
     timeout: float = Field(default=120, gt=0)
     """Seconds to wait for one reply."""
+
+
+@dataclass(frozen=True, slots=True)
+class Prefix:
+    """The start of a prompt: its tools, and so many of its messages."""
+
+    digest: str
+    messages: int
+    tokens: float
+    """A guess."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +103,8 @@ class Request:
     tool_choice: str | Data | None = None
     response_format: Data | None = None
     sampling: Data = field(default_factory=dict)
+    reused: tuple[Prefix, ...] = ()
+    """What the provider should keep, or has kept, shortest first. No part of the body or the identity."""
 
     @property
     def body(self) -> Data:
@@ -138,6 +167,9 @@ class Completion:
     """From a model that queues and batches its calls: this one's share of its working time."""
     stated_usd: float | None = None
     """What the reply itself says that the call cost."""
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    """These two are among the input tokens."""
 
 
 class Remedy(Enum):
@@ -190,6 +222,8 @@ class Limits:
     """For a model that queues what it is sent: how many keep one copy of it busy. Else its calls are paced."""
     needs_hardware: bool = False
     """Whether it computes where it is opened, so that on a cluster each copy wants a GPU or a node."""
+    takes_several: bool = False
+    """Whether `samples_per_request` is known to work, and to save on prompts."""
 
 
 class Backend(Protocol):

@@ -34,6 +34,8 @@ class Record:
     input_tokens: float | None
     output_tokens: float | None
     seconds: float | None
+    saved_usd: float = 0.0
+    """By the provider's prompt cache."""
 
 
 class Ledger:
@@ -187,5 +189,5 @@ def _each_sample(attempt: Attempt, samples: int) -> tuple[object, ...]:
     tokens = (
         None if used is None else used / samples for used in (attempt.input_tokens, attempt.output_tokens)
     )
-    cost = attempt.cost_usd / samples
-    return attempt.served_by, cost, attempt.cost_is_bound, *tokens, attempt.seconds_each(samples)
+    cost, saved = attempt.cost_usd / samples, attempt.saved_usd / samples
+    return attempt.served_by, cost, attempt.cost_is_bound, *tokens, attempt.seconds_each(samples), saved
