@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -61,8 +61,14 @@ def offered(decisions: Iterable[Decision], tools: str | Path | None) -> Iterator
 
 
 def gather(
-    decisions: Iterable[Decision], labeller: Labeller, watched: Watch, per_label: int | None, seed: int
+    decisions: Iterable[Decision],
+    labeller: Labeller,
+    watched: Watch,
+    per_label: int | None,
+    seed: int,
+    vary: Callable[[Decision], list[str]] | None = None,
 ) -> Gathered:
+    """`vary` gives the traits that a choice should vary in, if not the usual ones."""
     gathered = Gathered()
     with closing(Shortlist(per_label, seed)) as pool, closing(ToolResults()) as results, closing(labeller):
         for decision in decisions:
@@ -86,7 +92,7 @@ def gather(
                 grading = digest([entry.watch, position.answers])
                 if identity := pool.wants(position.identity, entry.label, grading, tools):
                     data = entry.model_dump(exclude_defaults=True) | {"id": _name(decision)}
-                    varies = traits(position, decision.match)
+                    varies = vary(decision) if vary else traits(position, decision.match)
                     pool.keep(Found(identity, data, varies, tools, turn))
         counts = pool.counts()
         gathered.twins, gathered.conflicts = pool.twins, counts[None]

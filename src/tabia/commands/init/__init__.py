@@ -9,7 +9,7 @@ FOLDERS = ("positions", "arms", "evals", "schemas", "examples/refund-agent")
 
 def _home() -> Path:
     """Inside the package when it came from a wheel; else the top of the checkout."""
-    package = Path(__file__).parent.parent
+    package = Path(__file__).parents[2]
     return package / "shipped" if (package / "shipped").is_dir() else package.parent.parent
 
 
