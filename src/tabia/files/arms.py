@@ -53,6 +53,8 @@ class Arm:
     """How messages name its file."""
     render_function: Callable[[Data], Any] | None = None
     reply_function: Callable[[Data], Any] | None = None
+    source: tuple[Path, Reader] | None = field(default=None, repr=False)
+    """Its file, and what reads that and the files that it names."""
 
     def __str__(self) -> str:
         return self.origin or f"arm {self.name}"
@@ -330,4 +332,4 @@ def started(arms: Iterable[Arm]) -> Iterator[None]:
 def load_arm(path: str | Path, *, read: Reader = read_document) -> Arm:
     """Reads an arm's file, and whatever it extends. The arm is named by the file's stem."""
     path = Path(path)
-    return Arm(path.stem, read_arm_file(path, read), path.parent, shown_path(path))
+    return Arm(path.stem, read_arm_file(path, read), path.parent, shown_path(path), source=(path, read))
