@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tabia.cli.engine import EngineCommand, Nodes
+
 if TYPE_CHECKING:
     from tabia.commands.extract import Extraction
 
@@ -14,7 +16,7 @@ LogFormat = Annotated[
         "--from",
         metavar="FORMAT",
         help="decisions, calls, conversations, langfuse, otel, inspect, openai, tabia, kai, game-arena, mtga, "
-        "or a plug-in's.",
+        "pgn, puzzles, or a plug-in's.",
     ),
 ]
 MessagesKey = Annotated[
@@ -33,7 +35,7 @@ def extract(
     out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The suite to write.")],
     log_format: LogFormat = "decisions",
     probe: Annotated[
-        str | None, typer.Option("--probe", metavar="NAME", help="Label by a game's probe.")
+        str | None, typer.Option("--probe", metavar="NAME", help="Label by a game's probe, or by `blunder`.")
     ] = None,
     target: Annotated[
         str | None,
@@ -65,6 +67,8 @@ def extract(
     ] = None,
     tools: Tools = None,
     messages_key: MessagesKey = None,
+    engine: EngineCommand = None,
+    nodes: Nodes = None,
 ) -> None:
     """Make a suite of positions from logs.
 
@@ -89,8 +93,11 @@ def extract(
         tools=tools,
         labeller=labeller,
         messages_key=messages_key,
+        engine=engine,
+        nodes=nodes,
     )
-    print(printable(_summary(result, out, append, two_labels=bool(probe or target or control))))
+    two_labels = bool(probe or target or control or (engine and not labeller))
+    print(printable(_summary(result, out, append, two_labels)))
     for warning in result.warnings:
         print(printable(warning), file=sys.stderr)
 

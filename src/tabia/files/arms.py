@@ -201,8 +201,8 @@ class Arm:
 
     def _render(self, position: Position, index: int) -> Request:
         with self._at(position):
-            if self.file.reply.mode == "number" and not position.options:
-                raise ValueError("number mode needs a position with options")
+            if self.file.reply.needs_options and not position.options:
+                raise ValueError(f"{self.file.reply.mode} mode needs a position with options")
             if self.builder:
                 request = self._build(self.builder, position, index)
             else:
@@ -278,7 +278,7 @@ class Arm:
     def _forced(self, position: Position) -> Data:
         """What the provider is asked to force."""
         reply, contract = self.file.reply, self._contract(position)
-        if reply.mode in ("json", "number") or (self.builder and not contract):
+        if not reply.is_forced or (self.builder and not contract):
             return {}
         if reply.mode == "tool" and reply.no_call:
             contract = {kind: term for kind, term in contract.items() if kind != reply.no_call["type"]}

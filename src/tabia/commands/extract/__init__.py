@@ -15,6 +15,8 @@ from tabia.commands.extract.tools_file import ToolsFile, gather_tools, with_own_
 from tabia.commands.extract.watch import Watch
 from tabia.data import Data
 from tabia.errors import TabiaError
+from tabia.games.solution import Solution
+from tabia.games.solving import ESTIMATES, named_engine
 from tabia.logs import read_logs
 from tabia.logs.files import located
 from tabia.text import counted
@@ -66,9 +68,12 @@ def extract_positions(
     tools: str | Path | None = None,
     labeller: str | Sequence[str] | None = None,
     messages_key: str | None = None,
+    engine: str | None = None,
+    nodes: int | None = None,
 ) -> Extraction:
     """Writes a suite of the positions in `logs` to `out`. The arguments are those of `tabia extract`."""
-    out, labelling = Path(out), Labeller(probe, target, control, messages, labeller)
+    out = Path(out)
+    labelling = Labeller(probe, target, control, messages, labeller, named_engine(engine, nodes))
     if per_label is not None and per_label < 1:
         raise TabiaError("--per-label must be at least 1")
     existing = _existing(out, append=append, force=force)
@@ -168,6 +173,8 @@ def suite_text(
     if existing is None:
         head = {"format": 1, "game": labeller.game, "probe": labeller.probe, "watch": shortest}
         note = HOW_TO_GRADE if UNLABELLED in labeller.labels else ""
+        if any((found := Solution.kept_in(entry.get("hidden", {}))) and found.estimate for entry in entries):
+            note += ESTIMATES
         return suite_file.new_text(out, {key: value for key, value in head.items() if value}, entries, note)
     for key in ("game", "probe"):
         theirs, ours = getattr(existing.file, key), getattr(labeller, key)

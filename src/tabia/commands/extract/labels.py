@@ -9,10 +9,13 @@ from pydantic import Field, ValidationError
 from tabia.data import Data, Strict
 from tabia.errors import TabiaError, suggest
 from tabia.files.documents import explain
-from tabia.files.positions import CONTROL, TARGET, Label, Position, PositionEntry, find_probe, resolve
+from tabia.files.positions import CONTROL, TARGET, Label, Position, PositionEntry, grade_of, resolve
 from tabia.files.templates import Expression, Runaway, TemplateError
 from tabia.files.user_code import Command
-from tabia.games import find_game, game_names
+from tabia.games import find_game, game_names, is_game
+from tabia.games.blunder import BLUNDER, blunder_probe
+from tabia.games.solution import Engine
+from tabia.games.solving import Solving, game_with_engine
 from tabia.logs import Decision
 from tabia.logs.decisions import patterns
 from tabia.logs.files import located
@@ -41,11 +44,12 @@ class _Answer(Strict):
     tags: list[str] = Field(default_factory=list)
 
 
-def game_with_probe(probe: str) -> str:
+def game_with_probe(probe: str) -> str | None:
+    """None for a solver's probe, which is any game's."""
     owners = {name: game for game in game_names() for name in find_game(game).probes}
-    if probe not in owners:
-        raise TabiaError(f"unknown probe {probe!r}; {suggest(probe, owners)}")
-    return owners[probe]
+    if probe not in owners and not blunder_probe(probe):
+        raise TabiaError(f"unknown probe {probe!r}; {suggest(probe, [*owners, BLUNDER])}")
+    return owners.get(probe)
 
 
 class Labeller:
@@ -58,6 +62,7 @@ class Labeller:
         control: str | None = None,
         messages: bool = True,
         command: str | Sequence[str] | None = None,
+        engine: Engine | None = None,
     ) -> None:
         self._command = None if command is None else _command(command)
         self._given: dict[str, None] = {}
@@ -76,8 +81,13 @@ class Labeller:
             raise TabiaError("give either --probe, or --target and --control")
         if self._command and (probe or self.expressions):
             raise TabiaError("give either --labeller, or --probe, --target and --control")
+        if engine and not (probe or self.expressions or self._command):
+            self.probe = BLUNDER
+        self._solving = Solving(engine) if engine or (probe and not self._probe_game) else None
 
     def close(self) -> None:
+        if self._solving:
+            self._solving.close()
         if self._command:
             self._command.close()
 
@@ -98,7 +108,8 @@ class Labeller:
 
     def __call__(self, decision: Decision) -> tuple[PositionEntry, Position] | None:
         """The entry as a suite would hold it, still without an id, and what it resolves to; None if unwanted."""
-        self._check_game(decision.game or self._probe_game)
+        solving = self._solving
+        self._check_game(decision.game or self._probe_game or (solving and game_with_engine(solving.engine)))
         entry = PositionEntry(
             id="new",
             label=decision.label or UNLABELLED,
@@ -111,10 +122,14 @@ class Labeller:
             source=decision.source,
         )
         position = resolve(entry, self.game)
+        if solving:
+            hidden = solving.with_solution(str(self.game), position.state or {}, entry.hidden)
+            entry = entry.model_copy(update={"hidden": hidden})
+            position = resolve(entry, self.game)
         facts = {key: value for key, value in decision.facts.items() if key not in position.facts}
         position = replace(position, facts=position.facts | facts)
         if self.probe:
-            grade = find_probe(self.game, self.probe)(position.state or {})
+            grade = grade_of(position, self.probe)
             label, position = grade.label, replace(position, tags=position.tags + grade.tags)
         elif self._command:
             answer = _ask(self._command, decision, position)
@@ -129,7 +144,7 @@ class Labeller:
 
     def _check_game(self, game: str | None) -> None:
         if not self._started:
-            if game and game not in game_names():
+            if game and not is_game(game):
                 known = ", ".join(game_names())
                 raise ValueError(
                     f"`game` names rules that Tabia has ({known}), not {game!r}; leave the key out"

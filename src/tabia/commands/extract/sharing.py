@@ -16,7 +16,7 @@ from tabia.files.yaml_text import Alias
 
 SHORTEST = 100
 """Characters. Anything shorter is quicker to read than to look up."""
-_KEPT_IN_PLACE = ("recorded", "answer", "calls")
+_KEPT_IN_PLACE = ("recorded", "answer", "calls", "solution")
 """Of `hidden`: what a person grades by, and may edit for one position."""
 _NAMES = {**dict.fromkeys(SYSTEM_ROLES, "system"), "tool": "result", "function": "result"}
 
