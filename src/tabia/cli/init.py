@@ -33,7 +33,10 @@ def init(
     ] = POSITIONS,
     messages_key: MessagesKey = None,
 ) -> None:
-    """Make a study of your agent's logs, or else copy the shipped studies. No file is overwritten."""
+    """Make a study of an agent's logs, or copy the shipped ones.
+
+    No file is overwritten.
+    """
     from tabia.results.blocks import Paragraph, print_blocks
 
     if logs:
