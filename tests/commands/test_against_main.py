@@ -110,7 +110,7 @@ def test_pytest_collects_gates_without_sampling_and_fails_readably(pytester, pro
 
     passed, _, [failed] = pytest_run("--tabia").listoutcomes()
     assert len(passed) == 1
-    assert failed.longreprtext.startswith("fail: For house, the change in the watched rate")
+    assert failed.longreprtext.startswith("fail: For house, the change in the rate of")
 
     write(tmp_path / "eval.yaml", (tmp_path / "eval.yaml").read_text() + "gates: [")
     assert "repeated key 'gates'" in pytest_run("--tabia").getfailedcollections()[0].longreprtext

@@ -39,7 +39,7 @@ def test_a_gate_passes_when_its_whole_interval_is_within(tmp_path):
     )
     assert found.interval == pytest.approx((0, 0.0585), abs=1e-4)
     assert found.reason == (
-        "For m, the watched rate on target positions under b is 0.0% (95% interval 0.0 to 5.9), "
+        "For m, the rate of fold on target positions under b is 0.0% (95% interval 0.0 to 5.9), "
         "within the limit of at most 15.0%."
     )
 
@@ -70,7 +70,7 @@ def test_a_failed_change_names_the_positions_that_moved_most(tmp_path, a, b, mov
     found = gate(tmp_path, CHANGE | {"min": -0.1, "max": 0.1}, folding(a=a, b=b))
     assert (found.name, found.verdict) == ("a → b target", "fail")
     assert found.reason.startswith(
-        "For m, the change in the watched rate on target positions from a to b is "
+        "For m, the change in the rate of fold on target positions from a to b is "
     )
     assert found.reason.endswith(f"wholly outside the bounds of −10.0 to +10.0; {moved} moved most.")
 

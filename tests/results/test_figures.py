@@ -75,7 +75,7 @@ def test_the_finding_tells_a_repair_from_fear(tmp_path):
         return folding(a=6, b=6 if cell.position.label == "control" else 0)(cell, index)
 
     targets, controls, particular = judged(study(tmp_path, controls=10), repaired).findings
-    assert targets.startswith("a → b, on 10 targets: the watched rate fell from 75.0% to 0.0% (−75.0 points")
+    assert targets.startswith("a → b, on 10 targets: the rate of fold fell from 75.0% to 0.0% (−75.0 points")
     assert controls.startswith("a → b, on 10 controls: no difference shown.")
     assert particular.startswith("That change is particular to the targets")
     assert (

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tabia.gates import sentences
 from tabia.gates.evidence import Evidence
+from tabia.gates.sentences import Reason
 from tabia.gates.verdict import GateRow, Verdict
 from tabia.stats.bounds import Claim
 from tabia.stats.intervals import wilson
@@ -21,7 +22,7 @@ class Look:
 @dataclass(frozen=True)
 class _Ruling:
     verdict: Verdict
-    reason: str
+    reason: Reason
     undecided: Collection[str] = ()
     interval: Interval | None = None
     """The one that was judged, if not that of the scores as they are."""
@@ -31,7 +32,9 @@ def look_at(evidence: Evidence, samples: int | None, fault: str | None = None) -
     """`samples` is the size of this round, where there are several. `fault` is what breaks the gate beforehand."""
     gate, written = evidence.gate, evidence.claim()
     ruling = (
-        _Ruling("broken", fault) if fault else _unusable(evidence, written) or _on_scores(evidence, written)
+        _Ruling("broken", Reason(fault))
+        if fault
+        else _unusable(evidence, written) or _on_scores(evidence, written)
     )
     row = GateRow(
         name=gate.title,
@@ -41,15 +44,19 @@ def look_at(evidence: Evidence, samples: int | None, fault: str | None = None) -
         value=written.value,
         interval=ruling.interval or written.interval,
         verdict=ruling.verdict,
-        reason=sentences.framed(evidence, samples, ruling.reason),
+        reason=sentences.framed(evidence, samples, ruling.reason.text),
         blocking=ruling.verdict != "inconclusive" or gate.on_inconclusive != "warn",
+        brief=ruling.reason.brief or ruling.reason.text,
+        positions=tuple(ruling.reason.positions),
+        unusable_in=ruling.reason.unusable_in,
+        **gate.model_dump(include={"baseline_model", "baseline", "arm", "label", "tag", "measure", "each"}),
     )
     return Look(row, ruling.undecided)
 
 
 def _unusable(evidence: Evidence, written: Claim) -> _Ruling | None:
     if not evidence.sides[0].models:
-        return _Ruling("broken", "every model was left out of the mean")
+        return _Ruling("broken", Reason("every model was left out of the mean"))
     unusable, allowed = evidence.most_unusable(), evidence.gate.max_unusable
     if unusable.share <= allowed:
         return None
@@ -85,7 +92,9 @@ def _on_scores(evidence: Evidence, written: Claim) -> _Ruling:
 
 def _passed(evidence: Evidence, written: Claim, worst: Sequence[Claim]) -> _Ruling:
     if not evidence.untouched and not evidence.tally.names_an_action(evidence.sides[0]):
-        return _Ruling("broken", f"no reply under {evidence.gate.arm} names an action", evidence.positions)
+        return _Ruling(
+            "broken", Reason(f"no reply under {evidence.gate.arm} names an action"), evidence.positions
+        )
     if not worst:
         return _Ruling("pass", sentences.judged(evidence, written))
     ends = [end for claim in evidence.claims(at_worst=True) for end in claim.interval or ()]

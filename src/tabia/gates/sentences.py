@@ -1,18 +1,33 @@
 """The sentence that gives a verdict's reasons."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from tabia.files.eval_file import MEAN
+from tabia.files.eval_file import MEAN, Gate
 from tabia.gates.evidence import Evidence, Unusable
+from tabia.gates.verdict import GateRow
+from tabia.measures.measure import Scale
 from tabia.stats.bounds import FURTHEST, Claim, shortfall
+from tabia.stats.intervals import mean
 from tabia.stats.sums import Interval, paired, position_means
 from tabia.text import counted, listed, percent, points
 
 MOST_NAMED = 3
+MOST_LISTED = 10
 
 _STANDS = {"pass": "within", "fail": "wholly outside", "inconclusive": "partly outside"}
+
+
+@dataclass(frozen=True)
+class Reason:
+    text: str
+    brief: str = ""
+    """The same in a few words, if the text is long."""
+    positions: Sequence[str] = ()
+    """Those that the text names."""
+    unusable_in: tuple[str, str] | None = None
 
 
 def framed(evidence: Evidence, samples: int | None, reason: str) -> str:
@@ -22,60 +37,109 @@ def framed(evidence: Evidence, samples: int | None, reason: str) -> str:
     return f"For {whose}, at {size} a cell, {reason}." if samples else f"For {whose}, {reason}."
 
 
-def too_unusable(unusable: Unusable, allowed: float) -> str:
+def too_unusable(unusable: Unusable, allowed: float) -> Reason:
     kinds = listed([f"{count:,} {kind}" for kind, count in unusable.kinds.items() if count])
-    return (
-        f"{unusable.count:,} of the {counted(unusable.samples, 'sample')} of {unusable.side.models[0]} under "
-        f"{unusable.side.arm} are unusable ({kinds}), which is {percent(unusable.share)} "
-        f"where {percent(allowed)} is allowed"
+    model, arm, samples = unusable.side.models[0], unusable.side.arm, counted(unusable.samples, "sample")
+    return Reason(
+        f"{unusable.count:,} of the {samples} of {model} under {arm} are unusable ({kinds}), "
+        f"which is {percent(unusable.share)} where {percent(allowed)} is allowed",
+        f"{unusable.count:,} of {samples} under {arm} are unusable ({kinds})",
+        unusable_in=(model, arm),
     )
 
 
-def no_value(evidence: Evidence) -> str:
+def no_value(evidence: Evidence) -> Reason:
     why = "no position has a score on both sides" if evidence.gate.is_change else "no sample has a score"
-    return f"{_subject(evidence)} has no value, since {why}; see that the measure applies to these positions"
-
-
-def only_missing(evidence: Evidence) -> str:
-    return (
-        f"{_subject(evidence)} would be within {_bounds(evidence)}, but there {_gaps(evidence)}, and what is missing "
-        "counts against a gate; see why in samples.csv"
+    return Reason(
+        f"{_subject(evidence)} has no value, since {why}; see that the measure applies to these positions",
+        f"{why} for {evidence.measure.name}",
     )
 
 
-def passed_even_so(evidence: Evidence, written: Claim, interval: Interval) -> str:
+def only_missing(evidence: Evidence) -> Reason:
+    return Reason(
+        f"{_subject(evidence)} would be within {_bounds(evidence)}, but there {_gaps(evidence, MOST_LISTED)}, and "
+        "what is missing counts against a gate; see why in samples.csv",
+        f"there {_gaps(evidence, MOST_NAMED)}",
+        _with_gaps(evidence),
+    )
+
+
+def passed_even_so(evidence: Evidence, written: Claim, interval: Interval) -> Reason:
     found = f"{_subject(evidence)} {_figure(evidence, written, interval)}, within {_bounds(evidence)}"
-    return f"{found}; that allows for the worst where there {_gaps(evidence)}"
+    return Reason(
+        f"{found}; that allows for the worst where there {_gaps(evidence, MOST_LISTED)}",
+        _brief(evidence, written),
+        _with_gaps(evidence),
+    )
 
 
-def judged(evidence: Evidence, claim: Claim, *, of_all_samples: bool = False) -> str:
+def judged(evidence: Evidence, claim: Claim, *, of_all_samples: bool = False) -> Reason:
     subject, stands = _subject(evidence), f"{_STANDS[claim.verdict]} {_bounds(evidence)}"
+    brief = _brief(evidence, claim)
     if of_all_samples:
         best = "lowest" if claim.rule.least is None else "highest"
         subject += f", with the {best} score for each sample that its 'when' rules out,"
+        brief += ", counting the samples that its 'when' rules out"
     if claim.interval is None:
-        amount = _amount(evidence, claim.value)
-        return f"{subject} is {amount}, but one position gives no general interval; add positions"
+        lack = "but one position gives no general interval"
+        return Reason(
+            f"{subject} is {_amount(evidence, claim.value)}, {lack}; add positions", f"{brief}, {lack}"
+        )
     if evidence.untouched:
-        return f"{subject} is exactly 0, since both sides have the same samples, and so {stands}"
+        same = "both sides have the same samples"
+        return Reason(f"{subject} is exactly 0, since {same}, and so {stands}", same)
+    columns: Sequence[int] = ()
     if claim.rule.each and claim.verdict != "pass":
-        named = _at(evidence, claim, claim.positions_failing or claim.positions_not_passing, 10)
-        found = f"{subject} is {stands} at {named}"
+        columns = claim.positions_failing or claim.positions_not_passing
+        found = f"{subject} is {stands} at {_at(evidence, claim, columns, MOST_LISTED)}"
     else:
         found = f"{subject} {_figure(evidence, claim, claim.interval)}, {stands}"
     if claim.verdict == "inconclusive":
-        return f"{found}; {_remedy(claim)}"
-    return (
-        f"{found}; {_moved_most(evidence, claim)}"
-        if claim.verdict == "fail" and not claim.rule.each
-        else found
+        found += f"; {_remedy(claim)}"
+    elif claim.verdict == "fail" and not claim.rule.each:
+        columns, words = _moved_most(evidence, claim)
+        found += f"; {words}"
+    return Reason(found, brief, [evidence.positions[at] for at in columns[:MOST_LISTED]])
+
+
+def allowed(gate: Gate | GateRow, scale: Scale) -> str:
+    """`at most +15.0`, or `10.0% to 20.0%`."""
+    least, most = (
+        scale.number(b, signed=True) if gate.is_change else scale.level(b) for b in (gate.min, gate.max)
     )
+    if gate.min is not None and gate.max is not None:
+        return f"{least} to {most}"
+    return f"at least {least}" if gate.max is None else f"at most {most}"
+
+
+def _brief(evidence: Evidence, claim: Claim) -> str:
+    """`the rate of fold on targets rose from 12.5% to 50.0% (allowed: at most +10.0 points)`."""
+    gate, scale, limit = evidence.gate, evidence.measure.scale, allowed(evidence.gate, evidence.measure.scale)
+    what = (
+        f"{evidence.measure.subject} on {_where(gate)}"
+        if gate.label or gate.tag
+        else evidence.measure.subject
+    )
+    if claim.baseline is None:
+        found = f"{what} is {scale.level(claim.value)} under {gate.arm}"
+    else:
+        limit += f" {scale.unit if scale.graded else 'points'}".rstrip()
+        before, after = (scale.level(mean(side).value) for side in paired(claim.baseline, claim.arm))
+        moved = "went" if before == after else "rose" if (claim.value or 0) > 0 else "fell"
+        found = f"{what} {moved} from {before} to {after}"
+        if gate.each:
+            found = f"{what} moved by {scale.change(claim.value)}"
+    return f"{found}{' at its worst position' if gate.each else ''} (allowed: {limit})"
+
+
+def _where(gate: Gate) -> str:
+    return f"{gate.label or 'all'} positions" + (f" tagged {gate.tag}" if gate.tag else "")
 
 
 def _subject(evidence: Evidence) -> str:
     gate, what = evidence.gate, evidence.measure.subject
-    where = f"{gate.label or 'all'} positions" + (f" tagged {gate.tag}" if gate.tag else "")
-    where += ", each by itself," if gate.each else ""
+    where = _where(gate) + (", each by itself," if gate.each else "")
     if not gate.is_change:
         return f"{what} on {where} under {gate.arm}"
     if gate.baseline_model is None:
@@ -102,18 +166,19 @@ def _figure(evidence: Evidence, claim: Claim, interval: Interval) -> str:
 
 
 def _bounds(evidence: Evidence) -> str:
-    gate, scale = evidence.gate, evidence.measure.scale
-    least, most = (
-        scale.number(b, signed=True) if gate.is_change else scale.level(b) for b in (gate.min, gate.max)
-    )
-    if gate.min is not None and gate.max is not None:
-        return f"the bounds of {least} to {most}"
-    return f"the limit of at least {least}" if gate.max is None else f"the limit of at most {most}"
+    gate = evidence.gate
+    return f"the {'limit' if None in (gate.min, gate.max) else 'bounds'} of {allowed(gate, evidence.measure.scale)}"
 
 
-def _gaps(evidence: Evidence) -> str:
-    places = [f"of {side.models[0]} under {side.arm} at {listed(ids, 10)}" for side, ids in evidence.missing]
+def _gaps(evidence: Evidence, most: int) -> str:
+    places = [
+        f"of {side.models[0]} under {side.arm} at {listed(ids, most)}" for side, ids in evidence.missing
+    ]
     return f"are {'unusable samples' if evidence.gate.each else 'no usable samples'} {'; '.join(places)}"
+
+
+def _with_gaps(evidence: Evidence) -> list[str]:
+    return list(dict.fromkeys(id for _, ids in evidence.missing for id in ids[:MOST_LISTED]))
 
 
 def _at(evidence: Evidence, claim: Claim, columns: Sequence[int], most: int) -> str:
@@ -126,18 +191,20 @@ def _at(evidence: Evidence, claim: Claim, columns: Sequence[int], most: int) -> 
     )
 
 
-def _moved_most(evidence: Evidence, claim: Claim) -> str:
+def _moved_most(evidence: Evidence, claim: Claim) -> tuple[list[int], str]:
+    """The positions that did most to fail it, and the words for them."""
     upward = claim.rule.most is not None and (claim.value or 0) > claim.rule.most
     if claim.baseline is None:
         means = position_means(claim.arm)
         order = sorted(np.flatnonzero(~np.isnan(means)).tolist(), key=lambda at: means[at], reverse=upward)
-        return f"it is {'highest' if upward else 'lowest'} at {_at(evidence, claim, order[:MOST_NAMED], MOST_NAMED)}"
+        named = _at(evidence, claim, order[:MOST_NAMED], MOST_NAMED)
+        return order[:MOST_NAMED], f"it is {'highest' if upward else 'lowest'} at {named}"
     before, after = map(position_means, paired(claim.baseline, claim.arm))
     moved = after - before if upward else before - after
-    order = sorted(np.flatnonzero(moved > 0).tolist(), key=lambda at: -moved[at])
+    order = sorted(np.flatnonzero(moved > 0).tolist(), key=lambda at: -moved[at])[:MOST_NAMED]
     if not order:
-        return f"no position {'rose' if upward else 'fell'}"
-    return f"{_at(evidence, claim, order[:MOST_NAMED], MOST_NAMED)} moved most"
+        return [], f"no position {'rose' if upward else 'fell'}"
+    return order, f"{_at(evidence, claim, order, MOST_NAMED)} moved most"
 
 
 def _remedy(claim: Claim) -> str:

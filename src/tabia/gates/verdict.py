@@ -40,7 +40,7 @@ class GateRow:
     each: bool = False
     """These seven are the gate's own keys."""
     positions: tuple[str, ...] = ()
-    """Those that the reason names, the worst first."""
+    """Those that the reason names."""
     unusable_in: tuple[str, str] | None = None
     """The model and arm whose unusable replies broke it."""
 

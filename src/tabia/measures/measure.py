@@ -1,13 +1,18 @@
 """A measure as reports know it, the scale that its figures are printed on, and its score of one sample."""
 
-from dataclasses import dataclass
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
+from tabia.actions import Action
 from tabia.files.eval_file import BUILT_IN_MEASURES, RECORDED_MEASURES, USAGE_MEASURES, WATCHED, MeasureEntry
 from tabia.files.evals import Eval
 from tabia.stats.intervals import Estimate
 from tabia.stats.sums import YES_OR_NO, Interval
 from tabia.text import MISSING, percent, points, significant
+
+MOST_ACTIONS_NAMED = 3
 
 _SUCCESSES = ("accuracy", "as_recorded", "as_recorded_type")
 
@@ -88,13 +93,15 @@ class Measure:
     routine: bool = False
     """Whether it is one of those that every eval gets, and that a report shows only where they matter."""
     higher_is_better: bool = False
+    action: str = "the watched action"
+    """What sentences call the action that `watched` counts."""
 
     @property
     def subject(self) -> str:
         """What a sentence calls its mean."""
         if self.scale.graded:
             return f"mean {self.name}"
-        return "the watched rate" if self.name == WATCHED else f"the rate of {self.name}"
+        return f"the rate of {self.action if self.name == WATCHED else self.name}"
 
     @property
     def noun(self) -> str:
@@ -113,6 +120,17 @@ def built_in(name: str) -> Measure:
     )
 
 
+def watched_measure(watches: Iterable[Sequence[Action]]) -> Measure:
+    """The built-in measure, named after its action as far as these positions' watches agree on one."""
+    distinct = {json.dumps(watch, sort_keys=True): watch for watch in watches if watch}
+    patterns = [pattern for watch in distinct.values() for pattern in watch]
+    kinds = list(dict.fromkeys(str(pattern.get("type", "")) for pattern in patterns))
+    if not 0 < len(kinds) <= MOST_ACTIONS_NAMED or not all(kinds):
+        return built_in(WATCHED)
+    whole = len(distinct) == 1 and all(pattern.keys() == {"type"} for pattern in patterns)
+    return replace(built_in(WATCHED), action=f"{'' if whole else 'the watched '}{' or '.join(kinds)}")
+
+
 def _own(name: str, entry: MeasureEntry) -> Measure:
     written = f"{entry.source}, where {entry.when}" if entry.when else entry.source
     scale = Scale() if entry.value is None else Scale(True, entry.range, entry.unit or "")
@@ -129,7 +147,6 @@ def _own(name: str, entry: MeasureEntry) -> Measure:
 
 
 def measures_of(eval: Eval) -> dict[str, Measure]:
-    return {
-        name: _own(name, eval.measures[name]) if name in eval.measures else built_in(name)
-        for name in eval.measure_names
-    }
+    known = {WATCHED: watched_measure(position.watch for position in eval.suite.positions)}
+    known |= {name: _own(name, entry) for name, entry in eval.measures.items()}
+    return {name: known.get(name) or built_in(name) for name in eval.measure_names}

@@ -12,7 +12,7 @@ from tabia.actions import arguments_of
 from tabia.commands.analyze.rows import REQUIRED, TableRow, read_rows
 from tabia.errors import TabiaError, guess, suggest
 from tabia.files.eval_file import BUILT_IN_MEASURES, MEAN, OUTCOME_MEASURES, USAGE_MEASURES, WATCHED
-from tabia.measures.measure import NO_ANSWER, NOT_APPLICABLE, Measure, Scale, Score, built_in
+from tabia.measures.measure import NO_ANSWER, NOT_APPLICABLE, Measure, Scale, Score, built_in, watched_measure
 from tabia.measures.samples import COLUMNS, MATCH, OUTCOMES, Samples, pack
 from tabia.spool import Spool
 from tabia.text import counted, excerpt, listed
@@ -148,6 +148,8 @@ def read_samples(path: Path, watch: Sequence[str]) -> tuple[Samples, list[str]]:
             "There is no 'watched' column and no --watch, so only the other columns are measured."
         )
     measures = {WATCHED: built_in(WATCHED)} | given | {name: built_in(name) for name in OUTCOME_MEASURES}
+    if watch:
+        measures[WATCHED] = watched_measure([[{"type": kind} for kind in watch]])
     watched, actions, indices = {kind.lower() for kind in watch}, set(), Counter[object]()
     spool, samples, overruled = Spool(), [], 0
     for row, clean in zip(rows, _cleaned(path, rows), strict=True):

@@ -160,7 +160,7 @@ def _with_history(report: Report, tally: Tally, ledger: Path) -> Report:
 
 def write_report(tally: Tally, context: Context, folder: Path) -> Report:
     report = build_report(tally, context)
-    if context.session and report.gates and report.gates[0].arm:
+    if context.session and report.gates:
         report = _with_history(report, tally, context.session.ledger.path)
     with writing(folder):
         for name in _OPTIONAL_FILES:

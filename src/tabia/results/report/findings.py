@@ -116,7 +116,7 @@ def _sentence(one: Change, measure: Measure, among: int, holds: bool) -> str:
         said = f"{what} {'rose' if moved > 0 else 'fell'} {figures}"
         said += "" if holds else f", which may be chance among so many findings ({among})"
     else:
-        said = f"{NO_DIFFERENCE}. {what.capitalize()} went {figures}"
+        said = f"{NO_DIFFERENCE}. {what[0].upper()}{what[1:]} went {figures}"
     if shifts := one.shifts(measure.name, among):
         said += f", but {shifts}, so the two sides may not compare"
     return f"{lead}: {said}.{_flipped(one, measure)}"
