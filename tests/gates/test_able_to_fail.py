@@ -192,7 +192,7 @@ def test_a_run_that_exits_2_leaves_no_earlier_verdict_behind(tabia, tmp_path, sl
     write(tmp_path / "eval.yaml", load_keys(tmp_path) | slip)
     assert tabia("run", "eval.yaml", "--out", "out").code == 2
     left = {path.name for path in (tmp_path / "out").iterdir()}
-    assert left - {"ledger.jsonl.lock"} == {"ledger.jsonl", "samples.csv", "rates.png"}
+    assert left - {"ledger.jsonl.lock"} == {"ledger.jsonl", "history.jsonl", "samples.csv", "rates.png"}
 
 
 def load_keys(folder):

@@ -223,9 +223,9 @@ def test_latency_tokens_and_cost_compare_two_models_and_show_only_then(tabia, tm
             provider.model("dear", price=FREE | {"output": 5}),
         ]
         keys = {"targets": 3, "arms": "a", "models": models, "samples": 4, "budget_usd": 1}
-        assert "seconds" not in tabia("run", study(tmp_path, **keys), "--out", "out").out
+        assert "seconds" not in tabia("run", study(tmp_path, **keys), "--out", "out", "--verbose").out
     sides = {"arm": "a", "baseline_model": "cheap", "model": "dear"}
-    printed = tabia("report", study(tmp_path, compare=[sides], **keys), "--out", "out").out
+    printed = tabia("report", study(tmp_path, compare=[sides], **keys), "--out", "out", "--verbose").out
     assert all(name in printed for name in ("seconds", "output_tokens", "cost_usd"))
     means = json.loads((tmp_path / "out" / "report.json").read_text())["means"]
     dear = {one["measure"]: one["mean"] for one in means if (one["model"], one["tag"]) == ("dear", None)}

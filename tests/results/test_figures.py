@@ -74,12 +74,12 @@ def test_the_finding_tells_a_repair_from_fear(tmp_path):
     def repaired(cell, index):
         return folding(a=6, b=6 if cell.position.label == "control" else 0)(cell, index)
 
-    targets, controls, particular = judged(study(tmp_path, controls=10), repaired).findings
+    targets, particular, controls = judged(study(tmp_path, controls=10), repaired).findings
     assert targets.startswith("a → b, on 10 targets: the rate of fold fell from 75.0% to 0.0% (−75.0 points")
     assert controls.startswith("a → b, on 10 controls: no difference shown.")
     assert particular.startswith("That change is particular to the targets")
     assert (
-        "is not shown to be" in judged(study(tmp_path / "afraid", controls=10), folding(a=6, b=0)).findings[2]
+        "is not shown to be" in judged(study(tmp_path / "afraid", controls=10), folding(a=6, b=0)).findings[1]
     )
 
 
@@ -136,7 +136,7 @@ def test_the_report_warns_of_drift(tmp_path):
 
 def test_a_comparison_warns_below_30_positions(tmp_path):
     path = study(tmp_path, targets=30, controls=29, samples=1, compare=[{"baseline": "a", "arm": "b"}])
-    assert warned(judged(path, folding(a=0, b=0)), "(29 control), the ci of a change can be")
+    assert warned(judged(path, folding(a=0, b=0)), "(29 control), the interval of a change can be")
 
 
 def test_the_report_warns_of_twins_selection_and_a_watch_that_cannot_match(tmp_path):

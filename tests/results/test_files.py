@@ -38,9 +38,10 @@ def test_foreign_text_stays_text_in_every_file(written):
     assert NAME in result.out
     assert "\x1b" not in result.out
 
-    for page in (out / "report.md", out.parent / "summary.md"):
+    assert (out.parent / "summary.md").read_text() == (out / "summary.md").read_text() + "\n"
+    for page in (out / "report.md", out / "summary.md"):
         html = MarkdownIt("commonmark").enable("table").render(page.read_text())
-        assert "=[red]&lt;b&gt;m|*x*</td>" in html
+        assert "=[red]&lt;b&gt;m|*x*" + ("</td>" if page.name == "report.md" else ":") in html
         assert not any(tag in html for tag in ("<script", "<b>", "<em>", "<code>", 'src="u"'))
     assert r"{{ 7\*7 }}" in (out / "report.md").read_text()
 

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from tabia.cli.options import Budget, EvalPath, Models, Ray, Samples
+from tabia.cli.options import Budget, EvalPath, Models, Ray, Samples, Verbose
 
 
 def ablate(
@@ -26,6 +26,7 @@ def ablate(
     samples: Samples = None,
     budget: Budget = None,
     ray: Ray = None,
+    verbose: Verbose = False,
 ) -> None:
     """Find which piece of a change between two arms did it."""
     from tabia.commands.ablate import ablate_eval, design_blocks
@@ -41,5 +42,5 @@ def ablate(
     found = ablate_eval(
         eval, baseline, arm, measure=measure, together=groups, out=out, ray=ray, progress=True
     )
-    print_result(found)
+    print_result(found, verbose=verbose)
     raise typer.Exit(found.exit_code)

@@ -27,6 +27,9 @@ Ray = Annotated[
         "--ray", metavar="ADDRESS", help="Sample on this Ray cluster, or on a new one with 'local'."
     ),
 ]
+Verbose = Annotated[
+    bool, typer.Option("--verbose", help="Print everything, with the tables, in place of one screen.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Figures = Annotated[
     str,

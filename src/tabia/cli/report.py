@@ -1,6 +1,6 @@
 import typer
 
-from tabia.cli.options import Budget, EvalPath, Figures, Models, Out, Ray, Samples
+from tabia.cli.options import Budget, EvalPath, Figures, Models, Out, Ray, Samples, Verbose
 
 
 def report(
@@ -11,6 +11,7 @@ def report(
     budget: Budget = None,
     ray: Ray = None,
     figures: Figures = "",
+    verbose: Verbose = False,
 ) -> None:
     """Write the report and judge the gates from the ledger alone.
 
@@ -23,5 +24,5 @@ def report(
     start_afresh(path, out)
     eval = load_eval(path, models=model, samples=samples, budget=budget)
     result = report_eval(eval, out=out, figures=figures)
-    print_result(result)
+    print_result(result, verbose=verbose)
     raise typer.Exit(result.exit_code)

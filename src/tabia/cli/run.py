@@ -1,6 +1,6 @@
 import typer
 
-from tabia.cli.options import Budget, EvalPath, Figures, Models, Out, Ray, Samples
+from tabia.cli.options import Budget, EvalPath, Figures, Models, Out, Ray, Samples, Verbose
 
 
 def run(
@@ -11,6 +11,7 @@ def run(
     budget: Budget = None,
     ray: Ray = None,
     figures: Figures = "",
+    verbose: Verbose = False,
 ) -> None:
     """Sample what the ledger lacks, report, and judge the gates."""
     from tabia import load_eval, run_eval
@@ -20,5 +21,5 @@ def run(
     start_afresh(path, out)
     eval = load_eval(path, models=model, samples=samples, budget=budget)
     report = run_eval(eval, out=out, ray=ray, progress=True, figures=figures)
-    print_result(report)
+    print_result(report, verbose=verbose)
     raise typer.Exit(report.exit_code)

@@ -7,7 +7,7 @@ from tabia.errors import TabiaError, suggest
 from tabia.files.evals import Eval
 from tabia.measures.measure import Measure, Scale, measures_of
 from tabia.results.folder import claim
-from tabia.results.result import Result
+from tabia.results.result import Result, unsaved
 from tabia.sampling.ledger import Ledger
 
 
@@ -19,7 +19,9 @@ class Inquiry(Result):
     scale: Scale
     ledger: str
     calls: int = field()
-    spent_usd: float
+    spent_usd: float = field()
+    named_as: str = unsaved("")
+    """What sentences call the measure: for `watched`, its action."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "broken", self.verdict == "broken")

@@ -77,6 +77,7 @@ def _report(eval: Eval, session: Session, folder: Path, figures: Sequence[str]) 
         watch=eval.suite.watch,
         warnings=[*session.warnings(), *noted],
         session=session,
+        faults=session.faults,
         ranks=eval.ranks,
         figures=figures,
     )

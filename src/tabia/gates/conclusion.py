@@ -19,7 +19,7 @@ def conclusion(gates: Sequence[GateRow], faults: Sequence[str]) -> str:
     blocking = [gate for gate in in_order(gates) if gate.blocks]
     broken = f"the run is broken, because {_some([_as_clause(fault) for fault in faults])}" if faults else ""
     if not gates:
-        return f"No verdict: {broken}." if faults else "No gates, so nothing here decides a merge."
+        return f"T{broken[1:]}." if faults else ""
     if not blocking and not faults:
         return f"May be merged: {_passing(gates)}."
     stopped = f"{_standing(blocking, len(gates))}, because {_reasons(blocking, gates)}" if blocking else ""

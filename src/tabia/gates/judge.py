@@ -47,6 +47,8 @@ def look_at(evidence: Evidence, samples: int | None, fault: str | None = None) -
         reason=sentences.framed(evidence, samples, ruling.reason.text),
         blocking=ruling.verdict != "inconclusive" or gate.on_inconclusive != "warn",
         brief=ruling.reason.brief or ruling.reason.text,
+        hint=ruling.reason.hint,
+        scale=evidence.measure.scale,
         positions=tuple(ruling.reason.positions),
         unusable_in=ruling.reason.unusable_in,
         **gate.model_dump(include={"baseline_model", "baseline", "arm", "label", "tag", "measure", "each"}),

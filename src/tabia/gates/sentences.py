@@ -28,6 +28,8 @@ class Reason:
     positions: Sequence[str] = ()
     """Those that the text names."""
     unusable_in: tuple[str, str] | None = None
+    hint: str = ""
+    """Where the gate failed, or what would decide it."""
 
 
 def framed(evidence: Evidence, samples: int | None, reason: str) -> str:
@@ -90,17 +92,20 @@ def judged(evidence: Evidence, claim: Claim, *, of_all_samples: bool = False) ->
         same = "both sides have the same samples"
         return Reason(f"{subject} is exactly 0, since {same}, and so {stands}", same)
     columns: Sequence[int] = ()
+    hint = ""
     if claim.rule.each and claim.verdict != "pass":
         columns = claim.positions_failing or claim.positions_not_passing
         found = f"{subject} is {stands} at {_at(evidence, claim, columns, MOST_LISTED)}"
+        hint = f"at {_at(evidence, claim, columns, MOST_NAMED)}"
     else:
         found = f"{subject} {_figure(evidence, claim, claim.interval)}, {stands}"
     if claim.verdict == "inconclusive":
-        found += f"; {_remedy(claim)}"
+        hint = _remedy(claim)
+        found += f"; {hint}"
     elif claim.verdict == "fail" and not claim.rule.each:
-        columns, words = _moved_most(evidence, claim)
-        found += f"; {words}"
-    return Reason(found, brief, [evidence.positions[at] for at in columns[:MOST_LISTED]])
+        columns, hint = _moved_most(evidence, claim)
+        found += f"; {hint}"
+    return Reason(found, brief, [evidence.positions[at] for at in columns[:MOST_LISTED]], hint=hint)
 
 
 def allowed(gate: Gate | GateRow, scale: Scale) -> str:
@@ -130,6 +135,8 @@ def _brief(evidence: Evidence, claim: Claim) -> str:
         found = f"{what} {moved} from {before} to {after}"
         if gate.each:
             found = f"{what} moved by {scale.change(claim.value)}"
+    if claim.verdict == "inconclusive" and claim.interval:
+        limit += f"; it may be {scale.span(claim.interval, signed=gate.is_change)}"
     return f"{found}{' at its worst position' if gate.each else ''} (allowed: {limit})"
 
 

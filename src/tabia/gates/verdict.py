@@ -1,10 +1,11 @@
 """What judging a gate gives. The fields of its row are keys of `report.json`."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from tabia.files.eval_file import WATCHED
+from tabia.measures.measure import Scale
 from tabia.stats.sums import Interval
 
 Verdict = Literal["pass", "fail", "inconclusive", "broken"]
@@ -31,6 +32,8 @@ class GateRow:
     """False for an inconclusive gate with `on_inconclusive: warn`."""
     brief: str = ""
     """The reason in a few words. For a broken gate, its cause."""
+    hint: str = ""
+    """The end of the reason: where a gate failed, or what would decide it."""
     baseline_model: str | None = None
     baseline: str | None = None
     arm: str = ""
@@ -43,6 +46,12 @@ class GateRow:
     """Those that the reason names."""
     unusable_in: tuple[str, str] | None = None
     """The model and arm whose unusable replies broke it."""
+    scale: Scale = field(default=Scale(), repr=False)
+    """Its measure's. It is left out of the JSON."""
+
+    @property
+    def standing(self) -> str:
+        return f"{self.verdict.upper()}{'' if self.blocking else ' (warning only)'}"
 
     @property
     def is_change(self) -> bool:

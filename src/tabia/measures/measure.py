@@ -97,11 +97,15 @@ class Measure:
     """What sentences call the action that `watched` counts."""
 
     @property
+    def named_as(self) -> str:
+        return self.action if self.name == WATCHED else self.name
+
+    @property
     def subject(self) -> str:
         """What a sentence calls its mean."""
         if self.scale.graded:
             return f"mean {self.name}"
-        return f"the rate of {self.action if self.name == WATCHED else self.name}"
+        return f"the rate of {self.named_as}"
 
     @property
     def noun(self) -> str:

@@ -4,19 +4,28 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cache
+from typing import TYPE_CHECKING, Literal
 
-from jinja2 import Environment, PackageLoader
+from jinja2 import Environment, PackageLoader, Template
 
 from tabia.measures.measure import Scale
 from tabia.results.palette import LIGHT
 from tabia.stats.intervals import Estimate
 from tabia.text import printable
 
+if TYPE_CHECKING:
+    from rich.console import Console
+
+INTERVALS = ("95% interval", "for these positions")
+"""The headings of `ci` and `suite_ci`."""
+
 Tone = Literal["plain", "strong", "quiet", "good", "bad", "unsure"]
 
 _STYLES = {"plain": "", "strong": "bold", "quiet": "dim", "good": "green", "bad": "red", "unsure": "yellow"}
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&$#!@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )|:(?=//)")
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>|~&$#!@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )|:(?=//)|(?<=www)\."
+)
 
 
 @dataclass(frozen=True)
@@ -84,11 +93,13 @@ class Panel:
     of_changes: bool = False
     line: float | None = None
     """A value to draw a line at."""
+    exact: bool = False
+    """Whether its findings are about exactly these positions. Where one interval is shown, it is then that one."""
 
 
 @dataclass(frozen=True)
 class Plot:
-    """Saved as `file`, and shown everywhere but in the terminal."""
+    """Saved as `file`, and drawn in characters in the terminal if it is the first."""
 
     file: str
     title: str
@@ -103,7 +114,15 @@ class Detail:
     blocks: Sequence["Block"]
 
 
-Block = Heading | Paragraph | Bullets | Table | Diff | Plot | Detail
+@dataclass(frozen=True)
+class Folded:
+    """Blocks that open on a click. For Markdown alone."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+Block = Heading | Paragraph | Bullets | Table | Diff | Plot | Detail | Folded
 
 
 def section(title: str, items: Sequence[str | Paragraph]) -> list[Block]:
@@ -122,25 +141,35 @@ def _escaped(text: str) -> str:
     return _MARKUP.sub(lambda found: f"\\{found[0]}", printable(" ".join(text.split())))
 
 
-def to_markdown(title: str, blocks: Iterable[Block]) -> str:
+@cache
+def _markdown() -> Template:
     markup = Environment(
         loader=PackageLoader("tabia.results", "templates"), trim_blocks=True, lstrip_blocks=True
     )
     markup.filters["text"] = _escaped
-    return markup.get_template("blocks.md").render(
-        title=title, blocks=[(type(b).__name__, b) for b in blocks]
-    )
+    return markup.get_template("blocks.md")
 
 
-def print_blocks(blocks: Iterable[Block]) -> None:
-    import rich.box
-    import rich.table
+def to_markdown(title: str, blocks: Iterable[Block], *, level: int = 1) -> str:
+    """`level` is that of the title's heading."""
+    return _markdown().render(title=title, blocks=blocks, level=level)
+
+
+def terminal() -> "Console":
     from rich.console import Console
-    from rich.text import Text
 
     console = Console(highlight=False)
     if not sys.stdout.isatty():  # a log or a pipe has no width to wrap to
         console.width = max(console.width, 10_000)
+    return console
+
+
+def print_blocks(blocks: Iterable[Block], console: "Console | None" = None) -> None:
+    import rich.box
+    import rich.table
+    from rich.text import Text
+
+    console = console or terminal()
 
     def text(words: str, tone: Tone = "plain") -> Text:
         # A line break in a name must not start what looks like a line of ours.

@@ -51,5 +51,5 @@ def withdraw_verdict(folder: Path, kind: str) -> None:
     """Removes the files that give an earlier verdict, lest it be taken for that of a run which never reaches one."""
     if kind_in(folder := _place(folder, kind)) == kind:
         with writing(folder):
-            for name in ("junit.xml", "report.html", "report.md", "report.json"):
+            for name in ("junit.xml", "summary.md", "report.html", "report.md", "report.json"):
                 (folder / name).unlink(missing_ok=True)

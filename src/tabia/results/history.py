@@ -1,5 +1,6 @@
 """What each gate was at earlier runs: a small file beside the ledger, with a line for each gate and run."""
 
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -97,12 +98,13 @@ def record(path: Path, now: Sequence[Line]) -> tuple[list[list[Point]], list[str
     damaged, warnings = [], []
     try:
         held = path.read_bytes() if path.exists() else b""
-        for number, text in enumerate(held.splitlines(), 1):
+        for number, text in enumerate(held.removeprefix(BOM_UTF8).splitlines(), 1):
             try:
                 line = Line.model_validate_json(text)
                 series.get(line.series, []).append(line)
             except ValidationError:
-                damaged += [number] if text.strip() else []
+                if text.strip():
+                    damaged.append(number)
         if new := [line for line in now if not any(map(line.repeats, series[line.series]))]:
             torn = b"\n" if held and not held.endswith(b"\n") else b""
             with path.open("ab", buffering=0) as file:  # one write, so that two runs' lines do not mix

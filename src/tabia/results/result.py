@@ -72,10 +72,13 @@ class Result:
     """What broke it, whatever its gates say."""
     calls: int = unsaved(0)
     """Made by this invocation, retries included."""
+    spent_usd: float = unsaved(0.0)
     blocks: Sequence[Block] = unsaved(())
     """Its tables and plots."""
     explanation: Sequence[Block] = unsaved(())
     """Why its gates failed, or how to find out. It is shown right after them."""
+    instead: Sequence[Sequence[Block]] = unsaved(())
+    """For each comparison, a sentence on the actions given up for others, then the positions that moved most."""
     scored: "Samples | None" = unsaved()
     folder: Path | None = unsaved()
     """Where it was written."""
@@ -97,7 +100,7 @@ class Result:
 
     @property
     def conclusion(self) -> str:
-        """The verdict and its reason in one sentence."""
+        """The verdict and its reason in one sentence. Empty where there is no gate and nothing broke."""
         return conclusion(self.judged, self.faults)
 
     @property

@@ -3,42 +3,24 @@
 import json
 import os
 from base64 import b64encode
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from tabia.data import Data
 from tabia.errors import BrokenRun, TabiaError
-from tabia.gates.verdict import Verdict
-from tabia.results.blocks import (
-    Block,
-    Bullets,
-    Heading,
-    Paragraph,
-    Plot,
-    Tone,
-    in_brief,
-    in_full,
-    print_blocks,
-    section,
-    to_markdown,
-)
+from tabia.results.blocks import Paragraph, Plot, in_full, print_blocks, to_markdown
 from tabia.results.folder import writing
+from tabia.results.order import in_order
 from tabia.results.page import Pages
 from tabia.results.paper import write_figures
 from tabia.results.plot import draw
 from tabia.results.result import Result
-from tabia.text import counted
+from tabia.results.summary import SUMMARY, to_summary
+from tabia.results.terminal import print_in_terminal
 
 R = TypeVar("R", bound=Result)
-
-_TONES: Mapping[Verdict | None, Tone] = {
-    "pass": "good",
-    "fail": "bad",
-    "broken": "bad",
-    "inconclusive": "unsure",
-}
 
 
 def write_result(
@@ -66,7 +48,7 @@ def _write(
     result: Result, folder: Path, files: Mapping[str, str], explorer: Data | None, figures: Sequence[str]
 ) -> None:
     blocks, made = list(in_full(result.blocks)), Paragraph(str(result.provenance), "quiet")
-    markdown = [*_opening(result), _verdict(result), *section("Warnings", result.warnings), *blocks, made]
+    markdown = [*in_order(result), *blocks, made]
     pictures: dict[str, str] = {}
 
     def picture(plot: Plot) -> str:
@@ -88,7 +70,11 @@ def _write(
             if isinstance(plot, Plot):
                 picture(plot)
         write_figures(blocks, folder, figures)
-        texts = {"report.md": to_markdown(result.title, markdown), "report.json": _by_row(result.to_json())}
+        texts = {
+            SUMMARY: to_summary(result),
+            "report.md": to_markdown(result.title, markdown),
+            "report.json": _by_row(result.to_json()),
+        }
         for name, text in {**files, **texts}.items():
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8")
@@ -107,39 +93,9 @@ def _by_row(found: Data) -> str:
     )
 
 
-def _opening(result: Result) -> Iterator[Block]:
-    yield Bullets(result.findings)
-    gates = [
-        Paragraph(
-            f"{gate.verdict.upper()}{'' if gate.blocking else ' (warning only)'} {gate.name}: {gate.reason}",
-            _TONES[gate.verdict],
-        )
-        for gate in result.judged
-    ]
-    yield from section("Gates", gates)
-    yield from result.explanation
-
-
-def _verdict(result: Result) -> Paragraph:
-    why = " (there are no gates)" if result.verdict == "pass" and not result.judged else ""
-    return Paragraph(f"Verdict: {result.verdict}{why}.", _TONES[result.verdict])
-
-
-def _brief(result: Result) -> list[Block]:
-    return [
-        *_opening(result),
-        *in_brief(result.blocks),
-        *section("Warnings", result.warnings),
-        _verdict(result),
-    ]
-
-
-def print_result(result: Result) -> None:
-    """A result that has been written, in brief."""
-    samples = "Done, " if result.scored is None else f"{counted(len(result.scored), 'sample')}, "
-    calls = counted(result.calls, "model call") if result.calls else "no model call"
-    where = f"{samples}{calls} made now. Report: {result.page}"
-    print_blocks([Heading(result.title), *_brief(result), Paragraph(where)])
+def print_result(result: Result, *, verbose: bool = False) -> None:
+    """A result that has been written: one screen of it or, with `verbose`, its tables too."""
+    print_in_terminal(result, verbose=verbose)
     add_step_summary(result)
 
 
@@ -155,4 +111,4 @@ def add_step_summary(result: Result) -> None:
     """In GitHub Actions, puts the result on the job's page."""
     if name := os.environ.get("GITHUB_STEP_SUMMARY"):
         with writing(Path(name).parent), Path(name).open("a", encoding="utf-8") as file:
-            file.write(to_markdown(f"{result.title}: {result.verdict}", _brief(result)) + "\n")
+            file.write(to_summary(result) + "\n")

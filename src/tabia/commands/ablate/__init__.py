@@ -152,6 +152,7 @@ def _ablation(
         r for r in figures.level_rows(tally, [measure]) if not r.tag and r.model in (*tally.models, *shown)
     ]
     models = figures.model_rows(tally, session, idle_usd=None)
+    faults = (*session.faults, *left_out(models))
     # The two ends may be old samples of an earlier run, and the arms between them new ones.
     drifting = [
         whole,
@@ -159,7 +160,8 @@ def _ablation(
     ]
     return Ablation(
         title=f"{eval.name}: what changed from {baseline} to {arm}",
-        verdict="broken" if session.faults or len(tally.included) < len(tally.models) else "pass",
+        verdict="broken" if faults else "pass",
+        faults=faults,
         provenance=Provenance.of(eval),
         findings=tuple(
             finding(
@@ -175,6 +177,7 @@ def _ablation(
             *cautions(tally, drifting, [measure]),
         ),
         measure=measure,
+        named_as=tally.measures[measure].named_as,
         scale=scale,
         ledger=str(session.ledger.path),
         calls=session.calls,

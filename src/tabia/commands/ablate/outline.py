@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from tabia.commands.ablate.model import Ablation, EffectRow
 from tabia.files.eval_file import MEAN
 from tabia.measures.measure import Scale
-from tabia.results.blocks import Block, Heading, Mark, Panel, Paragraph, Plot, Table
+from tabia.results.blocks import INTERVALS, Block, Heading, Mark, Panel, Paragraph, Plot, Table
 from tabia.results.palette import LIGHT
 from tabia.results.report.rows import ChangeRow
 from tabia.stats.intervals import direction
@@ -66,7 +66,7 @@ def _effects_table(ablation: Ablation, model: str) -> Table:
         for label in ablation.named
         for row in _effects(ablation, model, label)
     ]
-    return Table(["label", "piece", ablation.scale.change_name, "ci", "suite_ci"], rows, names=2)
+    return Table(["label", "piece", ablation.scale.change_name, *INTERVALS], rows, names=2)
 
 
 def _levels_table(ablation: Ablation, model: str) -> Table:
@@ -87,7 +87,14 @@ def _plot(ablation: Ablation) -> Plot:
 
     model = ablation.shown_models[-1]
     panels = [
-        Panel(label, [*map(mark, _effects(ablation, model, label))], ablation.scale, of_changes=True, line=0)
+        Panel(
+            label,
+            [*map(mark, _effects(ablation, model, label))],
+            ablation.scale,
+            of_changes=True,
+            line=0,
+            exact=True,
+        )
         for label in ablation.named
     ]
     ends = f"from {excerpt(ablation.baseline, 20)} to {excerpt(ablation.arm, 20)}"
@@ -95,7 +102,7 @@ def _plot(ablation: Ablation) -> Plot:
         f"{excerpt(model, 56)}. Intervals are corrected for their number.\n"
         "Thick: these positions. Thin: positions like these. Filled: clear of 0."
     )
-    return Plot("effects.png", f"Each piece's effect on {ablation.measure}, {ends}", note, panels)
+    return Plot("effects.png", f"Each piece's effect on {ablation.named_as}, {ends}", note, panels)
 
 
 def outline(ablation: Ablation) -> Iterator[Block]:
@@ -107,7 +114,7 @@ def outline(ablation: Ablation) -> Iterator[Block]:
         yield _levels_table(ablation, model)
     yield Paragraph(
         f"The intervals of effects are at {100 * ablation.level:.4g}%, so that all of a model's hold at once in 95% of "
-        "studies. A star marks a suite_ci that excludes 0.",
+        "studies. A star marks an interval for these positions that excludes 0.",
         "quiet",
     )
     if ablation.scale.range is None:

@@ -22,7 +22,7 @@ from tabia.results.report import figures
 from tabia.results.report.cautions import cautions, left_out
 from tabia.results.report.explorer import explorer
 from tabia.results.report.findings import changes_found, findings
-from tabia.results.report.instead import what_changed_instead
+from tabia.results.report.instead import in_words, what_changed_instead
 from tabia.results.report.junit import to_junit
 from tabia.results.report.outline import outline
 from tabia.results.report.ranking import ranking_blocks, rankings
@@ -62,6 +62,10 @@ class Context:
     """Whether every pair of models is compared."""
     figures: Sequence[str] = ()
     """The formats to draw the plots in, beside PNG."""
+    faults: Sequence[str] = ()
+    """What broke the sampling for its gates."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """Further texts for its folder, by name."""
     causes: Sequence[CauseRow] = ()
     explanation: Sequence[Block] = ()
 
@@ -107,7 +111,7 @@ def build_report(tally: Tally, context: Context) -> Report:
     session, comparisons, names = context.session, context.comparisons, list(tally.measures)
     headline = context.headline or _headline(tally)
     main, models = _main_measures(tally, context, headline), figures.model_rows(tally, session)
-    faults = [*(session.faults if session else ()), *left_out(models)]
+    faults = [*context.faults, *left_out(models)]
     changes = changes_found(tally, comparisons, headline)
     instead = what_changed_instead(tally, changes, headline)
     ranked = rankings(tally, tally.measures[headline]) if context.ranks else []
@@ -125,6 +129,7 @@ def build_report(tally: Tally, context: Context) -> Report:
         warnings=(*faults, *context.warnings, *unranked, *cautions(tally, comparisons, main)),
         faults=tuple(faults),
         calls=session.calls if session else 0,
+        spent_usd=session.total_usd if session else 0,
         headline=headline,
         measures={name: _description(measure, context.watch) for name, measure in tally.measures.items()},
         scales={name: measure.scale for name, measure in tally.measures.items()},
@@ -142,6 +147,7 @@ def build_report(tally: Tally, context: Context) -> Report:
         pairs=tuple(pair for one in ranked for pair in one.pairs),
         swaps=tuple(row for one in instead for row in one.swaps),
         moved=tuple(row for one in instead for row in one.moved),
+        instead=[blocks for one in instead if (blocks := in_words(one, tally.measures[headline]))],
         causes=tuple(context.causes),
         explanation=context.explanation,
         scored=tally.samples,
@@ -167,5 +173,9 @@ def write_report(tally: Tally, context: Context, folder: Path) -> Report:
             (folder / name).unlink(missing_ok=True)
     page = explorer(report, tally, context.positions, context.prompt)
     return write_result(
-        report, folder, files={"junit.xml": to_junit(report)}, explorer=page, figures=context.figures
+        report,
+        folder,
+        files={**context.files, "junit.xml": to_junit(report)},
+        explorer=page,
+        figures=context.figures,
     )

@@ -85,8 +85,8 @@ def _labels(tally: Tally, compares: bool) -> Iterator[str]:
             yield f"The label {label!r} is counted apart from {meant!r}; is it misspelt?"
     if few := [f"{count} {label}" for label, count in sizes.items() if compares and count < FEW_POSITIONS]:
         yield (
-            f"With under {FEW_POSITIONS} positions a label ({listed(few)}), the ci of a change can be optimistic: "
-            "so few may miss a rare kind of position altogether."
+            f"With under {FEW_POSITIONS} positions a label ({listed(few)}), the interval of a change can be "
+            "optimistic: so few may miss a rare kind of position altogether."
         )
 
 
@@ -94,7 +94,7 @@ def _one_match(tally: Tally) -> Iterator[str]:
     found = {label: tally.sums(Side((), tally.arms[0], label), WATCHED).matches for label in tally.labels}
     if alone := [label for label, own in found.items() if own is not None and len(own) > len(set(own)) == 1]:
         yield (
-            f"All {listed(alone)} positions come from one match. They are taken as independent, so ci says "
+            f"All {listed(alone)} positions come from one match. They are taken as independent, so the intervals say "
             "nothing of other matches."
         )
 

@@ -33,6 +33,10 @@ class Change:
     def sums(self, measure: str) -> Comparison:
         return self.tally.comparison(*self.tally.sides(self.sides, self.model, self.label, None), measure)
 
+    def size(self, measure: str) -> float:
+        before, after = (mean(side).value or 0 for side in paired(*self.sums(measure)[:2]))
+        return round(abs(after - before), 12)
+
     @property
     def ends(self) -> str:
         names = names_of(self.sides, self.model)
@@ -57,14 +61,15 @@ def _main_model(tally: Tally) -> str:
 
 
 def changes_found(tally: Tally, comparisons: Iterable[Sides], measure: str) -> list[Change]:
-    """Those that get a finding. They are about the mean where there are several models."""
+    """Those that get a finding, the largest first. They are about the mean where there are several models."""
     chosen = [
         Change(tally, sides, model, label)
         for sides, model in compared(tally, comparisons)
         if tally.included and (model == _main_model(tally) or sides.model)
         for label in tally.labels
     ]
-    return [one for one in chosen if paired(*one.sums(measure)[:2])[0].n.any()]
+    scored = [one for one in chosen if paired(*one.sums(measure)[:2])[0].n.any()]
+    return sorted(scored, key=lambda one: -one.size(measure))
 
 
 def _interval(found: Estimate, scale: Scale, *, signed: bool = True) -> str:
@@ -137,15 +142,12 @@ def _specificity(targets: Change, measure: Measure) -> Iterator[str]:
 def _of_changes(changes: Sequence[Change], measure: Measure) -> Iterator[str]:
     sums = [one.sums(measure.name) for one in changes]
     holding = holm(len(changes), lambda index, level: _direction(change(*sums[index], level)) != 0, LEVEL)
-    groups: dict[tuple[Sides, str], list[int]] = {}
     for index, one in enumerate(changes):
-        groups.setdefault((one.sides, one.model), []).append(index)
-    for (sides, model), indices in groups.items():
-        own = [_sentence(changes[index], measure, len(changes), index in holding) for index in indices]
-        if changes[indices[0]].label == TARGET and indices[0] in holding:
-            own += _specificity(changes[indices[0]], measure)
-        apart = model != _main_model(changes[0].tally) and not sides.baseline_model
-        yield from (f"For {model}: {sentence}" if apart else sentence for sentence in own)
+        own = [_sentence(one, measure, len(changes), index in holding)]
+        if one.label == TARGET and index in holding:
+            own += _specificity(one, measure)
+        apart = one.model != _main_model(one.tally) and not one.sides.baseline_model
+        yield from (f"For {one.model}: {sentence}" if apart else sentence for sentence in own)
 
 
 def _of_levels(tally: Tally, measure: Measure) -> Iterator[str]:

@@ -11,12 +11,14 @@ import pandas as pd
 
 from tabia.data import Data
 from tabia.files.eval_file import WATCHED
+from tabia.measures.measure import Measure
 from tabia.measures.tally import Side, Tally
+from tabia.results.blocks import Block, Bullets, Diff
 from tabia.results.report.figures import names_of
 from tabia.results.report.findings import Change
 from tabia.results.report.rows import MovedRow, Reply, SwapRow
 from tabia.stats.sums import paired, position_means
-from tabia.text import excerpt
+from tabia.text import excerpt, listed, percent
 
 MOST_SWAPS = 5
 MOST_MOVED = 3
@@ -28,6 +30,7 @@ _CELL = ["member", "position"]
 
 @dataclass(frozen=True)
 class Instead:
+    change: Change
     swaps: Sequence[SwapRow]
     moved: Sequence[MovedRow]
 
@@ -36,6 +39,27 @@ def what_changed_instead(tally: Tally, changes: Sequence[Change], headline: str)
     """One for each change."""
     replies = _replies(tally, headline) if changes else pd.DataFrame()
     return [_instead(one, replies, headline) for one in changes]
+
+
+def in_words(found: Instead, measure: Measure) -> list[Block]:
+    """A sentence on the actions, then each position with a reply from either side. Nothing, if nothing moved."""
+    one = found.change
+    swaps = [f"{row.taken} in place of {row.given_up} in {percent(row.share)}" for row in found.swaps]
+    said = f"{listed(swaps)} of these replies" if swaps else "no action gave way to another overall"
+    blocks: list[Block] = [Bullets([f"{one.ends}, on {one.label} positions: {said}."])]
+    for row in found.moved:
+        levels = (
+            f"{measure.noun} went from {measure.scale.level(row.before)} to {measure.scale.level(row.after)}"
+        )
+        place = f"At {row.position}, {levels}. A reply from before, and one from after:"
+        blocks.append(Diff(place, _quoted(row.baseline_reply), _quoted(row.reply)))
+    return blocks if swaps or found.moved else []
+
+
+def _quoted(reply: Reply) -> str:
+    outcome = "" if reply.outcome == "legal" else f"({reply.outcome})"
+    text = reply.text and f"“{excerpt(reply.text)}”"
+    return " ".join(filter(None, [reply.action, outcome, text]))
 
 
 def _replies(tally: Tally, headline: str) -> pd.DataFrame:
@@ -129,7 +153,7 @@ def _instead(one: Change, replies: pd.DataFrame, headline: str) -> Instead:
                 reply=shown[1],
             )
         )
-    return Instead(list(_swaps(shifts, about)), moved)
+    return Instead(one, list(_swaps(shifts, about)), moved)
 
 
 def _reply(tally: Tally, cell: pd.DataFrame, excess: pd.Series, sign: float) -> Reply:

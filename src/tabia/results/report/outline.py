@@ -7,7 +7,18 @@ import numpy as np
 from tabia.files.eval_file import MEAN, WATCHED
 from tabia.measures.samples import OUTCOMES
 from tabia.measures.tally import Side, Tally
-from tabia.results.blocks import Block, Detail, Heading, Mark, Panel, Paragraph, Plot, Table, section
+from tabia.results.blocks import (
+    INTERVALS,
+    Block,
+    Detail,
+    Heading,
+    Mark,
+    Panel,
+    Paragraph,
+    Plot,
+    Table,
+    section,
+)
 from tabia.results.palette import LIGHT
 from tabia.results.report.cautions import MANY_UNUSABLE, failures_in_words
 from tabia.results.report.findings import Change
@@ -15,10 +26,7 @@ from tabia.results.report.rows import CellRow, ChangeRow, LevelRow, Report
 from tabia.stats.sums import position_means
 from tabia.text import MISSING, counted, dollars, excerpt
 
-_LEGEND = (
-    "Intervals are 95%: ci holds for positions like these, and suite_ci for exactly these. "
-    f"Outcomes are {'/'.join(OUTCOMES)}. Specificity is the change on targets less the change on controls."
-)
+_LEGEND = "The first 95% interval holds for positions like these, and the second for exactly these."
 _PLOT_NOTE = (
     "Large dot: the estimate. Small dots: positions.\n"
     "95% intervals: thick for exactly these positions, thin for positions like these."
@@ -61,7 +69,7 @@ def _plot(report: Report, tally: Tally, changes: Sequence[Change]) -> Plot:
         positions = max(row.positions for row in rows.values() if row.label == label)
         own = [mark for model in report.models_in_order for mark in marks(model, label)]
         panels.append(Panel(f"{excerpt(label, 24)} · {counted(positions, 'position')}", own, measure.scale))
-    what = "how often the watched action is chosen" if measure.name == WATCHED else measure.subject
+    what = f"how often {measure.action} is chosen" if measure.name == WATCHED else measure.subject
     shifts = [
         excerpt(f"{one.ends}, {one.label}: {said}.", 60 + 50 * min(len(panels), 2))
         for one in changes
@@ -83,11 +91,11 @@ def _not_legal(outcomes: Mapping[str, int]) -> str:
 
 
 def _outcomes(counts: Mapping[str, int]) -> str:
-    return "/".join(str(counts[name]) for name in OUTCOMES)
+    return ", ".join(f"{counts[name]:,} {name}" for name in OUTCOMES if counts[name]) or "none"
 
 
 def _slice(row: LevelRow | ChangeRow) -> str:
-    name = row.label or "specificity"
+    name = row.label or "targets less controls"
     return f"{name} [{row.tag}]" if row.tag else name
 
 
@@ -130,12 +138,12 @@ def _measure(report: Report, measure: str, *, tagged: bool) -> Iterator[Block]:
     yield Heading(f"{measure}, by tag" if tagged else measure)
     if not tagged:
         yield Paragraph(report.measures[measure], "quiet")
-    yield _by_model(report, ["label", "arm", scale.level_name, "ci", "suite_ci", "outcomes"], levels)
-    yield _by_model(report, ["change", "label", scale.change_name, "ci", "suite_ci"], changes)
+    yield _by_model(report, ["label", "arm", scale.level_name, *INTERVALS, "samples"], levels)
+    yield _by_model(report, ["change", "label", scale.change_name, *INTERVALS], changes)
 
 
 def _models(report: Report) -> Iterator[Block]:
-    headers = ["model", "failures", "outcomes", "spent now", "in the ledger"]
+    headers = ["model", "failures", "samples", "spent now", "in the ledger"]
     rows = [
         [
             model.name if model.included else f"{model.name} (left out)",

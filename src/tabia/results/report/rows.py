@@ -181,6 +181,10 @@ class Report(Result):
     def judged(self) -> tuple[GateRow, ...]:
         return self.gates
 
+    @property
+    def conclusion(self) -> str:
+        return super().conclusion or "There are no gates, so nothing here decides a merge."
+
     def to_json(self) -> Data:
         return super().to_json() | {"conclusion": self.conclusion}
 

@@ -1,0 +1,91 @@
+"""The one order in which a result is told, and what is left out where there is no room for all of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from tabia.gates.verdict import GateRow, Verdict
+from tabia.results.blocks import Block, Bullets, Heading, Paragraph, Tone
+from tabia.results.result import Result
+from tabia.text import counted
+
+TONES: dict[Verdict | None, Tone] = {"pass": "good", "fail": "bad", "broken": "bad", "inconclusive": "unsure"}
+
+Item = Sequence[Block]
+"""Blocks that are shown together or not at all."""
+
+
+@dataclass(frozen=True)
+class Part:
+    title: str
+    items: Sequence[Item]
+    noun: str = ""
+    """What to call an item, if a reader must be told that some are left out."""
+    least: int = 0
+    """So many of its items get room before any part has more than its own least."""
+
+    @property
+    def blocks(self) -> list[Block]:
+        heading = [Heading(self.title)] if self.title and self.items else []
+        return [*heading, *(block for item in self.items for block in item)]
+
+
+def gate_in_words(gate: GateRow) -> Item:
+    return [Bullets([Paragraph(f"{gate.standing} {gate.name}: {gate.reason}", TONES[gate.verdict])])]
+
+
+def opening(result: Result) -> list[Block]:
+    return [Paragraph(result.conclusion, TONES[result.verdict])] if result.conclusion else []
+
+
+def parts(result: Result, gate_item: Callable[[GateRow], Item] = gate_in_words) -> list[Part]:
+    """What follows the opening: the gates that block and why, the findings, and what qualifies them."""
+    unsure = [gate for gate in result.other_gates if gate.verdict != "pass"]
+    return [
+        Part("Gates that block", [*map(gate_item, result.blocking_gates)], "blocking gate", least=3),
+        Part("", _with_headings(result.explanation), least=4),
+        Part("Findings", [[Bullets([finding])] for finding in result.findings], "finding", least=1),
+        Part("Warnings", [[Bullets([warning])] for warning in result.warnings], "warning", least=1),
+        Part("Gates that only warn", [*map(gate_item, unsure)], "gate warning"),
+    ]
+
+
+def passing(result: Result, gate_item: Callable[[GateRow], Item] = gate_in_words) -> Part:
+    return Part("Gates that pass", [gate_item(gate) for gate in result.judged if gate.verdict == "pass"])
+
+
+def in_order(result: Result) -> list[Block]:
+    """All that comes before the tables."""
+    told = [*parts(result), Part("What changed instead", result.instead), passing(result)]
+    return [*opening(result), *(block for part in told for block in part.blocks)]
+
+
+def _with_headings(blocks: Sequence[Block]) -> list[Item]:
+    """An item for each block, but a heading goes with the block after it."""
+    items: list[list[Block]] = []
+    for block in blocks:
+        if items and isinstance(items[-1][-1], Heading):
+            items[-1].append(block)
+        else:
+            items.append([block])
+    return [*items]
+
+
+def fit(
+    wanted: Sequence[Part], room: int, size: Callable[[Sequence[Block]], int]
+) -> tuple[list[Part], list[str]]:
+    """As many of each part's first items as there is room for, and words for those that a reader should not miss."""
+    kept = [replace(part, items=[]) for part in wanted]
+    for beyond_least in (False, True):
+        for at, part in enumerate(wanted):
+            for item in part.items[len(kept[at].items) : None if beyond_least else part.least]:
+                needed = size(item if kept[at].items else replace(part, items=[item]).blocks)
+                if needed > room:
+                    break
+                room -= needed
+                kept[at] = replace(part, items=[*kept[at].items, item])
+    missed = [
+        counted(count, f"more {part.noun}" if own.items else part.noun)
+        for part, own in zip(wanted, kept, strict=True)
+        if part.noun and (count := len(part.items) - len(own.items))
+    ]
+    return kept, missed
