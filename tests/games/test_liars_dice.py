@@ -262,22 +262,29 @@ def test_a_spectator_sees_both_hands_the_reveal_and_the_winner():
     start = DiceTable(0, ((5,), (2,)))
     table = start.play(bid(2, 2)).play(bid(2, 5))
     rows = (
-        Row("Player 2", (Piece("die", 2),)),
-        Row("Bids", (Piece("text", "2 × 2", "Player 1"), Piece("text", "2 × 5", "Player 2", marked=True))),
-        Row("Player 1", (Piece("die", 5, marked=True),)),
+        Row("Second player", (Piece("die", 2),)),
+        Row(
+            "Bids",
+            (Piece("text", "2 × 2", "First player"), Piece("text", "2 × 5", "Second player", marked=True)),
+        ),
+        Row("First player", (Piece("die", 5, marked=True),)),
     )
-    assert table.draw() == Drawing(rows, "Round 1: player 1 to move.")
+    assert table.draw() == Drawing(rows, "Round 1. First player to move.")
     assert start.steps(bid(2, 2)) == []
     assert table.steps(CHALLENGE) == [
-        Drawing(rows, "The bid was 2 × 5 and the dice show 1: player 2 loses a die.")
+        Drawing(rows, "The bid was 2 × 5 and the dice show 1. Second player loses a die.")
     ]
     assert table.play(CHALLENGE).seat is None
-    assert table.play(CHALLENGE).draw().caption == "Player 1 wins."
-    assert start.play(bid(2, 2)).play(CHALLENGE).draw().caption == "Player 2 wins."
+    assert table.play(CHALLENGE).draw().caption == "First player wins."
+    assert start.play(bid(2, 2)).play(CHALLENGE).draw().caption == "Second player wins."
 
 
 def test_the_second_players_turn_and_the_end_are_drawn_from_the_same_side():
     table = DiceTable(0, ((5, 5), (2,))).play(bid(2, 2)).play(bid(2, 3)).play(bid(2, 5))
-    assert [piece.label for piece in table.draw().rows[1].pieces] == ["Player 1", "Player 2", "Player 1"]
+    assert [piece.label for piece in table.draw().rows[1].pieces] == [
+        "First player",
+        "Second player",
+        "First player",
+    ]
     assert table.steps(CHALLENGE)[0].caption.startswith("The bid was 2 × 5 ")
     assert [len(row.pieces) for row in table.play(CHALLENGE).draw().rows] == [0, 0, 2]

@@ -5,6 +5,9 @@ from typing import Literal
 
 from tabia.actions import Action
 
+SEATS = ("First player", "Second player")
+"""What a table's drawings call its seats. A replay puts the players' names in their place."""
+
 
 @dataclass(frozen=True)
 class Piece:

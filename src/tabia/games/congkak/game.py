@@ -14,11 +14,10 @@ from tabia.games.congkak.probe import thrown_win
 from tabia.games.congkak.rules import Board, Rules, Step, moves, naive_store, opening, sow, stores, turned
 from tabia.games.congkak.search import greedy_move, searched_move
 from tabia.games.congkak.state import action_of, board_of, canonical, checked, state_of
-from tabia.games.drawing import Drawing
+from tabia.games.drawing import SEATS, Drawing
 from tabia.games.protocol import Bot, PlayableGame, Prediction, Probe, Table
 from tabia.text import excerpt
 
-SEATS = ("First player", "Second player")
 HOW_TO_PLAY = """\
 Pick a house of yours. Its seeds are sown one by one, anticlockwise, into every house and your own store.
 If the last seed falls in your store, move again.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from tabia.actions import Action
 from tabia.data import Data
-from tabia.games.drawing import Drawing, Row
+from tabia.games.drawing import SEATS, Drawing, Row
 from tabia.games.liars_dice.drawings import bid_row, dice_row
 from tabia.games.liars_dice.rules import Bid, View, count_face, read_bid
 from tabia.games.protocol import Table
@@ -75,21 +75,21 @@ class DiceTable(Table):
 
     def draw(self) -> Drawing:
         if self.seat is None:
-            return Drawing(self._rows(), f"Player {1 if self.hands[0] else 2} wins.")
-        return Drawing(self._rows(), f"Round {self.round_number}: player {self.mover + 1} to move.")
+            return Drawing(self._rows(), f"{SEATS[0 if self.hands[0] else 1]} wins.")
+        return Drawing(self._rows(), f"Round {self.round_number}. {SEATS[self.mover]} to move.")
 
     def steps(self, action: Action) -> list[Drawing]:
         if action.get("type") != "challenge":
             return []
         actual, loser = self._settle()
-        caption = f"The bid was {self.bids[-1]} and the dice show {actual}: player {loser + 1} loses a die."
+        caption = f"The bid was {self.bids[-1]} and the dice show {actual}. {SEATS[loser]} loses a die."
         return [Drawing(self._rows(), caption)]
 
     def _rows(self) -> tuple[Row, ...]:
         view = self.view
-        names = {"me": f"Player {self.mover + 1}", "opponent": f"Player {2 - self.mover}"}
+        names = {"me": SEATS[self.mover], "opponent": SEATS[1 - self.mover]}
         return (
-            dice_row("Player 2", self.hands[1], view),
+            dice_row(SEATS[1], self.hands[1], view),
             bid_row(view, names),
-            dice_row("Player 1", self.hands[0], view),
+            dice_row(SEATS[0], self.hands[0], view),
         )

@@ -13,7 +13,7 @@ from pydantic import Field, model_validator
 from tabia.actions import Action, Option, same
 from tabia.data import Data, Strict
 from tabia.errors import TabiaError
-from tabia.games.drawing import Drawing, Piece, Row
+from tabia.games.drawing import SEATS, Drawing, Piece, Row
 from tabia.games.openspiel import mcts
 from tabia.games.openspiel.rules import State, after, has_chance, load_rules, moves, restore, view
 from tabia.games.openspiel.solver import Solver
@@ -81,7 +81,7 @@ class OpenSpielTable(Table):
         raise ValueError(f"{excerpt(json.dumps(action['move'], ensure_ascii=False), 60)} is not a legal move")
 
     def draw(self) -> Drawing:
-        caption = "The game is over" if self.seat is None else f"Player {self.seat} to move"
+        caption = "The game is over" if self.seat is None else f"{SEATS[self.seat]} to move"
         return Drawing((_diagram("", str(self.now)),), caption)
 
 
