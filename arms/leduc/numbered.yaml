@@ -1,0 +1,10 @@
+# yaml-language-server: $schema=../../schemas/arm.json
+format: 1
+description: The model picks its move from a numbered list.
+extends: named.yaml
+parts:
+  contract: |-
+    Legal moves:
+    {% for option in options %}{{ option.number }}. {{ option.name }}
+    {% endfor %}Start your reply with "Option" and a number from 1 to {{ options | length }}.
+reply: {mode: number}
