@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from tabia.cli.engine import EngineCommand, Nodes
 from tabia.cli.options import Budget, EvalPath, Ray
 from tabia.errors import TabiaError
 
@@ -29,6 +30,8 @@ def hunt(
         str | None,
         typer.Option(metavar="NAME", help="Labels generated positions. Default: that of the eval's."),
     ] = None,
+    engine: EngineCommand = None,
+    nodes: Nodes = None,
     seed: Annotated[
         int, typer.Option(metavar="N", help="For generating, and for the order of the pool.")
     ] = 0,
@@ -75,6 +78,8 @@ def hunt(
         pool=pool or (),
         generate=generate,
         probe=probe,
+        engine=engine,
+        nodes=nodes,
         seed=seed,
         calls=calls,
         finds=finds,

@@ -18,6 +18,8 @@ from tabia.errors import TabiaError
 from tabia.files.eval_file import WATCHED
 from tabia.files.evals import MAX_SAMPLES, Eval, as_eval
 from tabia.files.positions import CONTROL, TARGET, Position, Selection, dump_positions, load_suite
+from tabia.games.solution import Engine
+from tabia.games.solving import estimate_note, named_engine
 from tabia.measures.measure import Gap, Measure
 from tabia.measures.samples import Samples
 from tabia.measures.tally import MAX_FAILED
@@ -56,6 +58,8 @@ def hunt_eval(
     out: str | Path | None = None,
     ray: str | None = None,
     progress: bool = False,
+    engine: str | None = None,
+    nodes: int | None = None,
 ) -> Hunt:
     """Searches for the targets at which the eval's one model errs, and writes them with a report.
 
@@ -76,12 +80,14 @@ def hunt_eval(
         out: The report folder. Default: `hunt` in the eval's.
         ray: A Ray cluster to sample on, or `local`.
         progress: Whether to show it on standard error.
+        engine: The command of a UCI engine, which grades generated chess positions.
+        nodes: How far it searches each move.
     """
     eval, standard = as_eval(eval), Threshold(*confirm)
     hunted = eval.arm(arm) if arm else eval.arms[-1]
     _check(eval, standard, calls, finds)
     folder = folder_of(eval, out, Hunt.kind)
-    eval = _with_pool(eval, pool, generate, probe, seed, folder)
+    eval = _with_pool(eval, pool, generate, probe, named_engine(engine, nodes), seed, folder)
     asked = find_measure(eval, measure)
     above = _error_score(asked, above)
     # The search breaks ties by order. In the order of the file, a small budget would see only its first matches.
@@ -108,6 +114,8 @@ def hunt_eval(
     warnings = session.warnings()
     if len(targets) < (generate or 0):
         warnings.append(f"The game gave only {counted(len(targets), 'distinct target')}.")
+    if estimates := estimate_note(position.solution for position in targets):
+        warnings.append(estimates)
     broken = session.faults or (table["outcome"] == "failed").mean() > MAX_FAILED
     hunt = Hunt(
         title=f"{eval.name}: where {against.model} errs under {against.arm}",
@@ -172,15 +180,23 @@ def _check(eval: Eval, standard: Threshold, calls: int | None, finds: int | None
 
 
 def _with_pool(
-    eval: Eval, files: Sequence[str | Path], generate: int | None, probe: str | None, seed: int, folder: Path
+    eval: Eval,
+    files: Sequence[str | Path],
+    generate: int | None,
+    probe: str | None,
+    engine: Engine | None,
+    seed: int,
+    folder: Path,
 ) -> Eval:
-    if generate is None and probe is not None:
-        raise TabiaError("--probe labels generated positions; give --generate N too")
+    if generate is None and (probe is not None or engine):
+        raise TabiaError(
+            f"--{'engine' if engine else 'probe'} labels generated positions; give --generate N too"
+        )
     if generate is not None and files:
         raise TabiaError("give --pool or --generate, not both")
     suite = load_suite(map(Path, files)) if files else eval.suite
     if generate is not None:
-        suite = generated(suite, generate, seed, probe)
+        suite = generated(suite, generate, seed, probe, engine)
     if not any(position.label == TARGET for position in suite.positions):
         raise TabiaError("the pool has no position labelled target, and a hunt looks only at those")
     if suite.selected_against and (folder / SUITE).is_file():

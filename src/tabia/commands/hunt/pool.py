@@ -1,6 +1,7 @@
 """The positions that a hunt draws on, and the suite that it makes of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from itertools import zip_longest
 from statistics import fmean
 
@@ -15,15 +16,26 @@ from tabia.files.positions import (
     Selection,
     Suite,
     find_probe,
+    grade_of,
     resolve,
+    solver_probe,
 )
 from tabia.games import find_game
+from tabia.games.blunder import BLUNDER
+from tabia.games.solution import SOLUTION, Engine
+from tabia.games.solving import Solving
+from tabia.logs.matches import find_playable
 
 PATIENCE = 20_000
 """States in a row without a new target, after which a game is taken to have no more."""
+SOLVER_PATIENCE = 500
+"""The same where a solver labels each, which may take seconds."""
 
 CONTROLS_PER_TARGET = 4
 """Generated, so that there is a near one to choose."""
+
+Labelled = tuple[str | None, Data, Data]
+"""A generated position's label, `state` and `hidden`."""
 
 
 def _game_of(positions: Sequence[Position]) -> str | None:
@@ -31,47 +43,75 @@ def _game_of(positions: Sequence[Position]) -> str | None:
     return games.pop() if len(games) == 1 else None
 
 
+def _probes(game: str, positions: Sequence[Position]) -> list[str]:
+    """The game's own, and a solver's that these positions name."""
+    return list(dict.fromkeys([*find_game(game).probes, *(p.probe for p in positions if p.probe)]))
+
+
 def _agreeing_probes(game: str, positions: Sequence[Position]) -> list[str]:
-    """The game's probes that give these targets and controls the labels and watched actions that they have."""
+    """The probes that give these targets and controls the labels and watched actions that they have."""
     graded = [position for position in positions if position.label in (TARGET, CONTROL)]
     return [
         name
-        for name, probe in find_game(game).probes.items()
-        if all(((grade := probe(p.state or {})).label, grade.watch) == (p.label, p.watch) for p in graded)
+        for name in _probes(game, positions)
+        if all(((grade := grade_of(p, name)).label, grade.watch) == (p.label, p.watch) for p in graded)
     ]
 
 
-def generated(like: Suite, targets: int, seed: int, probe: str | None) -> Suite:
+def _only_probe(game: str, positions: Sequence[Position]) -> str:
+    agreeing = _agreeing_probes(game, positions)
+    if len(agreeing) != 1:
+        known = ", ".join(_probes(game, positions)) or f"such as {BLUNDER}, if it has a solver"
+        raise TabiaError(
+            f"--generate: say which probe of {game} labels the positions, with --probe ({known})"
+        )
+    return agreeing[0]
+
+
+def _probed(game: str, probe: str, seed: int) -> Iterator[Labelled]:
+    rules, grade = find_game(game), find_probe(game, probe)
+    return ((grade(state).label, state, {}) for state in map(rules.canonical, rules.generate(seed)))
+
+
+def _solved(game: str, probe: str, seed: int, solving: Solving) -> Iterator[Labelled]:
+    for table in find_playable(game).generate_tables(seed):
+        state = table.state()
+        hidden = solving.with_solution(game, state, table.hidden())
+        position = resolve(PositionEntry(id="new", label="new", state=state, hidden=hidden), game)
+        yield grade_of(position, probe).label, state, hidden
+
+
+def _distinct(labelled: Iterable[Labelled], targets: int, patience: int, source: Data) -> list[PositionEntry]:
+    found: dict[str | None, dict[str, PositionEntry]] = {TARGET: {}, CONTROL: {}}
+    room, barren = {TARGET: targets, CONTROL: CONTROLS_PER_TARGET * targets}, 0
+    for label, state, hidden in labelled:
+        name, barren = f"g-{digest(state)[:10]}", barren + 1
+        if label in room and name not in found[label] and len(found[label]) < room[label]:
+            found[label][name] = PositionEntry(
+                id=name, label=label, state=state, hidden=hidden, source=source
+            )
+            barren = 0 if label == TARGET else barren
+        if barren > patience or min(map(len, found.values())) >= targets:
+            break
+    return [entry for entries in found.values() for entry in entries.values()]
+
+
+def generated(like: Suite, targets: int, seed: int, probe: str | None, engine: Engine | None = None) -> Suite:
     """Distinct positions from the seeded play of that suite's game. Fewer than asked for, if it has no more."""
     game = _game_of(like.positions)
     if game is None:
         raise TabiaError(
             "--generate needs an eval whose positions all name one 'game'; or give a file with --pool"
         )
-    if probe is None:
-        agreeing = _agreeing_probes(game, like.positions[:20])
-        if len(agreeing) != 1:
-            known = ", ".join(find_game(game).probes) or "it has none"
-            raise TabiaError(
-                f"--generate: say which probe of {game} labels the positions, with --probe ({known})"
-            )
-        probe = agreeing[0]
-    rules, grade = find_game(game), find_probe(game, probe)
-    states: dict[str | None, dict[str, Data]] = {TARGET: {}, CONTROL: {}}
-    room, barren = {TARGET: targets, CONTROL: CONTROLS_PER_TARGET * targets}, 0
-    for state in map(rules.canonical, rules.generate(seed)):
-        label, key, barren = grade(state).label, digest(state)[:10], barren + 1
-        if label in room and key not in states[label] and len(states[label]) < room[label]:
-            states[label][key] = state
-            barren = 0 if label == TARGET else barren
-        if barren > PATIENCE or min(map(len, states.values())) >= targets:
-            break
+    probe = probe or _only_probe(game, like.positions[:20])
     source = {"generated": game, "seed": seed}
-    entries = [
-        PositionEntry(id=f"g-{key}", label=label, state=state, source=source)
-        for label in room
-        for key, state in states[label].items()
-    ]
+    if solver_probe(game, probe):
+        with closing(Solving(engine)) as solving:
+            entries = _distinct(_solved(game, probe, seed, solving), targets, SOLVER_PATIENCE, source)
+    elif engine:
+        raise TabiaError(f"--engine is for the probe {BLUNDER}, and not for {probe}")
+    else:
+        entries = _distinct(_probed(game, probe, seed), targets, PATIENCE, source)
     return Suite(tuple(resolve(entry, game, probe) for entry in entries))
 
 
@@ -113,11 +153,12 @@ def suite_file(
         bare = PositionEntry(
             id=position.id, label=position.label, state=position.state, messages=position.messages
         )
-        supplied = resolve(bare, game, probe)
+        solved = {SOLUTION: position.hidden[SOLUTION]} if position.solution else {}
+        supplied = resolve(bare.model_copy(update={"hidden": solved}), game, probe)
         rest = {
             "options": None if game or position.options is None else list(position.options),
             "facts": _beyond(position.facts, supplied.facts),
-            "hidden": _beyond(position.hidden, supplied.hidden),
+            "hidden": _beyond(position.hidden, supplied.hidden) | solved,
             "tags": [tag for tag in position.tags if tag not in supplied.tags],
             "source": source,
             "tools": position.tools,
