@@ -6,7 +6,7 @@ from support.sampling import PER_TOKEN, draws, lines, results, sample
 
 from tabia.errors import TabiaError
 from tabia.models.hosted.library import litellm
-from tabia.models.hosted.prices import listed_prices
+from tabia.models.hosted.prices import prices_of
 from tabia.models.protocol import ModelSpec, Price
 from tabia.sampling.cost import Forecast, forecast
 from tabia.sampling.ledger import Ledger
@@ -133,7 +133,7 @@ def test_without_a_price_the_table_gives_one(provider, path, listed):
 
 
 def test_the_worst_case_takes_the_dearest_price_that_can_apply(listed):
-    prices = listed_prices(listed)
+    prices = prices_of(listed)
     assert prices.highest(199_999) == Price(input=2, output=5)
     assert prices.highest(200_000) == Price(input=3, output=5)
     assert prices.highest(10, service_tier=True) == Price(input=2, output=9)
@@ -142,12 +142,12 @@ def test_the_worst_case_takes_the_dearest_price_that_can_apply(listed):
 def test_a_zero_in_the_table_is_no_price(listed, monkeypatch):
     monkeypatch.setitem(litellm().model_cost, "listed", {**TABLE_ENTRY, "output_cost_per_token": 0})
     with pytest.raises(TabiaError, match="no price is known"):
-        listed_prices(listed)
+        prices_of(listed)
 
 
 @pytest.mark.parametrize("route", ["gpt-4o-mini", "anthropic/claude-sonnet-4-5", "gemini/gemini-2.5-flash"])
 def test_the_big_providers_have_prices(route):
-    usual = listed_prices(ModelSpec(name=route, model=route)).usual
+    usual = prices_of(ModelSpec(name=route, model=route)).usual
     assert 0.1 < usual.input < usual.output < 20
 
 

@@ -13,7 +13,7 @@ ROUNDING = 1.01
 
 class Billing:
     def __init__(self, spec: ModelSpec, prices: Prices) -> None:
-        self._spec, self._prices = spec, prices
+        self._spec, self.prices = spec, prices
         self._margin = 1.0
         self._least_usd = 0.0
         """For a sample of a model whose price of 0 has proved wrong, since no margin can raise that."""
@@ -21,10 +21,10 @@ class Billing:
 
     @property
     def is_paid(self) -> bool:
-        return not self._prices.free or self._least_usd > 0
+        return not self.prices.free or self._least_usd > 0
 
     def worst_usd(self, call: Call) -> float:
-        return self.corrected(worst_usd(self._prices, call), len(call.draws))
+        return self.corrected(worst_usd(self.prices, call), len(call.draws))
 
     def corrected(self, usd: float, samples: int) -> float:
         """What so many samples may cost, if at the model's price they cost that."""
@@ -32,14 +32,13 @@ class Billing:
 
     def charge(self, call: Call, completion: Completion) -> float | None:
         """None if the reply does not say what it used. A bill that is too high raises later calls' worst case."""
-        cost = billed_usd(self._spec, self._prices, completion)
+        cost = billed_usd(self._spec, self.prices, completion)
         if not cost:
             return cost
-        name, by_price = (
-            self._spec.name,
-            billed_usd(self._spec, self._prices, replace(completion, stated_usd=None)),
-        )
-        if self._prices.free:
+        # A router's hosts each have their own discount for what they read from a cache, so none is expected.
+        plain = replace(completion, stated_usd=None, cache_read_tokens=0)
+        name, by_price = self._spec.name, billed_usd(self._spec, self.prices, plain)
+        if self.prices.free:
             self._least_usd = max(self._least_usd, cost / len(call.draws))
             self.warnings.setdefault(
                 "price",

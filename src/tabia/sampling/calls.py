@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from tabia.models.backends import backend_of
-from tabia.models.protocol import ModelSpec, Request
+from tabia.models.protocol import ModelSpec, Prefix, Request
 from tabia.sampling.draw import Draw
 from tabia.sampling.ledger import Ledger
 
@@ -14,6 +14,8 @@ class Call:
     """Samples of one cell, asked for in one request."""
 
     draws: tuple[Draw, ...]
+    failed_before: bool = False
+    reused: tuple[Prefix, ...] = ()
 
     @property
     def model(self) -> ModelSpec:
@@ -23,11 +25,10 @@ class Call:
     def request(self) -> Request:
         """As it is sent. A seed is made from the key, so that no two samples, cells or replicates share one."""
         first = self.draws[0]
-        if first.request.sampling.get("seed") is None:
-            return first.request
-        return replace(
-            first.request, sampling={**first.request.sampling, "seed": int(first.key[:8], 16) >> 1}
-        )
+        request = replace(first.request, reused=self.reused) if self.reused else first.request
+        if request.sampling.get("seed") is None:
+            return request
+        return replace(request, sampling={**request.sampling, "seed": int(first.key[:8], 16) >> 1})
 
 
 def calls_needed(draws: Iterable[Draw], ledger: Ledger) -> list[Call]:
@@ -39,13 +40,14 @@ def calls_needed(draws: Iterable[Draw], ledger: Ledger) -> list[Call]:
     for draw in draws:
         if not ledger.has_reply(draw.key):
             lacking.setdefault(draw.key, draw)
+    failed = {key for key in lacking if ledger.get(key) is not None}
     groups: list[list[Draw]] = []
     filling: dict[tuple[object, ...], list[Draw]] = {}
-    for draw in sorted(lacking.values(), key=lambda draw: ledger.get(draw.key) is not None):
+    for draw in sorted(lacking.values(), key=lambda draw: draw.key in failed):
         model = draw.model
         cell = (model.name, model.model, model.api_base, draw.request.identity, draw.position, draw.replicate)
         if cell not in filling or len(filling[cell]) == backend_of(model).limits.samples_per_call:
             filling[cell] = []
             groups.append(filling[cell])
         filling[cell].append(draw)
-    return [Call(tuple(group)) for group in groups]
+    return [Call(tuple(group), group[0].key in failed) for group in groups]

@@ -3,21 +3,22 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from statistics import fmean
 
 from tabia.errors import TabiaError
 from tabia.models.backends import backend_of
-from tabia.models.protocol import Completion, ModelSpec, Prices
+from tabia.models.protocol import Completion, ModelSpec, Prices, PromptCache
 from tabia.sampling.calls import Call, calls_needed
 from tabia.sampling.draw import Draw
 from tabia.sampling.guard import prompt_bound, reply_bound, usd
 from tabia.sampling.ledger import Ledger
+from tabia.sampling.reuse import CHARACTERS_PER_TOKEN, Reuse, billed_tokens
 from tabia.sampling.steps import last_step
 
-CHARACTERS_PER_TOKEN = 3.5
-"""A guess for English with JSON in it, for forecasts only."""
+SEVERAL = 8
+"""The `samples_per_request` that a forecast tries."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,10 @@ class Forecast:
     """Without retries. Both are None if there is a `problem`."""
     problem: str | None = None
     """Why the cost cannot be known. A run would be refused with these words."""
+    saved_usd: float = 0.0
+    """How much more the expected cost would be without the provider's prompt cache."""
+    in_fewer_calls_usd: float | None = None
+    """The expected cost with SEVERAL samples a request, for a model that takes them and is not yet asked to."""
 
 
 def forecast(draws: Iterable[Draw], ledger: Ledger) -> dict[str, Forecast]:
@@ -69,22 +74,37 @@ def _forecast(name: str, calls: list[Call], last_steps: list[Draw], ledger: Ledg
     except TabiaError as error:
         return Forecast(*counts, None, None, str(error))
     length, made = fmean(known) if known else None, fmean(lookups) if lookups else None
-    return Forecast(*counts, sum(_expected_usd(prices, call, length, made) for call in calls), worst)
+
+    def expected(calls: list[Call], cache: PromptCache | None) -> float:
+        shares = Reuse(cache).forecast(calls)
+        return sum(_expected_usd(prices, *each, length, made) for each in zip(calls, shares, strict=True))
+
+    spec, with_cache, in_fewer_calls = calls[0].model, expected(calls, prices.cache), None
+    if with_cache and spec.samples_per_request == 1 and backend_of(spec).limits.takes_several:
+        several = spec.model_copy(update={"samples_per_request": SEVERAL})
+        draws = (replace(draw, model=several) for call in calls for draw in call.draws)
+        in_fewer_calls = expected(calls_needed(draws, ledger), prices.cache)
+    saved = expected(calls, None) - with_cache if prices.cache else 0.0
+    return Forecast(*counts, with_cache, worst, saved_usd=saved, in_fewer_calls_usd=in_fewer_calls)
 
 
-def _expected_usd(prices: Prices, call: Call, length: float | None, lookups: float | None) -> float:
-    """Replies are taken to be as long as those in the ledger, or else half of their limit. So are their lookups."""
+def _expected_usd(
+    prices: Prices, call: Call, share: float, length: float | None, lookups: float | None
+) -> float:
+    """Replies are taken to be as long as those in the ledger, or else half of their limit. So are their lookups.
+
+    The prompt costs that `share` of its price.
+    """
     request = call.draws[0].request
+    price = prices.flex if prices.flex and request.sampling.get("service_tier") == "flex" else prices.usual
     limit = reply_bound(request) or 0
     forced = [json.dumps(part) for part in (request.tools, request.response_format) if part]
     prompt = sum(map(len, [request.text, *forced])) / CHARACTERS_PER_TOKEN
     reply = min(length or limit / 2, limit)
-    expected = usd(prices.usual, prompt, len(call.draws) * reply)
+    expected = usd(price, prompt * share, len(call.draws) * reply)
     for own in filter(None, (draw.lookups for draw in call.draws)):
         more = own.left / 2 if lookups is None else min(max(lookups - own.made, 0), own.left)
-        expected += more * usd(
-            prices.usual, prompt + reply + own.known_bytes / CHARACTERS_PER_TOKEN / 2, reply
-        )
+        expected += more * usd(price, prompt + reply + own.known_bytes / CHARACTERS_PER_TOKEN / 2, reply)
     return expected
 
 
@@ -126,4 +146,16 @@ def billed_usd(model: ModelSpec, prices: Prices, completion: Completion) -> floa
         return None
     if model.price is None and completion.cost_usd:
         return completion.cost_usd
-    return usd(prices.usual, completion.input_tokens, completion.output_tokens)
+    return _usual_usd(prices, completion, prices.cache)
+
+
+def saved_usd(prices: Prices, completion: Completion, cost_usd: float) -> float:
+    """By the cache, on a call that cost so much. It is in proportion, so that it holds in any tier of prices."""
+    with_cache = _usual_usd(prices, completion, prices.cache)
+    return cost_usd * (_usual_usd(prices, completion, None) / with_cache - 1) if with_cache else 0.0
+
+
+def _usual_usd(prices: Prices, completion: Completion, cache: PromptCache | None) -> float:
+    read, written = completion.cache_read_tokens, completion.cache_write_tokens
+    prompt = billed_tokens(cache, completion.input_tokens or 0, read, written)
+    return usd(prices.usual, prompt, completion.output_tokens or 0)

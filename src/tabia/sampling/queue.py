@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from tabia.models.keys import Redactor
@@ -11,8 +12,10 @@ from tabia.sampling.admission import Budget, Slots
 from tabia.sampling.attempt import Attempt, Drawn
 from tabia.sampling.billing import ROUNDING, Billing
 from tabia.sampling.calls import Call
+from tabia.sampling.cost import saved_usd
 from tabia.sampling.draw import Draw
 from tabia.sampling.pace import TRIES, Pace, backoff
+from tabia.sampling.reuse import Reuse
 from tabia.sampling.symptoms import CutPrompts, EmptyReplies
 from tabia.text import excerpt
 
@@ -36,15 +39,21 @@ class Queue:
         self._api_base = spec.api_base and Redactor(spec)(spec.api_base)
         self._empty_replies, self._cut_prompts = EmptyReplies(), CutPrompts()
         self._last_failure = ""
+        self.reuse = Reuse(billing.prices.cache)
         self.in_flight: set[asyncio.Task[CallFailed | int]] = set()
 
     @property
     def warnings(self) -> list[str]:
         name, reason = self.spec.name, self.pace.stopped
         stopped = reason and f"model {name} was stopped, because {reason}{self._last_failure}"
-        return list(filter(None, [*self.billing.warnings.values(), stopped, self._cut_prompts.warning(name)]))
+        warnings = [stopped, self._cut_prompts.warning(name), self.reuse.warning(name)]
+        return [*self.billing.warnings.values(), *filter(None, warnings)]
 
     async def draw(self, call: Call) -> None:
+        async with self.reuse.turn(call) as call:
+            await self._draw(call)
+
+    async def _draw(self, call: Call) -> None:
         """Ask until each sample has a reply, or there is no use in asking again."""
         failures = 0
         while call.draws and (worst := await self._admit(call)) is not None:
@@ -54,7 +63,7 @@ class Queue:
             # A call that is sent is paid for, so it outlives a Ctrl-C for as long as the scheduler allows.
             result = await asyncio.shield(attempt)
             if isinstance(result, int):
-                call = Call(call.draws[result:])
+                call = replace(call, draws=call.draws[result:])
                 continue
             failures += 1
             if result.remedy is not Remedy.RETRY or failures == TRIES or self.pace.stopped:
@@ -104,6 +113,8 @@ class Queue:
             self._record(line)
             answered = self._heed_result(call, result, started)
             self._heed_bill(cost, worst)
+            if isinstance(result, Completion):
+                self.reuse.answered(call, started, line.saved_usd)
             return answered
         finally:
             self._budget.settle(worst, cost)
@@ -161,6 +172,7 @@ class Queue:
             output_tokens=completion.output_tokens,
             cost_usd=worst if cost is None else cost,
             cost_is_bound=cost is None,
+            saved_usd=saved_usd(self.billing.prices, completion, cost or 0),
             position=first.position,
             in_match=first.in_match,
             replicate=first.replicate,

@@ -119,8 +119,9 @@ class Scheduler:
         try:
             async with asyncio.TaskGroup() as group:
                 for queue, calls in by_queue.items():
-                    waiting = iter(calls)
-                    for _ in range(min(self._width(queue, calls), len(calls))):
+                    width = self._width(queue, calls)
+                    waiting = iter(queue.reuse.ordered(calls, width))
+                    for _ in range(min(width, len(calls))):
                         group.create_task(self._work(queue, waiting))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None

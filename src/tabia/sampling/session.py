@@ -49,7 +49,8 @@ class Session:
         self.calls = 0
         """Retries included."""
         self.spent_usd: dict[str, float] = defaultdict(float)
-        """By model name."""
+        self.saved_usd: dict[str, float] = defaultdict(float)
+        """Both by model name. What is saved, is saved by prompt caches."""
         self._arms, self._offline, self._signals = arms, offline, Signals()
         self._budget, self._progress = Budget(budget_usd), Progress(progress)
         self._models = Pool() if ray is None else Cluster(ray)
@@ -152,6 +153,7 @@ class Session:
     def _record(self, attempt: Attempt) -> None:
         self.calls += 1
         self.spent_usd[attempt.name] += attempt.cost_usd
+        self.saved_usd[attempt.name] += attempt.saved_usd
         self._append(attempt)
         drawn = sum(not sample.failure for sample in attempt.samples)
         self._progress.advance(drawn=drawn, cost_usd=attempt.cost_usd)

@@ -6,12 +6,14 @@ from statistics import median
 
 from tabia.commands.plan.model import Plan, Reach, Sensitivity
 from tabia.results.blocks import Block, Heading, Paragraph, Table, section
-from tabia.sampling.cost import Forecast
+from tabia.sampling.cost import SEVERAL, Forecast
 from tabia.stats.power import RELIABLE, SAMPLE_SIZES
 from tabia.text import MISSING, counted, dollars, percent
 
 CLEARLY_MORE = 0.05
 """Of the detectable change: a smaller gap between two ways to grow is within the simulation's noise."""
+WORTH_SAYING = 0.1
+"""Of an expected cost: a smaller saving is within the forecast's error."""
 
 
 def cost_blocks(costs: Sequence[Forecast], budget_usd: float | None) -> Iterator[Block]:
@@ -35,6 +37,7 @@ def cost_blocks(costs: Sequence[Forecast], budget_usd: float | None) -> Iterator
     yield Table(
         ["model", "in the ledger", "samples to draw", "calls needed", "expected cost", "worst cost"], rows
     )
+    yield from (Paragraph(saving) for cost in costs for saving in _savings(cost))
     yield from (Paragraph(f"A run would be refused: {problem}", "bad") for problem in problems)
     if worst and budget_usd is None:
         yield Paragraph("A run would be refused without a budget; set budget_usd, or give --budget.", "bad")
@@ -44,6 +47,20 @@ def cost_blocks(costs: Sequence[Forecast], budget_usd: float | None) -> Iterator
         )
         yield Paragraph(
             f"The budget of {dollars(budget_usd)} {'covers the worst' if budget_usd >= worst else enough}."
+        )
+
+
+def _savings(cost: Forecast) -> Iterator[str]:
+    expected, fewer = cost.expected_usd or 0, cost.in_fewer_calls_usd
+    if cost.saved_usd > WORTH_SAYING * expected:
+        yield (
+            f"The expected cost of {cost.model} counts on its prompt cache; "
+            f"without it, it would be {dollars(expected + cost.saved_usd)}."
+        )
+    if fewer is not None and fewer < (1 - WORTH_SAYING) * expected:
+        yield (
+            f"With `samples_per_request: {SEVERAL}`, {cost.model} would cost about {dollars(fewer)} in place of "
+            f"{dollars(expected)}, since the samples of one call share its prompt."
         )
 
 

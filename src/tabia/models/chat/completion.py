@@ -11,7 +11,7 @@ from tabia.models.chat.failures import (
     models_mistake,
     words_of,
 )
-from tabia.models.chat.usage import stated_usd, tokens
+from tabia.models.chat.usage import cache_tokens, stated_usd, tokens
 from tabia.models.endings import Ending, ending_of
 from tabia.models.protocol import CallFailed, Completion, Reply
 
@@ -39,6 +39,7 @@ def read_completion(body: Data, n: int, provider: str, redact: Redact) -> Comple
         replies = [_joined(replies)]
     version, host = (name if isinstance(name, str) else None for name in map(body.get, ("model", "provider")))
     input_tokens, output_tokens = tokens(body.get("usage"))
+    read, written = cache_tokens(body.get("usage"))
     return Completion(
         tuple(replies),
         # A router's hosts differ in weights and defaults, as much as versions of a model do.
@@ -47,6 +48,8 @@ def read_completion(body: Data, n: int, provider: str, redact: Redact) -> Comple
         input_tokens=input_tokens,
         output_tokens=output_tokens,
         stated_usd=stated_usd(body.get("usage")),
+        cache_read_tokens=read,
+        cache_write_tokens=written,
     )
 
 

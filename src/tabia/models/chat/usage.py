@@ -24,6 +24,13 @@ def tokens(usage: object) -> tuple[int, int] | tuple[None, None]:
     return math.ceil(prompt), math.ceil(written)
 
 
+def cache_tokens(usage: object) -> tuple[int, int]:
+    """Of the prompt's tokens, those that were read from a cache and those that were written to one."""
+    details = _fields(_fields(usage).get("prompt_tokens_details"))
+    read, written = (round(_amount(details.get(name))) for name in ("cached_tokens", "cache_write_tokens"))
+    return (read, written) if read + written <= (tokens(usage)[0] or 0) else (0, 0)
+
+
 def stated_usd(usage: object) -> float | None:
     counts = _fields(usage)
     cost = counts.get("cost")

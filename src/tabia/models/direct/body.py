@@ -6,6 +6,7 @@ passes on as it is, and a request with anything else in it is left to litellm.
 
 from tabia.data import Data
 from tabia.models.chat import openrouter
+from tabia.models.chat.caching import steered_body
 from tabia.models.chat.schemas import nodes
 from tabia.models.protocol import ModelSpec, Request
 
@@ -32,10 +33,10 @@ def can_send(request: Request) -> bool:
 
 
 def body_of(spec: ModelSpec, request: Request, n: int) -> Data:
-    fields = _without_nulls(openrouter.with_routing(spec, request.body))
+    fields = _without_nulls(openrouter.with_routing(spec, steered_body(spec, request)))
     extra = fields.pop("extra_body", {})
     body = {"model": spec.model.partition("/")[2], **fields, **extra}
-    body["messages"] = list(map(_without_nulls, request.messages))
+    body["messages"] = list(map(_without_nulls, fields["messages"]))
     if n > 1:
         body["n"] = n
     if spec.model.startswith(openrouter.PREFIX):

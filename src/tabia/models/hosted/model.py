@@ -8,6 +8,7 @@ from typing import Any
 
 from tabia.data import Data, canonical_json
 from tabia.errors import TabiaError
+from tabia.models.chat.caching import steered_body
 from tabia.models.chat.completion import read_completion
 from tabia.models.chat.openrouter import with_routing
 from tabia.models.chat.rejections import check_request
@@ -93,6 +94,7 @@ class HostedModel:
 
     async def _call(self, request: Request, n: int, bodies: list[object]) -> Any:
         spec = self._spec
+        body = with_routing(spec, steered_body(spec, request))
         connections.use(self)
         # litellm's timeout is for each read, so a provider that trickles bytes would never reach it.
         async with asyncio.timeout(spec.timeout):
@@ -104,7 +106,7 @@ class HostedModel:
                 timeout=spec.timeout + 1,
                 max_retries=0,
                 n=n if n > 1 else None,
-                **deepcopy(with_routing(spec, request.body)),  # litellm edits schemas and messages in place
+                **deepcopy(body),  # litellm edits schemas and messages in place
             )
 
     def _mistakes(self, error: Exception, body: Data, n: int) -> Completion:
