@@ -40,7 +40,7 @@ def _template_or_verbatim(given: object) -> str | Verbatim:
 Wording = Annotated[str | Verbatim, BeforeValidator(_template_or_verbatim)]
 
 
-def _text_of(source: Document) -> str:
+def text_of(source: Document) -> str:
     """Line breaks are line feeds, so that a checkout on Windows sends the same requests."""
     wide = source.content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
@@ -58,7 +58,7 @@ def with_texts(own: Data, document: Document, folder: Path, read: Callable[[Path
         with document.at(*place):
             name = Verbatim.model_validate(given).file
         try:
-            return given if name is None else {"text": _text_of(read(folder / name))}
+            return given if name is None else {"text": text_of(read(folder / name))}
         except TabiaError as error:
             raise document.error(place, error) from None
 
