@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TABIA := $(BIN)/tabia
-BENCHMARKS ?= startup sampling plan scale embedded extract report_page congkak_search intervals gates strict_gates findings ablate hunt
+BENCHMARKS ?= startup sampling plan scale embedded extract report_page congkak_search intervals gates strict_gates findings ablate hunt \
+	solvers openspiel_games chess_puzzles
 FUZZED ?= replies decisions openai tabia kai game-arena mtga
 FUZZ_SECONDS ?= 600
+STOCKFISH ?= /usr/games/stockfish
 
 .PHONY: install eval test lint generate positions bench mutate fuzz
 
@@ -30,7 +32,7 @@ lint: install
 generate: install
 	$(BIN)/python tools/generate.py
 
-# The shipped suites, from seeded matches between bots.
+# The shipped suites, from seeded matches between bots. The chess suite repeats only with Stockfish 15.1.
 positions: install
 	$(TABIA) play liars-dice --player cautious --player bluffer --games 100 --seed 1 --out matches/liars-dice
 	$(TABIA) extract matches/liars-dice --from tabia --probe guaranteed-bid --per-label 10 --force --out positions/liars-dice/guaranteed-bids.yaml
@@ -39,6 +41,10 @@ positions: install
 	$(TABIA) extract matches/congkak --from tabia --probe thrown-win --per-label 10 --force --out positions/congkak/thrown-wins.yaml
 	$(BIN)/python -m tabia.games.magic > matches/combats.jsonl
 	$(TABIA) extract matches/combats.jsonl --probe needed-block --per-label 20 --force --out positions/magic/needed-blocks.yaml
+	$(TABIA) play 'openspiel:leduc_poker(suit_isomorphism=true)' --player random --player random --games 200 --seed 1 --out matches/leduc
+	$(TABIA) extract matches/leduc --from tabia --probe blunder --per-label 12 --force --out positions/leduc/blunders.yaml
+	$(TABIA) play chess --player greedy --player engine:100:$(STOCKFISH) --games 4 --seed 1 --out matches/chess
+	$(TABIA) extract matches/chess --from tabia --probe blunder --engine $(STOCKFISH) --per-label 12 --force --out positions/chess/blunders.yaml
 
 # Runs them all, and fails at the end if one missed its target. For some: make bench BENCHMARKS='startup scale'
 bench: install
