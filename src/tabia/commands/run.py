@@ -8,12 +8,12 @@ from tabia.errors import TabiaError
 from tabia.files.evals import Eval, as_eval, report_folder
 from tabia.gates.can_fail import refuse_unfailable
 from tabia.gates.rounds import Rounds
+from tabia.measures.judging import sample_and_judge
 from tabia.results.folder import claim, withdraw_verdict
 from tabia.results.paper import figure_formats
 from tabia.results.report.build import Context, write_report
 from tabia.results.report.rows import Report
 from tabia.results.result import Provenance
-from tabia.sampling.cells import draws
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.session import Session
 
@@ -63,7 +63,7 @@ def _report(eval: Eval, session: Session, folder: Path, figures: Sequence[str]) 
     with session:
         refuse_unfailable(eval)
         for wanted in rounds:
-            session.sample(draws(wanted))
+            sample_and_judge(session, eval, wanted)
         noted = notes(eval, rounds.tally)
     context = Context(
         kind=KIND,

@@ -18,7 +18,7 @@ from pydantic import (
 from tabia.data import Data, Strict
 from tabia.files.documents import VersionedFile, one_or_more
 from tabia.files.positions import Label
-from tabia.files.templates import LARGEST_NUMBER, Expression
+from tabia.files.templates import LARGEST_NUMBER, Expression, Template
 from tabia.models.protocol import ModelSpec
 
 MEAN = "mean"
@@ -44,8 +44,20 @@ BUILT_IN_MEASURES = {
 }
 USAGE_MEASURES = {"seconds": "s", "input_tokens": "", "output_tokens": "", "cost_usd": "USD", "calls": ""}
 """The graded ones among them, with their units."""
+POSITION_NAMES = (
+    "id",
+    "label",
+    "tags",
+    "state",
+    "messages",
+    "options",
+    "facts",
+    "hidden",
+    "source",
+    "position",
+)
 MEASURE_NAMES = (
-    *("id", "label", "tags", "state", "messages", "options", "facts", "hidden", "source", "position"),
+    *POSITION_NAMES,
     *(
         "prompt",
         "text",
@@ -70,6 +82,18 @@ def _compiles(source: str) -> str:
 ExpressionSource = Annotated[str, AfterValidator(_compiles)]
 
 
+def question_template(source: str) -> Template:
+    """What it prints of the reply or the prompt is quoted, so that neither can pass for the question."""
+    return Template(source, MEASURE_NAMES, unquoted=POSITION_NAMES)
+
+
+def _is_a_question(source: str) -> str:
+    if not source.strip():
+        raise ValueError("should be a question whose answer is yes or no, but is empty")
+    question_template(source)
+    return source
+
+
 def _not_a_switch(given: object) -> object:
     if isinstance(given, bool):
         raise ValueError(f"should be a number, but is {str(given).lower()}")
@@ -80,10 +104,18 @@ Number = Annotated[float, Field(gt=-LARGEST_NUMBER, lt=LARGEST_NUMBER), BeforeVa
 
 
 class MeasureEntry(Strict):
-    """A question about one sample, whose answer is yes or no (`is`) or a number (`value`)."""
+    """A question about one sample, whose answer is yes or no (`is`, `ask`) or a number (`value`)."""
 
     holds: ExpressionSource | None = Field(default=None, alias="is")
     value: ExpressionSource | None = None
+    ask: Annotated[str, AfterValidator(_is_a_question)] | None = None
+    """A question for a judge, as a template. The judge is shown the reply with it."""
+    judge: str | None = None
+    """One of the eval's `judges`, by name. Default: the only one."""
+    checked: str | None = Field(default=None, min_length=1)
+    """A CSV file of a person's answers to the same question, by which the judge's are corrected."""
+    show_position: StrictBool = True
+    """Whether the judge is also shown the position's `state` and `messages`."""
     when: ExpressionSource | None = None
     """The samples that it applies to. Default: all that name an action; for a `value`, a legal one."""
     range: tuple[Number, Number] | None = None
@@ -100,11 +132,17 @@ class MeasureEntry(Strict):
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
-        if (self.holds is None) == (self.value is None):
-            raise ValueError("a measure has either 'is', for yes or no, or 'value', for a number")
+        if [self.holds, self.value, self.ask].count(None) != 2:
+            raise ValueError(
+                "a measure has either 'is', for yes or no, or 'value', for a number, or 'ask', for a judge"
+            )
+        if self.ask is None and (self.judge or self.checked or not self.show_position):
+            raise ValueError("'judge', 'checked' and 'show_position' go with 'ask'")
         if self.value is None:
             if self.range or self.unit or self.otherwise not in (None, True, False):
-                raise ValueError("'range', 'unit' and a number as 'otherwise' go with 'value', not with 'is'")
+                raise ValueError(
+                    "'range', 'unit' and a number as 'otherwise' go with 'value', not with 'is' or 'ask'"
+                )
         elif self.quote or isinstance(self.otherwise, bool):
             raise ValueError("'quote', and true or false as 'otherwise', go with 'is', not with 'value'")
         if self.range and not self.range[0] < self.range[1]:
@@ -115,16 +153,18 @@ class MeasureEntry(Strict):
 
     @property
     def source(self) -> str:
-        return self.holds or self.value or ""
+        return self.holds or self.value or self.ask or ""
+
+    @property
+    def expressions(self) -> list[Expression]:
+        return [Expression(source, MEASURE_NAMES) for source in (self.when, self.holds, self.value) if source]
 
     @property
     def higher_is_better(self) -> bool:
         return self.better == "higher" if self.better else self.otherwise == (self.range or (0, 1))[0]
 
     def reads(self, name: str) -> bool:
-        return any(
-            Expression(source, MEASURE_NAMES).reads(name) for source in (self.source, self.when) if source
-        )
+        return any(expression.reads(name) for expression in self.expressions)
 
 
 class ArmEntry(Strict):
@@ -286,6 +326,8 @@ class EvalFile(VersionedFile):
     positions: Annotated[list[str], Field(min_length=1), one_or_more(str)]
     arms: list[_Arm] = Field(min_length=1)
     models: list[ModelEntry] = Field(min_length=1)
+    judges: list[ModelEntry] = Field(default_factory=list)
+    """The models that answer `ask` measures. The eval's `sampling` does not apply to them."""
     samples: _Samples = Samples()
     sampling: Data = Field(default_factory=dict)
     """Passed through to every model."""

@@ -14,7 +14,6 @@ from tabia.files.documents import Document, read_document, shown_path
 from tabia.files.eval_file import (
     BUILT_IN_MEASURES,
     MEAN,
-    MEASURE_NAMES,
     RECORDED_MEASURES,
     USAGE_MEASURES,
     WATCHED,
@@ -26,8 +25,8 @@ from tabia.files.eval_file import (
     Sides,
 )
 from tabia.files.git import reader_at
+from tabia.files.judges import judges_of
 from tabia.files.positions import Position, Suite, load_suite
-from tabia.files.templates import Expression
 from tabia.models.backends import backend_of
 from tabia.models.protocol import ModelSpec
 from tabia.stats.bounds import rounds
@@ -59,6 +58,8 @@ class Eval:
     """Whether it has `compare: all`."""
     baseline_samples: int = 0
     """The least that a cell of a change gate's baseline has, from the first round on."""
+    judges: Mapping[str, ModelSpec] = field(default_factory=dict)
+    """The judge of each `ask` measure, by the measure's name."""
 
     def place_of(self, *place: str | int) -> str:
         """For a message: the file and line of one of its keys."""
@@ -211,10 +212,10 @@ def _check_measure(name: str, measure: MeasureEntry, positions: Sequence[Positio
         raise ValueError(f"{name!r} cannot name a measure; use lower-case letters, digits, '_' and '-'")
     if name in BUILT_IN_MEASURES and name not in ("accuracy", *RECORDED_MEASURES, *USAGE_MEASURES):
         raise ValueError(f"{name!r} is built in; give this measure another name")
-    for source in filter(None, [measure.when, measure.source]):
+    for expression in measure.expressions:
         for part in ("state", "facts", "hidden"):
             present = {key for position in positions for key in getattr(position, part) or {}}
-            if lacking := sorted(Expression(source, MEASURE_NAMES).required_fields(part) - present):
+            if lacking := sorted(expression.required_fields(part) - present):
                 raise ValueError(
                     f"no position has {part}.{lacking[0]}; {suggest(lacking[0], sorted(present))}"
                 )
@@ -249,6 +250,11 @@ def _check_gate(gate: Gate, eval: Eval) -> None:
         raise ValueError(f"a gate on the watched action needs a 'label': {' or '.join(labels)}")
     if not eval.positions_of(gate):
         raise ValueError(f"no {gate.label} position has the tag {gate.tag!r}")
+    if gate.each and gate.measure in eval.judges and eval.measures[gate.measure].checked:
+        raise ValueError(
+            f"checked answers correct a rate over many positions, not each by itself; remove 'each', or gate a "
+            f"copy of {gate.measure} without 'checked', which takes the judge's word"
+        )
     _check_bounds(gate, eval)
 
 
@@ -328,6 +334,9 @@ def load_eval(
         document=document,
         ranks=file.compare == "all",
         baseline_samples=0 if samples else file.samples.baseline or 0,
+        judges={
+            name: settled_model(judge, {}, path.parent) for name, judge in judges_of(document, file).items()
+        },
     )
     with document.at("headline"):
         _known("measure", eval.headline, eval.measure_names)

@@ -19,6 +19,8 @@ LARGEST_NUMBER = 1e100
 """The squares of scores are summed."""
 TOO_LONG = "the prompt is longer than the limit of 1 MB"
 
+_MARKER_OR_BREAK = re.compile(r"[<\x7f-\x9f\u2028\u2029\ud800-\udfff]|\[(?=/?[A-Z_]+\])")
+
 
 class TemplateError(ValueError):
     """A template or an expression is wrong, or does not fit the values it was given."""
@@ -69,10 +71,16 @@ def _fromjson(text: Any, *default: Any) -> Any:
         ) from None
 
 
+def quoted(value: Any) -> str:
+    """As one line of JSON, in which no chat template finds one of its markers, such as `<|im_end|>` or `[INST]`."""
+    return _MARKER_OR_BREAK.sub(lambda found: f"\\u{ord(found[0]):04x}", _tojson(_a_value(value)))
+
+
 _SANDBOX = _Sandbox(undefined=StrictUndefined, keep_trailing_newline=True, finalize=_printable_value)
 _SANDBOX.filters |= {
     "tojson": _tojson,
     "fromjson": _fromjson,
+    "_quoted": quoted,
     "search": lambda text, pattern: compiled(pattern).is_in(_a_value(text)),
     "findall": lambda text, pattern: compiled(pattern).findall(_a_value(text)),
 }
@@ -108,10 +116,23 @@ def _checked_tree(source: str, names: Collection[str]) -> nodes.Template:
     return tree
 
 
+def _quote_outputs(tree: nodes.Template, unquoted: Collection[str]) -> None:
+    for output in list(tree.find_all(nodes.Output)):
+        for index, printed in enumerate(output.nodes):
+            if any(read.name not in unquoted for read in nodes.Output([printed]).find_all(nodes.Name)):
+                output.nodes[index] = nodes.Filter(
+                    printed, "_quoted", [], [], None, None, lineno=printed.lineno
+                )
+
+
 class Template:
-    def __init__(self, source: str, names: Collection[str]) -> None:
+    def __init__(self, source: str, names: Collection[str], unquoted: Collection[str] | None = None) -> None:
+        """With `unquoted`, what it prints is `quoted` unless that reads only those names."""
         with _explained():
-            self._template = _SANDBOX.from_string(_SANDBOX.with_checkpoints(_checked_tree(source, names)))
+            tree = _checked_tree(source, names)
+            if unquoted is not None:
+                _quote_outputs(tree, unquoted)
+            self._template = _SANDBOX.from_string(_SANDBOX.with_checkpoints(tree))
 
     def __call__(self, values: Mapping[str, Any]) -> str:
         pieces, length = [], 0

@@ -29,6 +29,17 @@ class Gap(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Check:
+    """What a person has said of a sample that a judge answered for."""
+
+    turn: int
+    """Random. `tabia label` shows the samples in this order."""
+    answer: bool | None = None
+    in_turn: bool = False
+    """Whether `tabia label` chose the sample. If not, whoever wrote the table did."""
+
+
+@dataclass(frozen=True, slots=True)
 class Score:
     """One measure of one sample: a number, or why there is none. Yes and no are 1 and 0."""
 
@@ -36,6 +47,10 @@ class Score:
     gap: Gap = Gap.NONE
     note: str = ""
     """What went wrong or, beside a number, what makes it doubtful."""
+    reason: str = ""
+    """A judge's."""
+    check: Check | None = None
+    """For a judge's yes or no."""
 
 
 NOT_APPLICABLE, NO_ANSWER = Score(None, Gap.NOT_APPLICABLE), Score(None, Gap.NO_ANSWER)
@@ -81,6 +96,17 @@ class Scale:
 
 
 @dataclass(frozen=True)
+class Judge:
+    """Of an `ask` measure."""
+
+    name: str
+    table: str | None = None
+    """Its `checked`."""
+    answers: int = 0
+    """In that table, whichever samples they are about."""
+
+
+@dataclass(frozen=True)
 class Measure:
     name: str
     description: str
@@ -93,6 +119,7 @@ class Measure:
     routine: bool = False
     """Whether it is one of those that every eval gets, and that a report shows only where they matter."""
     higher_is_better: bool = False
+    judge: Judge | None = None
     action: str = "the watched action"
     """What sentences call the action that `watched` counts."""
 

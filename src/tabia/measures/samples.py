@@ -1,6 +1,7 @@
 """The samples that every report is made from, and `samples.csv`."""
 
 import csv
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from tabia.measures.measure import Measure, Score
+from tabia.measures.measure import Check, Measure, Score
 from tabia.spool import Spool
 from tabia.stats.sums import Array
 from tabia.text import excerpt, printable
@@ -38,15 +39,19 @@ COLUMNS = (
 """All but `sample` hold text, which is empty where there is nothing to say."""
 
 MATCH = "source_match"
-"""The last column, after the measures: the match that the position comes from."""
+"""The column after the measures: the match that the position comes from."""
+
+REASON = "_reason"
+"""After that, an `ask` measure has a column with this added to its name."""
 
 OUTCOMES = ("legal", "illegal", "unreadable", "truncated", "failed")
 
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 """A spreadsheet runs a cell that starts so, unless an apostrophe comes first."""
 
-_SPOOLED = ("action", "arguments", "error", "trace", "text", "key", "exchange")
-"""`exchange` is for the page alone: a reply's tool calls and lookups, as a JSON list of messages."""
+_SPOOLED = ("action", "arguments", "error", "trace", "text", "key", "exchange", "reasons")
+"""`exchange` is for the page alone: a reply's tool calls and lookups, as a JSON list of messages.
+`reasons` are the judges', as a JSON object by measure."""
 _HELD = tuple(column for column in (*COLUMNS, MATCH) if column not in _SPOOLED)
 
 
@@ -57,6 +62,7 @@ class Sample(NamedTuple):
     numbers: bytes
     """One item of `_numbers`."""
     notes: tuple[str, ...]
+    checks: tuple[Check | None, ...]
 
 
 @cache
@@ -83,6 +89,7 @@ def pack(row: Mapping[str, Any], scores: Sequence[Score], spool: Spool) -> Sampl
         held=tuple(intern(value) if isinstance(value, str) else value for value in held),
         numbers=np.array(numbers, _numbers(len(scores))).tobytes(),
         notes=tuple(map(intern, notes)) if any(notes) else (),
+        checks=tuple(score.check for score in scores) if any(score.check for score in scores) else (),
     )
 
 
@@ -106,6 +113,13 @@ class Samples:
             for column, name in enumerate(measures)
         }
         """By measure and row."""
+        self.checks = {
+            name: {index: one for index, row in enumerate(rows) if row.checks and (one := row.checks[column])}
+            for column, (name, measure) in enumerate(measures.items())
+            if measure.judge
+        }
+        """By `ask` measure, for each row that its judge answered for."""
+        self.columns = [*COLUMNS, *measures, MATCH, *(name + REASON for name in self.checks)]
         self._spool, self._places = spool, numbers["place"]
 
     def __len__(self) -> int:
@@ -124,23 +138,26 @@ class Samples:
             answers = (
                 None if isnan(value) else kind(value) for kind, value in zip(kinds, values, strict=True)
             )
-            yield [*(row[column] for column in COLUMNS), *answers, row[MATCH]]
+            given = json.loads(row["reasons"] or "{}")
+            reasons = (given.get(name, "") for name in self.checks)
+            yield [*(row[column] for column in COLUMNS), *answers, row[MATCH], *reasons]
 
     def frame(self) -> pd.DataFrame:
         kinds = {name: "Float64" if one.scale.graded else "boolean" for name, one in self.measures.items()}
-        table = pd.DataFrame(list(self.rows()), columns=[*COLUMNS, *self.measures, MATCH], dtype=object)
+        table = pd.DataFrame(list(self.rows()), columns=self.columns, dtype=object)
         return table.astype({"sample": "int64", **kinds})
 
     def write_csv(self, path: Path) -> None:
-        def cell(value: object) -> str:
-            if isinstance(value, str):
-                return f"'{printable(value)}" if FORMULA.match(value) else printable(value)
-            return "" if value is None else str(value).lower()
-
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
-            writer.writerow([*COLUMNS, *self.measures, MATCH])
-            writer.writerows(map(cell, row) for row in self.rows())
+            writer.writerow(self.columns)
+            writer.writerows(map(csv_cell, row) for row in self.rows())
+
+
+def csv_cell(value: object) -> str:
+    if isinstance(value, str):
+        return f"'{printable(value)}" if FORMULA.match(value) else printable(value)
+    return "" if value is None else str(value).lower()
 
 
 def failure_kind(error: str) -> str:

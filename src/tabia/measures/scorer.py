@@ -9,7 +9,8 @@ from tabia.actions import arguments_of
 from tabia.errors import TabiaError
 from tabia.files.evals import Eval
 from tabia.measures.measure import measures_of
-from tabia.measures.samples import COLUMNS, MATCH, Sample, Samples, pack
+from tabia.measures.question import Question
+from tabia.measures.samples import COLUMNS, MATCH, REASON, Sample, Samples, pack
 from tabia.measures.scoring import Answer, scoring_of
 from tabia.models.protocol import Request
 from tabia.replies.lookups import Unanswered
@@ -27,13 +28,15 @@ class Scorer:
     """Reads each sample once, however many rounds ask for it."""
 
     def __init__(self, eval: Eval, ledger: Ledger) -> None:
+        asked = {name: Question(eval, name, ledger) for name in eval.judges}
         self.measures = measures_of(eval)
-        if taken := sorted(self.measures.keys() & {*COLUMNS, MATCH}):
+        self.measures |= {name: replace(self.measures[name], judge=one.judge) for name, one in asked.items()}
+        if taken := sorted(self.measures.keys() & {*COLUMNS, MATCH, *(name + REASON for name in asked)}):
             raise TabiaError(
                 f"eval {eval.name}: {taken[0]!r} is a column of samples.csv; give the measure another name"
             )
         self._ledger, self._spool = ledger, Spool()
-        self._scorings = [scoring_of(name, eval.measures) for name in self.measures]
+        self._scorings = [asked.get(name) or scoring_of(name, eval.measures) for name in self.measures]
         self._samples: dict[Cell, list[Sample]] = {}
         self._prompts: dict[str, tuple[Cell, int]] = {}
 
@@ -54,10 +57,9 @@ class Scorer:
 
     def _sample(self, cell: Cell, draw: Draw) -> Sample:
         arm, position = cell.arm, cell.position
-        taken, prompt = steps(draw, self._ledger), draw.request.identity[:16]
-        records = [self._ledger.get(step.key) for step in taken]
-        readings = [_read(cell, step, record) for step, record in zip(taken, records, strict=True)]
-        record, reading = records[-1], readings[-1]
+        answer, prompt = answer_to(cell, draw, self._ledger), draw.request.identity[:16]
+        taken, reading = answer.steps, answer.reading
+        record = answer.record or self._ledger.get(taken[-1].key)
         self._prompts.setdefault(prompt, (cell, draw.index))
         row: dict[str, object] = {
             "model": cell.model.name,
@@ -74,16 +76,27 @@ class Scorer:
             row |= {"served_by": record.served_by or "", "time": record.time.isoformat(timespec="seconds")}
         if reading.outcome == "failed":
             # Without a reply, nothing but their files shows that two arms would have read it alike.
-            record, row["reader"] = None, arm.reader
-        else:
-            record = together(list(filter(None, records)))
-        first = next(iter(arm.shown(position, draw.index)), None)
-        answer = Answer(position, first, draw.request, record, readings, arm.file.reply.no_call)
+            row["reader"] = arm.reader
         row |= _columns(reading) | {
-            "text": _transcript(taken, readings),
+            "text": _transcript(taken, answer.readings),
             "exchange": _exchange(taken, reading),
         }
-        return pack(row, [scoring(answer) for scoring in self._scorings], self._spool)
+        scores = [scoring(answer) for scoring in self._scorings]
+        if reasons := {
+            name: one.reason for name, one in zip(self.measures, scores, strict=True) if one.reason
+        }:
+            row["reasons"] = json.dumps(reasons)
+        return pack(row, scores, self._spool)
+
+
+def answer_to(cell: Cell, draw: Draw, ledger: Ledger) -> Answer:
+    """The sample that starts with this draw, as the ledger has it."""
+    taken = steps(draw, ledger)
+    records = [ledger.get(step.key) for step in taken]
+    readings = [_read(cell, step, record) for step, record in zip(taken, records, strict=True)]
+    record = None if readings[-1].outcome == "failed" else together(list(filter(None, records)))
+    first = next(iter(cell.arm.shown(cell.position, draw.index)), None)
+    return Answer(cell.position, first, taken, record, readings, cell.arm.file.reply.no_call)
 
 
 def _read(cell: Cell, step: Draw, record: Record | None) -> Reading:

@@ -1,5 +1,6 @@
 """The score that each measure gives one reply."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,8 +12,8 @@ from tabia.files.positions import Position
 from tabia.files.templates import Expression, TemplateError, as_number, as_truth
 from tabia.measures.matching import are_answers, are_same, are_same_types
 from tabia.measures.measure import NO_ANSWER, NOT_APPLICABLE, Gap, Score
-from tabia.models.protocol import Request
 from tabia.replies.reading import Reading
+from tabia.sampling.draw import Draw
 from tabia.sampling.ledger import Record
 from tabia.text import excerpt
 
@@ -24,7 +25,7 @@ class Answer:
     position: Position
     first: Option | None
     """The option that this sample was shown first."""
-    request: Request
+    steps: Sequence[Draw]
     record: Record | None
     """Of all its steps together."""
     readings: Sequence[Reading]
@@ -48,7 +49,7 @@ class Answer:
             "hidden": position.hidden,
             "source": position.source,
         }
-        return about | {"position": about, "prompt": self.request.text}
+        return about | {"position": about, "prompt": self.steps[0].request.text}
 
     @cached_property
     def names(self) -> Data:
@@ -142,28 +143,31 @@ _BUILT_IN: Mapping[str, Scoring] = {
 }
 
 
-class _Own:
+class Own(ABC):
     """A measure that an eval defines."""
 
     def __init__(self, entry: MeasureEntry) -> None:
         self._entry = entry
         self._when = Expression(entry.when or "true", MEASURE_NAMES)
-        self._expression = Expression(entry.source, MEASURE_NAMES)
 
     def __call__(self, answer: Answer) -> Score:
+        try:
+            return self._unasked(answer) or self._score(answer)
+        except TemplateError as error:
+            return Score(None, Gap.FAULT, str(error))
+
+    @abstractmethod
+    def _score(self, answer: Answer) -> Score: ...
+
+    def _unasked(self, answer: Answer) -> Score | None:
+        """The score of a sample that the question is not put to."""
         entry, outcome = self._entry, answer.reading.outcome
         judges_illegal = entry.value is None and entry.otherwise is None
         if outcome != "legal" and not (outcome == "illegal" and judges_illegal):
             if not self._may_apply(answer):
                 return NOT_APPLICABLE
             return NO_ANSWER if outcome == "failed" or entry.otherwise is None else Score(entry.otherwise)
-        try:
-            if not self._when.holds(answer.names):
-                return NOT_APPLICABLE
-            given = self._expression(answer.names)
-            return _yes_or_no(given) if entry.value is None else self._graded(given)
-        except TemplateError as error:
-            return Score(None, Gap.FAULT, str(error))
+        return None if self._when.holds(answer.names) else NOT_APPLICABLE
 
     def _may_apply(self, answer: Answer) -> bool:
         """Only what `when` asks of the position can rule out a sample that has no action to ask about."""
@@ -172,7 +176,18 @@ class _Own:
         except TemplateError:
             return True
 
-    def _graded(self, given: object) -> Score:
+
+class _Computed(Own):
+    """One with `is` or `value`."""
+
+    def __init__(self, entry: MeasureEntry) -> None:
+        super().__init__(entry)
+        self._expression = Expression(entry.source, MEASURE_NAMES)
+
+    def _score(self, answer: Answer) -> Score:
+        given = self._expression(answer.names)
+        if self._entry.value is None:
+            return _yes_or_no(given)
         number = as_number(given)
         low, high = self._entry.range or (number, number)
         return Score(min(max(number, low), high))
@@ -189,4 +204,4 @@ def _yes_or_no(given: object) -> Score:
 
 
 def scoring_of(name: str, own: Mapping[str, MeasureEntry]) -> Scoring:
-    return _Own(own[name]) if name in own else _BUILT_IN[name]
+    return _Computed(own[name]) if name in own else _BUILT_IN[name]

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from tabia.files.eval_file import MEAN, Sides
+from tabia.measures.checks import UsableChecks, usable_checks
 from tabia.measures.measure import Gap
 from tabia.measures.samples import MATCH, OUTCOMES, Samples
-from tabia.stats.sums import Array, Interval, Sums
+from tabia.stats.sums import Array, Checks, Interval, Sums
 
 MAX_FAILED = 0.05
 """A model with a larger share of failed samples is left out of the mean and the comparisons."""
@@ -59,6 +60,8 @@ class Tally:
         outcome = self._codes("outcome", OUTCOMES)
         self._outcomes = {name: self._count(outcome == code) for code, name in enumerate(OUTCOMES)}
         self._measured: dict[str, _Measured] = {}
+        self.checks: dict[str, UsableChecks] = {name: usable_checks(samples, name) for name in samples.checks}
+        self._checks = {name: [*map(self._count, usable.masks)] for name, usable in self.checks.items()}
         self._slices: dict[tuple[str | None, str | None], list[int]] = {}
         for index, position in enumerate(self.positions):
             for label in (None, self.label_of[position]):
@@ -120,6 +123,9 @@ class Tally:
         matches = (
             None if self._matches is None else self._matches[self._slices.get((side.label, side.tag), [])]
         )
+        if measure in self._checks:
+            checks = Checks(*(self._pick(cells, side) for cells in self._checks[measure]))
+            return Sums(total, n, matches=matches, checks=checks)
         if not scale.graded:
             return Sums(total, n, matches=matches)
         # Only these models' scores count, or a slow model would blur the figures of a quick one beside it.

@@ -23,7 +23,12 @@ class _Embedded:
     @property
     def limits(self) -> Limits:
         asked = self.spec.samples_per_request
-        return Limits(EMBEDDED_SAMPLES if asked == 1 else asked, EMBEDDED_IN_FLIGHT, needs_hardware=True)
+        return Limits(
+            EMBEDDED_SAMPLES if asked == 1 else asked,
+            EMBEDDED_IN_FLIGHT,
+            needs_hardware=True,
+            forces_schemas=True,
+        )
 
     @property
     def identity(self) -> tuple[object, ...]:

@@ -224,6 +224,8 @@ class Limits:
     """Whether it computes where it is opened, so that on a cluster each copy wants a GPU or a node."""
     takes_several: bool = False
     """Whether `samples_per_request` is known to work, and to save on prompts."""
+    forces_schemas: bool = False
+    """Whether it is sure to keep to any `response_format`. Some providers refuse one."""
 
 
 class Backend(Protocol):

@@ -103,6 +103,11 @@ class Session:
             self.run(self.scheduler.sample(step))
             step = [following for draw in step if (following := next_step(draw, self.ledger))]
 
+    def check(self, draws: Iterable[Draw]) -> None:
+        """Raises whatever refusal `sample` would, and sends nothing."""
+        if not self._offline:
+            self.scheduler.check(draws)
+
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         """For work that awaits `scheduler.sample` many times at once. Ctrl-C, SIGTERM or SIGHUP cancels it."""
         result: T = self._signals.run(self._run, work)

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from tabia.stats.correction import Standing, standing_of
 from tabia.stats.intervals import (
     LEVEL,
     Combination,
@@ -86,6 +87,10 @@ class Claim:
     @property
     def matches(self) -> int | None:
         return self._whole.match_count if self._whole else None
+
+    @property
+    def judge(self) -> Standing | None:
+        return standing_of([self._whole.correction]) if self._whole else None
 
     @property
     def value(self) -> float | None:

@@ -10,6 +10,7 @@ from math import sqrt
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
+from tabia.stats.correction import ERRORS, Correction, Standing, correct, standing_of
 from tabia.stats.gaffke import by_match, gaffke
 from tabia.stats.sums import Array, Interval, Sums
 
@@ -33,6 +34,8 @@ class Estimate:
     positions: int = 0
     matches: int | None = None
     """That the positions come from, where they say."""
+    judge: Standing | None = None
+    """For a measure that a judge answers: whether a person's checks have corrected the value."""
 
 
 Comparison = tuple[Sums, Sums, Array | None]
@@ -54,6 +57,8 @@ class Combination:
     """Of one score."""
     limits: Interval
     """Of the sum."""
+    correction: Correction | None = None
+    """For a measure that a judge answers. `by_position` has it already."""
 
     @property
     def match_count(self) -> int | None:
@@ -66,7 +71,13 @@ def mean(sums: Sums, level: float = LEVEL) -> Estimate:
     if whole is None:
         return Estimate()
     intervals = general_interval(whole, level), suite_interval([whole], level)
-    return Estimate(value_of([whole]), *intervals, len(whole.by_position), whole.match_count)
+    return Estimate(
+        value_of([whole]),
+        *intervals,
+        len(whole.by_position),
+        whole.match_count,
+        standing_of([whole.correction]),
+    )
 
 
 def change(baseline: Sums, arm: Sums, shared: Array | None = None, level: float = LEVEL) -> Estimate:
@@ -132,24 +143,51 @@ def combine(terms: Sequence[tuple[float, Sums]], origins: Array | None = None) -
     if origins is not None:
         # The same samples are one cell, with the sum of the weights. In a change that sum is 0.
         weights = np.array([(weights * (origins == term)).sum(axis=0) for term in range(len(terms))])
+    correction = correct([part.checks for part in parts], weights / np.maximum(models * n, 1), columns)
+    if correction:
+        total = total + correction.known
     by_position = (weights * Sums(total, n).means).sum(axis=(0, 1))[columns] / models[columns]
+    if correction:
+        by_position += correction.inferred
     # Every position weighs the same, so a cell weighs more where another model's has dropped out.
     cells = np.array([total, n, slack, weights / np.maximum(models, 1)]).reshape(4, -1, len(models))
     matches = None if parts[0].matches is None else parts[0].matches[columns]
     limits = sum(min(f * low, f * high) for f in factors), sum(max(f * low, f * high) for f in factors)
-    return Combination(by_position, cells.swapaxes(1, 2)[:, columns], columns, matches, (low, high), limits)
+    return Combination(
+        by_position, cells.swapaxes(1, 2)[:, columns], columns, matches, (low, high), limits, correction
+    )
 
 
 def value_of(parts: Sequence[Combination]) -> float:
-    value = float(sum(part.by_position.mean() for part in parts))
+    # A correction can overshoot.
+    value = float(sum(np.clip(part.by_position.mean(), *part.limits) for part in parts))
     # Opposite differences that sum to nothing must not print as a change of 1e-17.
     return 0.0 if abs(value) < ROUNDING * max(map(abs, parts[0].range)) else value
 
 
 def suite_interval(parts: Sequence[Combination], level: float) -> Interval:
+    if any(part.correction and part.correction.strata.size for part in parts):
+        return _corrected_interval(parts, level)
     live = [part.cells[:, part.cells[3] != 0] / [[1], [1], [1], [len(part.columns)]] for part in parts]
     low, high = price_bonett(value_of(parts), _pool_single_samples(np.hstack(live)), parts[0].range, level)
     return _clip((float(low), float(high)), parts)
+
+
+def _corrected_interval(parts: Sequence[Combination], level: float) -> Interval:
+    """On each side of the value, the margins of the samples and of the checks add as squares."""
+    plain = [
+        replace(part, by_position=part.by_position - part.correction.inferred, correction=None)
+        if part.correction
+        else part
+        for part in parts
+    ]
+    strata = np.hstack([part.correction.strata for part in parts if part.correction])
+    error = float(strata[3] @ (strata[0] / strata[1]))
+    below, above = np.hypot(
+        np.subtract(suite_interval(plain, level), value_of(plain)),
+        np.subtract(price_bonett(error, strata, ERRORS, level), error),
+    )
+    return _clip((value_of(parts) - below, value_of(parts) + above), parts)
 
 
 def price_bonett(value: Array | float, cells: Array, limits: Interval, level: float) -> tuple[Array, Array]:
@@ -172,11 +210,15 @@ def general_interval(whole: Combination, level: float) -> Interval | None:
         return None
     if not whole.cells[3].any():
         return 0.0, 0.0  # both sides have the same samples
-    found = [gaffke(whole.by_position, whole.limits, level)]
+    # A position's corrected value may lie outside the range, since each check stands for many samples.
+    limits = _around([whole.limits, (whole.by_position.min(), whole.by_position.max())])
+    found = [gaffke(whole.by_position, limits, level)]
+    if whole.correction and whole.correction.strata.size:
+        found.append(suite_interval([whole], level))  # it allows for errors that no check has met
     if (match := _shared_matches([whole])) is not None:
         sizes = np.bincount(match)
-        found.append(by_match(np.bincount(match, whole.by_position) / sizes, sizes, whole.limits, level))
-    return _around(found)
+        found.append(by_match(np.bincount(match, whole.by_position) / sizes, sizes, limits, level))
+    return _clip(_around(found), [whole])
 
 
 def _shared_matches(parts: Sequence[Combination]) -> Array | None:
@@ -197,7 +239,11 @@ def _difference(found: Sequence[Combination | None], level: float) -> Estimate:
         value_of(parts),
         suite_interval(parts, level),
     )
-    about = sum(map(len, groups)), parts[0].match_count if len(parts) == 1 else None
+    about = (
+        sum(map(len, groups)),
+        parts[0].match_count if len(parts) == 1 else None,
+        standing_of([part.correction for part in parts]),
+    )
     if min(map(len, groups)) < 2:
         return Estimate(value, None, suite_ci, *about)
     least = ROUNDING * max(map(abs, parts[0].range))

@@ -13,6 +13,16 @@ YES_OR_NO: Interval = (0.0, 1.0)
 
 
 @dataclass(frozen=True)
+class Checks:
+    """By cell: the scores that a judge gave, those of them that a person checked, and those that were wrong."""
+
+    judged: Array
+    checked: Array
+    false_yes: Array
+    false_no: Array
+
+
+@dataclass(frozen=True)
 class Sums:
     """Each cell's `n` scores have this `total`. The arrays are shaped (models, positions).
 
@@ -26,6 +36,8 @@ class Sums:
     range: Interval = YES_OR_NO
     matches: Array | None = None
     """For each position, a number that is equal for those of one match. None if no position names its match."""
+    checks: Checks | None = None
+    """For a measure that a judge answers. `total` is the judge's own."""
 
     @property
     def means(self) -> Array:
@@ -51,7 +63,8 @@ class Sums:
     def times(self, factor: Array | float) -> "Sums":
         """With each score counted that often. A mask drops the cells at which it is false."""
         squares = None if self.squares is None else self.squares * factor
-        return replace(self, total=self.total * factor, n=self.n * factor, squares=squares)
+        checks = self.checks and replace(self.checks, judged=self.checks.judged * factor)
+        return replace(self, total=self.total * factor, n=self.n * factor, squares=squares, checks=checks)
 
     def plus(self, count: Array, score: float) -> "Sums":
         """With that many more of one score in each cell."""

@@ -18,6 +18,7 @@ from tabia.files.arms import Arm, started
 from tabia.files.documents import dump_yaml
 from tabia.files.eval_file import MEAN, WATCHED, Comparison
 from tabia.files.evals import MAX_SAMPLES, Eval, as_eval
+from tabia.measures.judging import sample_and_judge
 from tabia.measures.scorer import Scorer
 from tabia.measures.tally import Side, Tally
 from tabia.results.blocks import Block, Bullets, Heading
@@ -87,7 +88,7 @@ def ablate_eval(
     ledger = ledger_of(planned.eval, out)
     wanted, scorer, folder = planned.wanted, Scorer(planned.eval, ledger), folder_of(eval, out, Ablation.kind)
     with Session.of(planned.eval, ledger, ray=ray, progress=progress) as session:
-        session.sample(draws(wanted))
+        sample_and_judge(session, planned.eval, wanted, measure)
         tally = Tally(scorer.score(dict.fromkeys(wanted, eval.rounds[-1])))
         noted = notes(planned.eval, tally)
     ablation = _ablation(planned, tally, measure, session, noted)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from tabia.commands.analyze.rows import column_name
 from tabia.commands.analyze.table import read_samples
 from tabia.data import digest
 from tabia.errors import TabiaError, suggest
 from tabia.files.eval_file import Comparison
+from tabia.measures.csv_rows import column_name
 from tabia.measures.tally import Tally
 from tabia.results.folder import claim
 from tabia.results.paper import figure_formats

@@ -1,6 +1,5 @@
 """A user's table, read into scored samples."""
 
-import csv
 import json
 import re
 import unicodedata
@@ -9,13 +8,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tabia.actions import arguments_of
-from tabia.commands.analyze.rows import REQUIRED, TableRow, read_rows
 from tabia.errors import TabiaError, guess, suggest
 from tabia.files.eval_file import BUILT_IN_MEASURES, MEAN, OUTCOME_MEASURES, USAGE_MEASURES, WATCHED
+from tabia.measures.csv_rows import TableRow, read_rows
 from tabia.measures.measure import NO_ANSWER, NOT_APPLICABLE, Measure, Scale, Score, built_in, watched_measure
 from tabia.measures.samples import COLUMNS, MATCH, OUTCOMES, Samples, pack
 from tabia.spool import Spool
 from tabia.text import counted, excerpt, listed
+
+REQUIRED = ("model", "arm", "position", "label", "action")
 
 _NUMBER = re.compile(r"[-+]?([0-9]{1,30}\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]{1,2})?")
 _BOOLEANS = dict.fromkeys(["true", "yes", "1", "1.0"], True) | dict.fromkeys(
@@ -129,13 +130,7 @@ def _watch_warnings(path: Path, watch: Sequence[str], actions: set[str]) -> Iter
 
 def read_samples(path: Path, watch: Sequence[str]) -> tuple[Samples, list[str]]:
     """The samples, and warnings about them. Without `watch` it needs a column that holds a measure."""
-    try:
-        rows = list(read_rows(path))
-    except (OSError, UnicodeError, csv.Error) as error:
-        problem = (
-            error.strerror if isinstance(error, OSError) else f"not CSV in UTF-8 ({error}); save it as that"
-        )
-        raise TabiaError(f"{path}: {problem}") from None
+    rows = read_rows(path, REQUIRED)
     if not rows:
         raise TabiaError(f"{path}: there is no sample below the header")
     columns = [_measure(path, name, rows) for name in rows[0].cells if name and name not in (*COLUMNS, MATCH)]
