@@ -46,6 +46,7 @@ def together(records: Sequence[Record]) -> Record:
     return replace(
         records[-1],
         cost_usd=sum(record.cost_usd for record in records),
+        saved_usd=sum(record.saved_usd for record in records),
         cost_is_bound=any(record.cost_is_bound for record in records),
         input_tokens=total(record.input_tokens for record in records),
         output_tokens=total(record.output_tokens for record in records),
