@@ -74,28 +74,35 @@ def extract(
 
     With no flag that labels, a decision has its line's own label, or is `unlabelled` for you to grade.
     """
+    from rich.console import Console
+    from rich.text import Text
+
     from tabia import extract_positions
     from tabia.text import printable
 
-    result = extract_positions(
-        logs,
-        log_format,
-        out=out,
-        probe=probe,
-        target=target,
-        control=control,
-        watch=watch or (),
-        per_label=per_label,
-        seed=seed,
-        messages=not no_messages,
-        append=append,
-        force=force,
-        tools=tools,
-        labeller=labeller,
-        messages_key=messages_key,
-        engine=engine,
-        nodes=nodes,
-    )
+    with Console(stderr=True).status("Reading") as status:
+        result = extract_positions(
+            logs,
+            log_format,
+            out=out,
+            probe=probe,
+            target=target,
+            control=control,
+            watch=watch or (),
+            per_label=per_label,
+            seed=seed,
+            messages=not no_messages,
+            append=append,
+            force=force,
+            tools=tools,
+            labeller=labeller,
+            messages_key=messages_key,
+            engine=engine,
+            nodes=nodes,
+            progress=(lambda line: status.update(Text(printable(line))))
+            if engine or probe or labeller
+            else None,
+        )
     two_labels = bool(probe or target or control or (engine and not labeller))
     print(printable(_summary(result, out, append, two_labels)))
     for warning in result.warnings:

@@ -1,13 +1,13 @@
 """Positions from logged decisions: labelled, without twins, each with its source."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tabia.actions import Action
 from tabia.commands.extract import suite_file
-from tabia.commands.extract.gather import Gathered, gather, offered
+from tabia.commands.extract.gather import Gathered, announced, gather, offered
 from tabia.commands.extract.labels import UNLABELLED, Labeller
 from tabia.commands.extract.pool import Found
 from tabia.commands.extract.suite_file import FINGERPRINT, Existing
@@ -70,6 +70,7 @@ def extract_positions(
     messages_key: str | None = None,
     engine: str | None = None,
     nodes: int | None = None,
+    progress: Callable[[str], None] | None = None,
 ) -> Extraction:
     """Writes a suite of the positions in `logs` to `out`. The arguments are those of `tabia extract`."""
     out = Path(out)
@@ -82,6 +83,8 @@ def extract_positions(
     )
 
     decisions = offered(read_logs(logs, format, messages_key=messages_key), tools)
+    if progress:
+        decisions = announced(decisions, progress)
     gathered = gather(decisions, labelling, watched, per_label, seed)
     if not gathered.chosen and not existing:
         raise TabiaError(f"{out}: not written: {why_none(gathered)}")

@@ -60,6 +60,13 @@ def offered(decisions: Iterable[Decision], tools: str | Path | None) -> Iterator
         )
 
 
+def announced(decisions: Iterable[Decision], progress: Callable[[str], None]) -> Iterator[Decision]:
+    """An engine or a labeller may take seconds over each."""
+    for number, decision in enumerate(decisions, 1):
+        progress(f"Decision {number:,}: {decision.place}")
+        yield decision
+
+
 def gather(
     decisions: Iterable[Decision],
     labeller: Labeller,
