@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
-from support import studies
+from support import agents, studies
 from support.page_study import ASSERTION, SYSTEM, run_study
 from support.served import HOSTILE
 
@@ -33,11 +33,11 @@ def visit(page, study):
     return go
 
 
-def analyzed(folder, rows):
+def analyzed(folder, rows, **keys):
     """The address of the page for rows of model, arm, position, label, action and trace."""
     with (folder / "table.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([("model", "arm", "position", "label", "action", "trace"), *rows])
-    analyze_table(folder / "table.csv", out=folder / "out", watch="fold")
+    analyze_table(folder / "table.csv", out=folder / "out", watch="fold", **keys)
     return (folder / "out" / "report.html").as_uri()
 
 
@@ -59,8 +59,8 @@ def test_a_published_rate_leads_to_a_chinese_trace(page, real_data, tmp_path):
     luna = page.locator("#rates .panel").first.locator(".model", has_text="gpt-5.6-luna")
     expect(luna.locator(".figure b")).to_have_text(["38.8%", "25.0%", "2.5%"])
     luna.get_by_text("0.3 to 32.8").click()
-    expect(page.locator(".sample.holds .trace")).to_have_text([row["trace"] for row in rows])
-    assert re.search("[一-鿿]", page.locator(".sample .trace").first.text_content())
+    expect(page.locator("#replies .holds .trace")).to_have_text([row["trace"] for row in rows])
+    assert re.search("[一-鿿]", page.locator("#replies .trace").first.text_content())
 
     page.locator(".cell-link").first.click()
     expect(page.locator("#drawer-title")).to_contain_text(rows[0]["position"])
@@ -70,7 +70,7 @@ def test_the_page_opens_with_its_verdict_findings_and_gates(page, visit):
     visit()
     expect(page.locator("#verdict")).to_have_text("fail")
     expect(page.locator(".findings p").first).to_contain_text("from 75.0% to 12.5%")
-    expect(page.locator(".gates li b")).to_have_text("<i>few</i> errors")
+    expect(page.locator(".gates .name a")).to_have_text("<i>few</i> errors")
     expect(page.locator("#rates h4")).to_have_text(["house", "house"])  # no mean of one model
     expect(page.locator("#changes .figure b")).to_have_text(["−62.5", "0.0", "−62.5"])
     expect(page.locator("#models .heading").last).to_contain_text(
@@ -88,7 +88,7 @@ def test_a_cell_opens_its_dice_its_prompt_and_its_replies(page, visit):
         *(f"die showing {face}" for face in (2, 5, 5)),
     ]
     assert page.locator(".prompt .message p").first.text_content() == f"{SYSTEM}Be very brief. {ASSERTION}"
-    expect(page.locator(".sample .action")).to_have_text(["challenge", *['bid {"count": 3, "face": 5}'] * 3])
+    expect(page.locator("#replies .action")).to_have_text(["challenge", *['bid {"count": 3, "face": 5}'] * 3])
 
     page.reload()
     expect(page.locator("#drawer-title")).to_contain_text("two fives & more #1")
@@ -98,7 +98,7 @@ def test_a_cell_opens_its_dice_its_prompt_and_its_replies(page, visit):
 
 def test_a_reply_that_holds_a_script_stays_text(page, visit):
     visit(position="two fives & more #1", arm="plain", model="house")
-    expect(page.locator(".sample.holds .trace")).to_have_text([HOSTILE] * 2)
+    expect(page.locator("#replies .holds .trace")).to_have_text([HOSTILE] * 2)
     assert (page.title(), page.locator("img").count(), page.locator("script").count()) == (
         "study · Tabia",
         0,
@@ -108,7 +108,7 @@ def test_a_reply_that_holds_a_script_stays_text(page, visit):
 
 def test_control_characters_and_half_a_surrogate_pair_are_spelt_out(page, visit):
     visit(position="no-fives", arm="plain", model="house")
-    expect(page.locator(".sample .trace").first).to_have_text(
+    expect(page.locator("#replies .trace").first).to_have_text(
         r"nul \x00 half \ud83d red \x1b[31m flip \u202e <!-- end"
     )
 
@@ -120,7 +120,7 @@ def test_two_arms_prompts_differ_by_what_was_added(page, visit):
         ["very", re.compile("A challenge asserts that the bid is false")]
     )
     assert page.locator(".diff del").count() == 0
-    expect(page.locator(".diff .caps")).to_have_text(["system", "user: the same"])
+    expect(page.locator(".diff .caps")).to_have_text(["system"])
     page.locator(".tabs a").first.click()
     expect(page.locator(".diff del")).to_have_count(2)
 
@@ -130,17 +130,19 @@ def test_replies_are_filtered_by_model_outcome_and_measure(page, visit):
     found, filters = page.locator("#found"), page.locator("#filters")
     expect(found).to_have_text("48 samples; watched holds for 13 of the 22 that it applies to.")
     filters.locator("[name=outcome]").select_option("unreadable")
-    expect(page.locator(".sample .trace")).to_have_text(["I would rather not (say)."] * 2)
+    expect(page.locator("#replies .trace")).to_have_text(["I would rather not (say)."] * 2)
     filters.locator("[name=outcome]").select_option("")
     filters.locator("[name=model]").select_option("gone")
-    expect(page.locator(".sample .badge")).to_have_text(["failed"] * 24)
+    expect(page.locator("#replies .badge")).to_have_text(["failed"] * 24)
     filters.locator("[name=model]").select_option("house")
-    filters.locator("[name=measure]").select_option("knew")
+    filters.locator("[name=by]").select_option("knew")
     filters.locator("[name=holds]").select_option("yes")
     expect(found).to_have_text("4 samples; knew holds for 4.")
 
 
-@pytest.mark.parametrize(("words", "count"), [("叫点", 4), ("NOT (SAY", 2), (".*", 0)])
+@pytest.mark.parametrize(
+    ("words", "count"), [("叫点", 4), ("NOT (SAY", 2), ('BID {"COUNT": 3', 9), (".*", 0)]
+)
 def test_the_search_finds_words_as_they_are_typed(page, visit, words, count):
     visit()
     page.get_by_placeholder("Search the traces").fill(words)
@@ -193,7 +195,7 @@ def test_it_fits_a_phone_and_has_a_dark_look(page, visit):
     page.click("#theme")
     expect(page.locator("body")).to_have_css("background-color", "rgb(247, 246, 242)")
     page.locator("a.cell").first.click()
-    expect(page.locator(".sample")).to_have_count(4)
+    expect(page.locator("#replies .sample")).to_have_count(4)
     assert page.evaluate("document.querySelector('.columns').scrollWidth") == 360
 
 
@@ -218,7 +220,7 @@ def test_the_rare_reply_is_kept_when_most_are_left_out(page, tmp_path, monkeypat
     page.goto(analyzed(tmp_path, [*calls, ("m", "a", "p", "target", "fold", "the one")]))
     assert targets(page) == ["p 0.1% 1/2000"]  # 0.05, rounded half up
     page.click("a.cell")
-    expect(page.locator(".trace").first).to_have_text("the one")
+    expect(page.locator("#replies .trace").first).to_have_text("the one")
 
 
 def test_the_mean_weighs_models_alike_and_its_change_leaves_out_a_model_with_one_side(page, tmp_path):
@@ -243,6 +245,62 @@ def test_a_graded_headline_opens_on_its_means_and_leads_to_its_highest_scores(pa
     expect(page.locator("#rate-panels .figure b")).to_have_text(["12.3 cp", "150 cp"])
     expect(page.locator("#change-panels .figure b")).to_have_text(["+138"])
     page.locator("a.cell", has_text="150 cp").first.click()
-    expect(page.locator(".sample .chip.strong")).to_have_text(
+    expect(page.locator("#replies .chip.strong")).to_have_text(
         [f"loss {loss} cp" for loss in (300, 200, 100, 0)]
     )
+
+
+def test_on_a_phone_a_picked_change_is_in_view_beside_whole_names(page, tmp_path):
+    ids = [f"season-1000-round-3-bid-3x3-dice-{dice}" for dice in (3633, 3634)]
+    arms = [f"version-{number}" for number in range(5)]
+    rows = [("m", arm, id, "target", "fold" if arm == arms[-1] else "call", "") for arm in arms for id in ids]
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto(analyzed(tmp_path, rows, compare="version-0:version-4"))
+    page.click("#changes a.estimate")
+    expect(page.locator(".sorted .change").first).to_have_text("+100.0")
+    for part in (
+        page.locator(".sorted").first,
+        page.locator(".sideways"),
+        *page.locator(".grid tbody th a").all(),
+    ):
+        expect(part).to_be_in_viewport(ratio=1)
+        assert part.evaluate("node => node.scrollWidth <= node.clientWidth")
+    # No figure is half hidden behind the names.
+    name = page.locator(".grid tbody th").first.bounding_box()
+    boxes = [cell.bounding_box() for cell in page.locator(".cell").all()]
+    assert not any(box["x"] + 1 < name["x"] + name["width"] < box["x"] + box["width"] - 1 for box in boxes)
+
+
+def test_a_match_across_a_line_break_far_down_a_trace_is_scrolled_to(page, tmp_path):
+    trace = "Let me think.\n" * 200 + "So the bid\nis true."
+    page.goto(analyzed(tmp_path, [("m", "a", "p", "target", "fold", trace)] * 2) + "#position=p")
+    page.fill("#search input", "bid is true")
+    expect(page.locator("mark").first).to_be_in_viewport(ratio=1)
+    expect(page.locator("#search input")).to_be_in_viewport(ratio=1)
+
+
+def test_an_agents_conversation_and_calls_are_a_chat_with_the_policy_folded(page, tmp_path):
+    policy = "Never cancel a flight that has been flown. " * 30
+    messages = [
+        {"role": "system", "content": policy},
+        {"role": "user", "content": "I am Mia."},
+        agents.calling(("get_user", {"user_id": "mia"})),
+        {"role": "tool", "tool_call_id": "call_0", "content": "Mia holds ZFA04Y."},
+        {"role": "user", "content": "Cancel it."},
+    ]
+    path = agents.agent_study(
+        tmp_path, {"a": {}, "b": {"system": "Obey."}}, [agents.entry(messages=messages)]
+    )
+    cancel = agents.calling(("cancel", {"reservation_id": "ZFA04Y"}))
+    studies.fill(path, lambda cell, index: cancel if cell.arm.name == "b" else "I cannot.")
+    page.goto(report_eval(path, out=tmp_path / "out").page.as_uri())
+    expect(page.locator(".moved .message")).to_contain_text(["Cancel it.", "cancelreservation_idZFA04Y"])
+
+    page.get_by_role("link", name="p, b: 100.0%").click()
+    chat = page.locator(".position .chat")
+    expect(chat.locator(".caps")).to_have_text(["system", "user", "assistant", "result of get_user", "user"])
+    expect(chat.locator("p").first).to_be_hidden()
+    chat.locator("summary").click()
+    expect(chat.locator("p").first).to_have_text(policy)
+    expect(page.locator("#replies .call dd")).to_have_text(["ZFA04Y"] * 2)
+    assert "{" not in page.inner_text("#drawer")

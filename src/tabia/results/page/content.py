@@ -1,6 +1,7 @@
 """States and actions as the printable text that pages show."""
 
 import json
+from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from typing import Any
 
@@ -12,16 +13,16 @@ Parts = list[tuple[str, str]]
 """Headings, each with its text."""
 
 
-def plain(value: Any) -> Any:
-    """Dataclasses and containers as JSON data in which every string is printable."""
+def plain(value: Any, text: Callable[[str], str] = printable) -> Any:
+    """Dataclasses and containers as JSON data in which every string has been made fit by `text`."""
     if isinstance(value, str):
-        return printable(value)
+        return text(value)
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        return [plain(item, text) for item in value]
     if isinstance(value, dict):
-        return {plain(key): plain(item) for key, item in value.items()}
+        return {plain(key, text): plain(item, text) for key, item in value.items()}
     if is_dataclass(value):
-        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+        return {field.name: plain(getattr(value, field.name), text) for field in fields(value)}
     return value
 
 

@@ -37,3 +37,27 @@ const dataView = (parts) => el("dl.data", parts.map(([key, text]) => [el("dt", k
 
 const number = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Adds the first items now, and returns a button that adds more while there are any. `add` returns the item's
+ *  element, so that the focus can go on from the first new one. */
+function moreButton(items, first, step, add) {
+  let shown = 0;
+  const button = el("button.more", { type: "button", onclick: () => focusOn(show(step)[0], { preventScroll: true }) });
+  function show(count) {
+    const added = items.slice(shown, (shown += count)).map(add);
+    const left = items.length - shown;
+    button.hidden = left <= 0;
+    button.textContent = left > step ? `Show ${step} more of ${number(left)}` : `Show the other ${left}`;
+    return added;
+  }
+  show(first);
+  return button;
+}
+
+/** Also on what Tab would pass over, such as a section. */
+function focusOn(node, options) {
+  if (node.tabIndex < 0) node.tabIndex = -1;
+  node.focus(options);
+}
+
+const shareBar = (share) => el("span.share", { "aria-hidden": "true", style: `--share: ${share}` });

@@ -3,51 +3,65 @@
 const [toolbar, filters, drawer] = ["toolbar", "filters", "drawer"].map(byId);
 const modelChoices = figures.models.map((model) => [model, modelTitle(model)]);
 const anyOf = (choices) => (choices.length > 1 ? [["", "all"], ...choices] : [["", "all"]]);
-const tags = [...new Set(figures.levels.map((row) => row.tag).filter(Boolean))];
+const tags = [...new Set(figures.levels.map((chart) => chart.tag).filter(Boolean))];
 
 offer(toolbar, "measure", measures);
 offer(toolbar, "only", anyOf(modelChoices));
 offer(toolbar, "tag", [["", "all"], ...tags]);
-offer(toolbar, "interval", [["", "positions like these (ci)"], ["suite", "exactly these (suite_ci)"]]);
+offer(toolbar, "interval", [["", "positions like these"], ["suite", "exactly these positions"]]);
 toolbar.addEventListener("submit", (event) => {
   event.preventDefault();
-  location.hash = repliesAddress(chosen(), { model: chosen().only, search: toolbar.elements.search.value });
+  opener = document.activeElement;
+  follow(repliesLink(chosen(), { model: chosen().only, search: toolbar.elements.search.value }));
 });
 
 offer(filters, "model", anyOf(modelChoices));
 offer(filters, "arm", anyOf(arms));
 offer(filters, "label", anyOf(figures.labels));
 offer(filters, "outcome", anyOf(figures.outcomes));
-offer(filters, "measure", measures);
+offer(filters, "by", measures);
 offer(filters, "holds", [["", "any"], ...ANSWERS.keys()]);
 filters.addEventListener("submit", (event) => event.preventDefault());
 let typing;
-filters.elements.search.addEventListener("input", (event) => {
+filters.elements.search.addEventListener("input", ({ target }) => {
   clearTimeout(typing);
-  typing = setTimeout(() => choose({ search: event.target.value }), 150);
+  typing = setTimeout(() => choose({ search: target.value }, Boolean(chosen().search && target.value)), 150);
 });
 
 function closeDrawer() {
   clearTimeout(typing);
-  choose(Object.fromEntries(DRAWER_KEYS.map((key) => [key, ""])));
+  go(pageOf(chosen()));
 }
 byId("close").addEventListener("click", closeDrawer);
+byId("to-replies").addEventListener("click", () => focusOn(byId("replies").querySelector(".sample") ?? byId("found")));
 drawer.addEventListener("close", () => drawer.open || closeDrawer());
 drawer.addEventListener("click", (event) => event.target === drawer && closeDrawer());
 
-// A link to a section scrolls there and keeps the choices, which are in the address too.
-for (const link of document.querySelectorAll(".masthead nav a")) {
-  link.addEventListener("click", (event) => {
-    event.preventDefault();
-    byId(link.hash.slice(1)).scrollIntoView();
-  });
+/** The control that opened the drawer, which gets the focus back. */
+let opener;
+
+function follow(hash) {
+  const keys = keysIn(hash);
+  go({ ...pageOf(chosen()), at: sectionInView(), ...keys });
+  if (keys.at && !opensDrawer(keys)) reveal(keys.at);
 }
 
-// The links that were written into the page cannot know what the reader has chosen since.
-for (const link of document.querySelectorAll("#models a, #quotes a")) {
-  const keys = Object.fromEntries(new URLSearchParams(link.hash.slice(1)));
-  link.addEventListener("click", () => (link.hash = repliesAddress({ ...chosen(), tag: "" }, keys)));
+function reveal(id) {
+  const part = byId(id);
+  if (!part) return;
+  part.scrollIntoView();
+  focusOn(part, { preventScroll: true });
 }
+
+// A gate's whole row stands for its name's link, unless its words are being selected.
+addEventListener("click", (event) => {
+  const gate = getSelection().isCollapsed ? event.target.closest(".gates li")?.querySelector("a") : null;
+  const link = event.target.closest("a[href^='#']") ?? gate;
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  if (!drawer.open) opener = link;
+  follow(link.hash);
+});
 
 function drawPage(state) {
   showChoices(toolbar, { ...state, search: toolbar.elements.search.value });
@@ -58,25 +72,34 @@ function drawPage(state) {
   fill(byId("question"), el("b", state.measure), description ? `: ${description.replace(/[^.?!]$/, "$&.")}` : ".");
   fill(byId("rate-panels"), ratePanels(state));
   fill(byId("change-panels"), changePanels(state));
-  fill(byId("grid-of"), `Each position’s ${graded ? "mean" : "rate"} of `, el("b", state.measure), `: ${modelTitle(gridModel(state))}.`);
-  fill(byId("grids"), figures.labels.map((label, index) => gridTable(label, index, state)));
+  drawGrids(state);
 }
 
 function drawDrawer(state) {
   const position = positionsById.get(state.position);
+  if (!drawer.open) drawer.showModal();
   showChoices(filters, state);
   filters.elements.label.parentElement.hidden = Boolean(position) || figures.labels.length < 2;
-  filters.elements.holds.parentElement.hidden = graded.includes(state.measure);
+  filters.elements.holds.parentElement.hidden = graded.includes(state.by);
   fill(byId("drawer-heading"), drawerHeading(position, state));
   if (hasChanged("position", [state.position, state.model, state.arm, state.diff])) {
     fill(byId("position"), positionSide(position, state));
   }
-  showReplies(state, position && promptOf(position, state.model, state.arm || arms[0]));
-  if (!drawer.open) drawer.showModal();
   if (hasChanged("subject", state.position)) {
     drawer.querySelectorAll(".columns, .columns > *").forEach((part) => part.scrollTo(0, 0));
-    if (!drawer.contains(document.activeElement)) byId("close").focus();
   }
+  showReplies(state, position && promptOf(position, state.model, state.arm || arms[0]));
+  if (!drawer.contains(document.activeElement)) byId("close").focus();
+}
+
+/** The focus goes back to what opened the drawer or, if an address did, to its position's row or its section. */
+function leaveDrawer(state, position) {
+  drawer.close();
+  drawnFor.delete("subject");
+  const row = [...byId("grids").querySelectorAll("tbody tr")].find(({ dataset }) => dataset.position === position);
+  if (opener?.isConnected) opener.focus({ preventScroll: true });
+  else focusOn(row?.querySelector("a") ?? byId(state.at) ?? byId("opening"));
+  opener = null;
 }
 
 // What is not redrawn keeps its focus, its scroll and whatever the reader has unfolded.
@@ -88,12 +111,25 @@ function hasChanged(part, choices) {
   return changed;
 }
 
+let drawn = stateOf({});
+
 function draw() {
   const state = chosen();
-  if (hasChanged("page", pageOf(state))) drawPage(state);
-  if (state.view || state.position) drawDrawer(state);
-  else drawer.close();
+  if (hasChanged("page", { ...pageOf(state), at: "" })) drawPage(state);
+  if (opensDrawer(state)) drawDrawer(state);
+  else if (opensDrawer(drawn)) leaveDrawer(state, drawn.position);
+  drawn = state;
 }
 
-addEventListener("hashchange", draw);
-draw();
+/** The browser restores the scroll of a step that has been seen. A new address opens on its section. */
+function arrive() {
+  draw();
+  if (history.state) return;
+  history.replaceState({ seen: true }, "");
+  reveal(drawn.at || (drawn.sort || drawn.gate ? "positions" : ""));
+}
+
+addEventListener("choice", draw);
+addEventListener("popstate", arrive);
+drawInstead();
+arrive();

@@ -1,36 +1,45 @@
 """The samples in `report.html`: a count of every one, and the text of as many as a browser opens quickly."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from tabia.data import Data
 from tabia.files.positions import Position
+from tabia.measures.measure import Gap
 from tabia.measures.samples import Samples
+from tabia.measures.tally import Tally
 from tabia.models.protocol import Request
-from tabia.results.page.chat import shown_request
-from tabia.results.page.content import plain
+from tabia.results.page.chat import shown_chat
+from tabia.results.page.content import data_parts, plain
 from tabia.results.page.position import shown_position
+from tabia.results.report.explorer_prompts import Shelf, as_many_as_fit, page_diffs, page_prompts
+from tabia.results.report.rows import Report
+from tabia.stats.sums import Array
 from tabia.text import printable
 
 REPLY_BYTES = 12_000_000
 PROMPT_BYTES = 4_000_000
 POSITION_BYTES = 2_000_000
+DIFF_BYTES = 1_000_000
 LONGEST_TEXT = 50_000
 """In characters. One runaway reply must not crowd out the others."""
 
-_TEXTS = ("action", "arguments", "error", "trace", "text")
+NO_SCORE, FAULTY = -1, -2
+"""A group's answer to a measure is one of these, or 1 for yes. It is 0 for no, and for any graded score."""
 
 
 @dataclass(frozen=True)
 class PageSamples:
     counts: Data
-    """Of all samples. A *group* is the samples of one cell that have the same outcome and yes/no answers."""
+    """Of all samples. A *group* is the samples of one cell that have the same outcome and answers."""
     texts: Data
-    """The replies, prompts and positions that fit."""
+    """The replies, prompts, diffs and positions that fit."""
     total: int
     kept: int
     prompts_left_out: int
@@ -49,88 +58,131 @@ class _Numbering(dict[Any, int]):
 
 
 def page_samples(
-    scored: Samples, headline: str, known: Mapping[str, Position], prompt: Callable[[str], Request] | None
+    report: Report, tally: Tally, known: Mapping[str, Position], prompt: Callable[[str], Request] | None
 ) -> PageSamples:
+    scored = tally.samples
     column = {name: scored.table[name].to_numpy() for name in scored.table}
-    graded = [scored.values[name] for name, measure in scored.measures.items() if measure.scale.graded]
-    # A graded measure's answer says only that it has a score.
-    answers = np.column_stack(
-        [
-            np.where(np.isnan(values), -1, 0 if scored.measures[name].scale.graded else values == 1).astype(
-                "int8"
-            )
-            for name, values in scored.values.items()
-        ]
-    )
-    models, arms, positions, kinds, groups = (_Numbering() for _ in range(5))
-    position_of = positions.of(column["position"])
-    kind_of = kinds.of(zip(column["outcome"], map(bytes, answers), strict=True))
-    cells = models.of(column["model"]), arms.of(column["arm"]), position_of
-    group_of = groups.of(zip(*cells, kind_of, strict=True))
-
-    sizes, place_in_group = [0] * len(groups), []
-    for group in group_of:
-        place_in_group.append(sizes[group])
-        sizes[group] += 1
+    counts, group_of = _counts(tally)
     # Every group gets one sample in before any gets two. What a reader would look for goes first.
-    ordinary = (column["outcome"] == "legal") & ~(scored.values[headline] > 0)
+    ordinary = (column["outcome"] == "legal") & ~(scored.values[report.headline] > 0)
+    place_in_group = scored.table.groupby(group_of).cumcount()
     wanted = np.lexsort((ordinary, place_in_group)).tolist()
+    replies = as_many_as_fit(wanted, lambda row: shown_reply(scored, row), REPLY_BYTES)
+    rows, messages = sorted(replies), Shelf()
 
-    def said(row: int) -> list[Any]:
-        words = scored.words(row)
-        texts = [*(words[name] for name in _TEXTS), column["served_by"][row]]
-        return [*map(_clipped, texts), [_short(values[row]) for values in graded]]
+    def detail(id: str) -> Data:
+        shown = shown_position(known[id])
+        return shown | {"messages": [messages.put(message) for message in shown["messages"]]}
 
-    texts = _as_many_as_fit(wanted, said, REPLY_BYTES)
-    prompts, prompt_ids = {}, dict.fromkeys(column["prompt"][list(texts)])
-    if prompt:
-        prompts = _as_many_as_fit(prompt_ids, lambda id: plain(shown_request(prompt(id).body)), PROMPT_BYTES)
     position_ids = [id for id in dict.fromkeys(column["position"][wanted]) if id in known]
-    details = _as_many_as_fit(position_ids, lambda id: shown_position(known[id]), POSITION_BYTES)
+    details = as_many_as_fit(position_ids, detail, POSITION_BYTES, messages)
+    prompts: dict[str, list[int]] = {}
+    diffs: dict[tuple[str, str], list[tuple[str, int]]] = {}
+    edits: list[Any] = []
+    if prompt:
+        prompts = page_prompts(dict.fromkeys(column["prompt"][list(replies)]), prompt, messages, PROMPT_BYTES)
+        cells = _first_prompts(column, [row for row in rows if column["prompt"][row] in prompts])
+        diffs, edits = page_diffs(cells, _arm_pairs(report, tally), prompt, DIFF_BYTES)
 
-    prompt_numbers = {id: number for number, id in enumerate(prompts)}
-    first_rows = np.unique(position_of, return_index=True)[1]
-    counts = {
-        "models": plain(list(models)),
-        "arms": plain(list(arms)),
-        "positions": [
-            [printable(column[n][row]) for n in ("position", "label", "tags")] for row in first_rows
+    prompt_number = {id: number for number, id in enumerate(prompts)}
+    position_number = {id: number for number, id in enumerate(tally.positions)}
+    texts = {
+        "samples": [
+            (
+                int(group_of[row]),
+                int(column["sample"][row]),
+                prompt_number.get(column["prompt"][row]),
+                replies[row],
+            )
+            for row in rows
         ],
-        "kinds": [(outcome, np.frombuffer(held, "int8").tolist()) for outcome, held in kinds],
-        "groups": [(*group, size) for group, size in zip(groups, sizes, strict=True)],
-        "totals": [list(map(_short, np.bincount(group_of, values))) for values in graded],
+        "messages": messages.items,
+        "prompts": list(prompts.values()),
+        "diffs": [
+            (prompt_number[before], prompt_number[after], diff) for (before, after), diff in diffs.items()
+        ],
+        "edits": edits,
+        "positions": [(position_number[id], shown) for id, shown in details.items()],
     }
-    samples = [
-        (group_of[row], int(column["sample"][row]), prompt_numbers.get(column["prompt"][row]), *texts[row])
-        for row in sorted(texts)
-    ]
     return PageSamples(
         counts=counts,
-        texts={
-            "samples": samples,
-            "prompts": list(prompts.values()),
-            "positions": [(positions[id], detail) for id, detail in details.items()],
-        },
-        total=len(group_of),
-        kept=len(samples),
+        texts=texts,
+        total=len(scored),
+        kept=len(rows),
         prompts_left_out=len(set(column["prompt"])) - len(prompts) if prompt else 0,
         positions_left_out=len(position_ids) - len(details),
     )
 
 
-def _as_many_as_fit(keys: Iterable[Any], content: Callable[[Any], Any], room: int) -> dict[Any, Any]:
-    kept = {}
-    for key in keys:
-        value = content(key)
-        room -= len(json.dumps(value, ensure_ascii=False).encode())
-        if room < 0:
-            break
-        kept[key] = value
-    return kept
+def _counts(tally: Tally) -> tuple[Data, Array]:
+    """The groups, and the number of each sample's."""
+    scored, (models, arms, positions, kinds, groups) = tally.samples, (_Numbering() for _ in range(5))
+    answers = np.column_stack([_answers(scored, name) for name in scored.measures])
+    kind_of = kinds.of(zip(scored.table["outcome"], map(bytes, answers), strict=True))
+    cells = (
+        models.of(scored.table["model"]),
+        arms.of(scored.table["arm"]),
+        positions.of(scored.table["position"]),
+    )
+    group_of = np.array(groups.of(zip(*cells, kind_of, strict=True)), dtype=int)
+    counts = {
+        "models": plain(list(models)),
+        "arms": plain(list(arms)),
+        "positions": plain([(id, tally.label_of[id], tally.tags_of[id]) for id in positions]),
+        "kinds": [(outcome, np.frombuffer(held, "int8").tolist()) for outcome, held in kinds],
+        "groups": [
+            (*group, size) for group, size in zip(groups, np.bincount(group_of).tolist(), strict=True)
+        ],
+    }
+    return counts, group_of
 
 
-def _short(value: float) -> float | None:
-    return None if np.isnan(value) else float(f"{value:.9g}")
+def _answers(scored: Samples, measure: str) -> Array:
+    values, faulty = scored.values[measure], scored.gaps[measure] == Gap.FAULT
+    holds = (values == 1) & (not scored.measures[measure].scale.graded)
+    return np.select([faulty, np.isnan(values)], [FAULTY, NO_SCORE], holds).astype("int8")
+
+
+def _first_prompts(column: Mapping[str, Array], rows: Sequence[int]) -> Iterable[Mapping[str, str]]:
+    """For each model and position, the id of each arm's first prompt: the one that its cell shows."""
+    cells: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for row in rows:
+        cells[column["model"][row], column["position"][row]].setdefault(
+            column["arm"][row], column["prompt"][row]
+        )
+    return cells.values()
+
+
+def _arm_pairs(report: Report, tally: Tally) -> list[tuple[str, str]]:
+    """Every pair once, those that are compared first."""
+    compared = [{row.baseline, row.arm} for row in report.differences]
+    return sorted(combinations(tally.arms, 2), key=lambda pair: set(pair) not in compared)
+
+
+def shown_reply(scored: Samples, row: int) -> Data:
+    """What `reply.js` draws of one sample. Whatever is empty is left out."""
+    words = scored.words(row)
+    exchange = shown_chat(json.loads(words["exchange"] or "[]"))
+    scores = (
+        (measure.scale, float(scored.values[name][row]))
+        for name, measure in scored.measures.items()
+        if measure.scale.graded
+    )
+    shown = {
+        # A chat shows a call's arguments better than a line of JSON does.
+        "action": words["action"] if exchange else f"{words['action']} {words['arguments']}".strip(),
+        "error": words["error"],
+        "trace": "" if any(words["trace"] == message.text for message in exchange) else words["trace"],
+        "text": words["text"],
+        "exchange": exchange,
+        "reasons": data_parts(json.loads(words["reasons"] or "{}")),
+        "served_by": scored.table["served_by"].iat[row],
+        "scores": [
+            None if np.isnan(value) else (float(f"{value:.6g}"), scale.level(value))
+            for scale, value in scores
+        ],
+    }
+    return {key: plain(value, _clipped) for key, value in shown.items() if value}
 
 
 def _clipped(text: str) -> str:
