@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tabia.games import find_game
-from tabia.logs.match_file import Entrant, Exchange, Match, Turn
+from tabia.logs.match_file import Entrant, Exchange, Match, MatchResult, Turn
 from tabia.logs.matches import result_of
 
 HOSTILE = "</script><script>document.title='run'</script><img src=x onerror=\"document.title='run'\">"
@@ -64,3 +64,26 @@ def model_match():
     players = Entrant(name="<b>house</b>", model="house", arm="plain"), Entrant(name="greedy", bot="greedy")
     result = result_of(table, turns[-1])
     return Match(format=1, id="0001", game="congkak", seed=0, players=players, result=result, turns=turns)
+
+
+def forfeited(match):
+    """That match, if the model's replies had all been refused in its second turn."""
+    first, second = match.turns[:2]
+    last = second.model_copy(
+        update={"attempts": first.attempts[:1] * 3, "action": None, "scores": first.scores}
+    )
+    result = MatchResult(ending="forfeit", winner=1, scores=first.scores)
+    return match.model_copy(update={"turns": (first, last), "result": result})
+
+
+def dice_match():
+    game, rng = find_game("liars-dice"), random.Random(0)
+    table, turns = game.start(0, {}), []
+    while table.seat is not None:
+        action = game.bot("random").move(table, rng)
+        after = table.play(action)
+        turns.append(Turn(seat=table.seat, state=table.state(), action=action, scores=after.scores))
+        table = after
+    players = Entrant(name="north", bot="random"), Entrant(name="south", bot="random")
+    result = result_of(table, turns[-1])
+    return Match(format=1, id="0001", game="liars-dice", seed=0, players=players, result=result, turns=turns)

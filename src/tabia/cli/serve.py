@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -18,11 +20,17 @@ def serve(
     ] = 8377,
 ) -> None:
     """Browse reports, replay matches, play the bot."""
-    try:
+    with needing_the_web_extra("serve"):
         from tabia.web.server import serve_folder
+
+    serve_folder(folder, host, port)
+
+
+@contextmanager
+def needing_the_web_extra(command: str) -> Iterator[None]:
+    try:
+        yield
     except ModuleNotFoundError as error:
         if str(error.name).partition(".")[0] not in ("starlette", "uvicorn"):
             raise
-        raise TabiaError("tabia serve needs the web extra; run pip install 'tabia[web]'") from None
-
-    serve_folder(folder, host, port)
+        raise TabiaError(f"tabia {command} needs the web extra; run pip install 'tabia[web]'") from None

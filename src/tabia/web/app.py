@@ -21,7 +21,8 @@ from tabia.results.page import Pages
 from tabia.results.page.content import plain
 from tabia.web.folder import REPORT_FILES, Folder, NotServed
 from tabia.web.play import GameSoFar, advance, games_to_play
-from tabia.web.replay import listing, replayed, result_text, steps_of
+from tabia.web.replay import listing, names_of, replayed, steps_of
+from tabia.web.reports import from_markdown, with_bar
 
 MATCHES_A_PAGE = 100
 
@@ -35,6 +36,7 @@ def make_app(folder: Folder, hosts: list[str]) -> Starlette:
         routes=[
             Route("/", _index),
             Route("/files/{path:path}", _file),
+            Route("/view/{path:path}", _view),
             Route("/matches/{path:path}", _matches),
             Route("/replay/{path:path}", _replay),
             Route("/api/steps/{number:int}/{path:path}", _steps),
@@ -68,6 +70,21 @@ def _file(request: Request) -> Response:
     return FileResponse(file, media_type=REPORT_FILES[file.name], headers=_FILE_HEADERS)
 
 
+def _view(request: Request) -> Response:
+    """A report as a page of this site. Its other files are as they are, so that it finds its plots beside it."""
+    folder = _folder(request)
+    file = folder.report_file(request.path_params["path"])
+    if file.name not in ("report.html", "report.md"):
+        return _file(request)
+    page = file.read_bytes()
+    if file.name == "report.md":
+        body = from_markdown(page.decode("utf-8-sig", "replace"))
+        page = "".join(_PAGES.render("markdown.html", {"title": file.parent.name, "body": body})).encode()
+    matches = file.parent / "matches"
+    bar = _PAGES.render("way_back.html", {"matches": matches.is_dir() and folder.name_of(matches)})
+    return HTMLResponse(with_bar(page, "".join(bar)), headers=_FILE_HEADERS)
+
+
 def _matches(request: Request) -> Response:
     folder = _folder(request)
     files = folder.matches_in(request.path_params["path"])
@@ -88,11 +105,7 @@ def _replay(request: Request) -> Response:
     folder = _folder(request)
     file = folder.match_file(request.path_params["path"])
     match = load_match(file)
-    data = {
-        "replay": replayed(match),
-        "players": [player.name for player in match.players],
-        "result": result_text(match),
-    }
+    data = {"replay": replayed(match), "players": names_of(match)}
     context = {"match": match, "path": folder.name_of(file), "parent": folder.name_of(file.parent)}
     return _page("replay.html", {**context, "data": plain(data)})
 
@@ -109,7 +122,7 @@ def _game(request: Request) -> PlayableGame:
 
 
 def _play(request: Request) -> Response:
-    return _page("play.html", {"name": request.path_params["game"], "bots": _game(request).bot_names})
+    return _page("play.html", {"name": request.path_params["game"], "game": _game(request)})
 
 
 async def _advance(request: Request) -> Response:

@@ -7,11 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tabia.errors import TabiaError
+from tabia.results.folder import kind_in
 
 REPORT_FILES = {
     "report.html": "text/html",
     "report.md": "text/plain",
     "report.json": "application/json",
+    "summary.md": "text/plain",
+    "ranking.png": "image/png",
     "rates.png": "image/png",
     "results.png": "image/png",
     "effects.png": "image/png",
@@ -37,6 +40,7 @@ class Entry:
     """From the served folder, which is itself `.`."""
     files: list[str]
     """Those of REPORT_FILES that it has."""
+    kind: str | None
     verdict: str | None
     """Only where the report has gates or is broken."""
     finding: str | None
@@ -91,10 +95,10 @@ class Folder:
 
     def _entry(self, folder: Path, reports: list[Path], matches: list[Path]) -> Entry:
         summary = folder / "report.json"
-        verdict, finding = _outcome(summary) if summary in reports else (None, None)
+        told = (kind_in(folder), *_outcome(summary)) if summary in reports else (None, None, None)
         files = [name for name in REPORT_FILES if folder / name in reports]
         modified = max(file.stat().st_mtime for file in [*reports, *matches])
-        return Entry(self.name_of(folder), files, verdict, finding, len(matches), modified)
+        return Entry(self.name_of(folder), files, *told, len(matches), modified)
 
     def _inside(self, path: str) -> Path:
         """Where a path leads once links are followed, if that is in this folder and not hidden."""
@@ -134,11 +138,14 @@ def _is_match(file: Path) -> bool:
 
 
 def _outcome(file: Path) -> tuple[str | None, str | None]:
-    """A report's verdict, and its first finding or else its title. A half-written file has neither."""
+    """A report's verdict, and its reason and first finding or else its title. A half-written file has neither."""
     try:
         report = json.loads(file.read_text(encoding="utf-8-sig"))
         judged = report.get("gates") or report.get("verdict") == "broken"
-        findings = report.get("findings") or [report["title"]]
-        return str(report["verdict"]) if judged else None, str(findings[0])
+        why = report.get("conclusion") if judged else None
+        said = " ".join(map(str, filter(None, [why, *report.get("findings", [])[:1]]))) or str(
+            report["title"]
+        )
+        return str(report["verdict"]) if judged else None, said
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None, None

@@ -6,6 +6,7 @@ const SAVED_AS = `tabia${location.pathname}`;
 let game;
 let pickable = new Map(); // actions by their piece's label, while it is the person's turn
 let skipping = false;
+let over = false;
 
 function statusOf({ turn, scores: [mine, theirs] }) {
   if (turn !== "over") return turn === "you" ? "Your move" : `${game.bot} to move`;
@@ -22,6 +23,7 @@ function showLog() {
 
 function showTable(view) {
   const mine = view.turn === "you";
+  over = view.turn === "over";
   const pieces = mine ? view.drawing.rows.flatMap((row) => row.pieces) : [];
   pickable = new Map(pieces.filter((piece) => piece.action).map((piece) => [piece.label, piece.action]));
   showSeats(["You", game.bot], view.scores, ["you", "bot"].indexOf(view.turn));
@@ -36,7 +38,8 @@ async function proceed(action) {
   let view;
   do {
     const moves = own.log.map((move) => move.action);
-    view = await ask(`/api${location.pathname}`, { bot: own.bot, seed: own.seed, moves, pick: action });
+    const retry = () => begin({ ...own }, action);
+    view = await ask(`/api${location.pathname}`, { bot: own.bot, seed: own.seed, moves, pick: action }, retry);
     if (!view || game !== own) return view;
     action = null;
     if (view.move) {
@@ -64,26 +67,34 @@ async function pick(action) {
   if (!(await proceed(action)) && game.log.length === before) pickable = offered;
 }
 
-function begin(chosen) {
+function begin(chosen, action = null) {
   game = chosen;
   pickable = new Map();
   byId("bot").value = game.bot;
   withStorage((storage) => storage.setItem(SAVED_AS, JSON.stringify(game)));
-  proceed(null);
+  fill(byId("trouble"));
+  proceed(action);
 }
 
 const newGame = () => ({ bot: byId("bot").value, seed: Math.floor(Math.random() * 2 ** 32), log: [] });
 
-byId("restart").addEventListener("click", () => begin(newGame()));
-byId("bot").addEventListener("change", () => begin(newGame()));
+function startOver() {
+  if (over || !game.log.length || confirm(`Give up this game, and start a new one against ${byId("bot").value}?`)) begin(newGame());
+  else byId("bot").value = game.bot;
+}
+
+byId("restart").addEventListener("click", startOver);
+byId("bot").addEventListener("change", startOver);
 byId("undo").addEventListener("click", () => {
   const last = game.log.findLastIndex((move) => move.yours);
   if (last >= 0) begin({ ...game, log: game.log.slice(0, last) });
 });
 byId("board").addEventListener("pointerdown", () => (skipping = true));
-onKey((key) => {
+// The second half of a double click would land on the next turn's board.
+byId("board").addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
+onKey((key, { repeat }) => {
   if (key === "Escape") skipping = true;
-  if (!pickable.has(key)) return false;
+  if (repeat || !pickable.has(key)) return false;
   pick(pickable.get(key));
   return true;
 });

@@ -1,7 +1,7 @@
 // Steps through a saved match. A move's replies and prediction are shown before it is made, and the truth after.
 
-const { replay, players, result } = embedded("match-data");
-const { moves } = replay;
+const { replay, players } = embedded("match-data");
+const { moves, ending } = replay;
 
 let at = 0; // how many moves have been made
 let sowing = null; // a token for the move that is being animated
@@ -20,11 +20,12 @@ function attemptView(attempt) {
 
 function comingView(move) {
   if (!move && replay.discrepancy) return [el("div.caps", "The replay stops here"), el("p.error", replay.discrepancy)];
-  if (!move) return [el("div.caps", "The end"), el("h2", { id: "result" }, result)];
+  if (!move) return [el("div.caps", "The end"), el("h2", { id: "result" }, ending.result),
+    ending.reason && el("p", ending.reason), ending.attempts.map(attemptView)];
   return [
     el("div.caps", `Move ${at + 1}`),
     el("p", seatName(move.seat)),
-    el("h2", move.name ?? "No move"),
+    el("h2", move.name),
     move.predictions.map(({ field, predicted }) => el("p.prediction", `Predicts ${field} `, el("b", predicted))),
     move.attempts.map(attemptView),
   ];
@@ -33,7 +34,8 @@ function comingView(move) {
 function playedView(move) {
   return el("div.card",
     el("div.caps", `Move ${at}, made`),
-    el("p", seatName(move.seat), " · ", move.name ?? "no move"),
+    el("p", seatName(move.seat), " · ", move.name),
+    move.outcome && at < moves.length && drawingView(move.outcome),
     move.predictions.map(({ field, predicted, truth, naive, right }) => el("p",
       el(right ? "span.badge.pass" : "span.badge.fail", right ? "right" : "wrong"),
       ` Predicted ${field} ${predicted}; it was `, el("b", truth), ". ", el("span.quiet", `The simple rule says ${naive}.`))));
@@ -43,9 +45,9 @@ function show(count) {
   sowing = null;
   at = Math.max(0, Math.min(moves.length, count));
   const move = moves[at];
-  showSeats(players, move?.scores ?? replay.last_scores, move?.seat);
+  showSeats(players, move?.scores ?? ending.standings, move?.seat);
   if (move && !move.drawing) fill(byId("board"), dataView(move.state));
-  else showDrawing(move ? move.drawing : replay.last_drawing);
+  else showDrawing(move ? move.drawing : ending.drawing);
   fill(byId("coming"), comingView(move));
   fill(byId("played"), at > 0 && playedView(moves[at - 1]));
   fill(byId("progress"), `${at} of ${moves.length} moves made`);

@@ -13,7 +13,7 @@ const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milli
 function showSeats(names, scores, seat) {
   fill(byId("seats"), names.map((name, index) =>
     el(index === seat ? "div.seat.moving" : "div.seat", { style: `--colour: var(--series-${index})` },
-      el("span", el("small.caps", index ? "second player" : "first player"), name), el("b", String(scores[index])))));
+      el("span", el("small.caps", index ? "second player" : "first player"), name), el(typeof scores[index] === "string" ? "b.word" : "b", String(scores[index])))));
 }
 
 const showDrawing = (drawing, pick) => fill(byId("board"), drawing && drawingView(drawing, pick));
@@ -27,27 +27,4 @@ async function animate(steps, goesOn) {
     showDrawing(step);
     await pause(speed.value * beat);
   }
-}
-
-/** The server's answer, or null once the reason why there is none has been shown. */
-async function ask(path, body) {
-  let trouble = "The server does not answer. Is tabia serve still running?";
-  try {
-    const response = await fetch(path, body && { method: "POST", body: JSON.stringify(body) });
-    const answer = await response.json();
-    trouble = response.ok ? "" : answer.error;
-    return response.ok ? answer : null;
-  } catch {
-    return null;
-  } finally {
-    fill(byId("trouble"), trouble);
-  }
-}
-
-/** Keys are the page's own unless a control or the browser has a use for them. */
-function onKey(handle) {
-  addEventListener("keydown", (event) => {
-    if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("select, input")) return;
-    if (handle(event.key)) event.preventDefault();
-  });
 }
