@@ -168,7 +168,7 @@ def _distinct(models: Sequence[ModelSpec]) -> None:
     """Refuses a last model that repeats an earlier one, whose samples the mean would count twice."""
 
     def drawn_from(model: ModelSpec) -> str:
-        return canonical_json([model.model, model.api_base, model.sampling])
+        return canonical_json([model.model, model.api_base, model.sampling, model.probabilities])
 
     *earlier, last = models
     if last.name == MEAN:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tabia.files.eval_file import OUTCOME_MEASURES, Gate
 from tabia.measures.measure import Gap, Measure
-from tabia.measures.tally import Side, Tally
+from tabia.measures.tally import Side, Tally, rounded
 from tabia.stats.bounds import Claim, Rule
 from tabia.stats.sums import Array, Sums
 
@@ -17,12 +17,12 @@ class Unusable:
     """The samples of one model and arm that a gate cannot use."""
 
     side: Side
-    kinds: dict[str, int]
+    kinds: dict[str, float]
     samples: int
 
     @property
-    def count(self) -> int:
-        return sum(self.kinds.values())
+    def count(self) -> float:
+        return round(sum(self.kinds.values()), 3)
 
     @property
     def share(self) -> float:
@@ -94,7 +94,8 @@ class Evidence:
         # `max_unusable` bounds what single samples can hide in a mean over positions, but not at one position.
         counted = empty | (self.gate.each and self.measure.scale.range is not None)
         of_the_choice = "illegal" in hiding and not self.measure.routine
-        blind = (sums.n > 0) & (tally.cell_outcomes(side, "legal") == 0) & of_the_choice
+        # Where outcomes are chances, under half a legal reply is none.
+        blind = (sums.n > 0) & (tally.cell_outcomes(side, "legal") < 0.5) & of_the_choice
         return _Seen(sums, (faults + unanswered) * counted, aside, blind)
 
     @property
@@ -119,7 +120,8 @@ class Evidence:
             outcomes = self.tally.outcomes(side)
             kinds = {outcome: outcomes[outcome] for outcome in unusable_outcomes(self.gate, self.measure)}
             kinds[f"that {name} could not be worked out for"] = self.tally.unanswered(side, name)
-            found.append(Unusable(side, kinds, sum(outcomes.values())))
+            kinds["that the chances leave out"] = self.tally.unknown_outcomes(side)
+            found.append(Unusable(side, rounded(kinds), int(self.tally.cell_sizes(side).sum())))
         return max(found, key=lambda unusable: unusable.share)
 
     def claim(self) -> Claim:

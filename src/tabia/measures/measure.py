@@ -1,7 +1,7 @@
 """A measure as reports know it, the scale that its figures are printed on, and its score of one sample."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -54,6 +54,30 @@ class Score:
 
 
 NOT_APPLICABLE, NO_ANSWER = Score(None, Gap.NOT_APPLICABLE), Score(None, Gap.NO_ANSWER)
+
+
+@dataclass(frozen=True, slots=True)
+class Expected:
+    """One measure of one sample, over all the ways in which its reply might have ended."""
+
+    value: float
+    """The mean score of those that have one."""
+    gaps: tuple[float, ...]
+    """The chance of each `Gap`."""
+    left_out: float
+    """The part of `Gap.NONE`'s chance whose score is not known."""
+
+
+@dataclass(frozen=True, slots=True)
+class Weighed:
+    """What the chances of its actions say of one sample."""
+
+    exact: bool
+    """Whether they are those of the whole cell, so that nothing is left to luck."""
+    scores: Mapping[str, Expected]
+    """For the measures that they decide."""
+    outcomes: Mapping[str, float] | None
+    """The chance of each, where they are exact and decide it."""
 
 
 @dataclass(frozen=True)

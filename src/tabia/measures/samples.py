@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from tabia.measures.measure import Check, Measure, Score
+from tabia.measures.measure import Check, Measure, Score, Weighed
 from tabia.spool import Spool
 from tabia.stats.sums import Array
 from tabia.text import excerpt, printable
@@ -44,14 +44,19 @@ MATCH = "source_match"
 REASON = "_reason"
 """After that, an `ask` measure has a column with this added to its name."""
 
+EXPECTED = "_expected"
+"""With `probabilities`, a measure's name and this head one more column: its score by the chances."""
+
 OUTCOMES = ("legal", "illegal", "unreadable", "truncated", "failed")
 
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 """A spreadsheet runs a cell that starts so, unless an apostrophe comes first."""
 
-_SPOOLED = ("action", "arguments", "error", "trace", "text", "key", "exchange", "reasons")
+_SPOOLED = ("action", "arguments", "error", "trace", "text", "key", "exchange", "reasons", "chances")
 """`exchange` is for the page alone: a reply's tool calls and lookups, as a JSON list of messages.
-`reasons` are the judges', as a JSON object by measure."""
+`reasons` are the judges', as a JSON object by measure.
+`chances` is a JSON list of pairs: an action and its chance. A bare type may stand for any action of that type, and `{}`
+stands for a reply that names none."""
 _HELD = tuple(column for column in (*COLUMNS, MATCH) if column not in _SPOOLED)
 
 
@@ -63,6 +68,7 @@ class Sample(NamedTuple):
     """One item of `_numbers`."""
     notes: tuple[str, ...]
     checks: tuple[Check | None, ...]
+    weighed: Weighed | None
 
 
 @cache
@@ -73,7 +79,9 @@ def _numbers(measures: int) -> np.dtype[Any]:
     )
 
 
-def pack(row: Mapping[str, Any], scores: Sequence[Score], spool: Spool) -> Sample:
+def pack(
+    row: Mapping[str, Any], scores: Sequence[Score], spool: Spool, weighed: Weighed | None = None
+) -> Sample:
     """`row` has any of the columns, and maybe a `reader` that sets it apart. `scores` has one for each measure."""
     place = spool.put([row.get(column, "") for column in _SPOOLED])
     held = (row.get(column, "") for column in _HELD)
@@ -90,6 +98,7 @@ def pack(row: Mapping[str, Any], scores: Sequence[Score], spool: Spool) -> Sampl
         numbers=np.array(numbers, _numbers(len(scores))).tobytes(),
         notes=tuple(map(intern, notes)) if any(notes) else (),
         checks=tuple(score.check for score in scores) if any(score.check for score in scores) else (),
+        weighed=weighed,
     )
 
 
@@ -104,7 +113,7 @@ class Samples:
         numbers = np.frombuffer(b"".join(row.numbers for row in rows), _numbers(len(measures)))
         self.identities: Array = numbers["identity"].copy()
         self.values: dict[str, Array] = dict(zip(measures, numbers["values"].T, strict=True))
-        """By measure: each row's score, or NaN."""
+        """By measure: each drawn reply's score, or NaN."""
         self.gaps: dict[str, Array] = dict(zip(measures, numbers["gaps"].T, strict=True))
         self.notes = {
             name: {
@@ -119,7 +128,17 @@ class Samples:
             if measure.judge
         }
         """By `ask` measure, for each row that its judge answered for."""
-        self.columns = [*COLUMNS, *measures, MATCH, *(name + REASON for name in self.checks)]
+        self.weighed = {index: row.weighed for index, row in enumerate(rows) if row.weighed}
+        """By row, for a model with `probabilities`."""
+        decided = {name for one in self.weighed.values() for name in one.scores}
+        self._expected = {name: f"{name}{EXPECTED}" for name in measures if name in decided}
+        self.columns = [
+            *COLUMNS,
+            *measures,
+            MATCH,
+            *(name + REASON for name in self.checks),
+            *self._expected.values(),
+        ]
         self._spool, self._places = spool, numbers["place"]
 
     def __len__(self) -> int:
@@ -140,12 +159,22 @@ class Samples:
             )
             given = json.loads(row["reasons"] or "{}")
             reasons = (given.get(name, "") for name in self.checks)
-            yield [*(row[column] for column in COLUMNS), *answers, row[MATCH], *reasons]
+            yield [
+                *(row[column] for column in COLUMNS),
+                *answers,
+                row[MATCH],
+                *reasons,
+                *self._expected_of(index),
+            ]
+
+    def _expected_of(self, row: int) -> list[float | None]:
+        scores = self.weighed[row].scores if row in self.weighed else {}
+        return [round(scores[name].value, 6) if name in scores else None for name in self._expected]
 
     def frame(self) -> pd.DataFrame:
         kinds = {name: "Float64" if one.scale.graded else "boolean" for name, one in self.measures.items()}
         table = pd.DataFrame(list(self.rows()), columns=self.columns, dtype=object)
-        return table.astype({"sample": "int64", **kinds})
+        return table.astype({"sample": "int64", **kinds, **dict.fromkeys(self._expected.values(), "Float64")})
 
     def write_csv(self, path: Path) -> None:
         with path.open("w", encoding="utf-8", newline="") as file:

@@ -10,8 +10,9 @@ from tabia.errors import TabiaError
 from tabia.files.evals import Eval
 from tabia.measures.measure import measures_of
 from tabia.measures.question import Question
-from tabia.measures.samples import COLUMNS, MATCH, REASON, Sample, Samples, pack
+from tabia.measures.samples import COLUMNS, EXPECTED, MATCH, REASON, Sample, Samples, pack
 from tabia.measures.scoring import Answer, scoring_of
+from tabia.measures.weighing import Weigher
 from tabia.models.protocol import Request
 from tabia.replies.lookups import Unanswered
 from tabia.replies.reading import Reading, read
@@ -31,12 +32,17 @@ class Scorer:
         asked = {name: Question(eval, name, ledger) for name in eval.judges}
         self.measures = measures_of(eval)
         self.measures |= {name: replace(self.measures[name], judge=one.judge) for name, one in asked.items()}
-        if taken := sorted(self.measures.keys() & {*COLUMNS, MATCH, *(name + REASON for name in asked)}):
+        weighs = any(model.probabilities for model in eval.models)
+        expected = [f"{name}{EXPECTED}" for name in self.measures if weighs]
+        if taken := sorted(
+            self.measures.keys() & {*COLUMNS, MATCH, *(name + REASON for name in asked), *expected}
+        ):
             raise TabiaError(
                 f"eval {eval.name}: {taken[0]!r} is a column of samples.csv; give the measure another name"
             )
         self._ledger, self._spool = ledger, Spool()
         self._scorings = [asked.get(name) or scoring_of(name, eval.measures) for name in self.measures]
+        self._weigher = Weigher(dict(zip(self.measures, self._scorings, strict=True)), eval.measures)
         self._samples: dict[Cell, list[Sample]] = {}
         self._prompts: dict[str, tuple[Cell, int]] = {}
 
@@ -86,7 +92,10 @@ class Scorer:
             name: one.reason for name, one in zip(self.measures, scores, strict=True) if one.reason
         }:
             row["reasons"] = json.dumps(reasons)
-        return pack(row, scores, self._spool)
+        weighed = None
+        if record and record.reply and record.reply.chances:
+            weighed, row["chances"] = self._weigher.weigh(cell, draw.index, answer, record.reply.chances)
+        return pack(row, scores, self._spool, weighed)
 
 
 def answer_to(cell: Cell, draw: Draw, ledger: Ledger) -> Answer:

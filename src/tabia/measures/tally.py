@@ -1,7 +1,7 @@
 """The samples' scores summed by cell: the arrays that the statistics take."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 
 from tabia.files.eval_file import MEAN, Sides
 from tabia.measures.checks import UsableChecks, usable_checks
-from tabia.measures.measure import Gap
+from tabia.measures.measure import Expected, Gap
 from tabia.measures.samples import MATCH, OUTCOMES, Samples
 from tabia.stats.sums import Array, Checks, Interval, Sums
 
@@ -38,6 +38,9 @@ class _Measured:
     """Fingerprints of which samples gave which scores, or which gaps."""
     observed: Mapping[str, Interval]
     """The range of each model's scores."""
+    exact: Array
+    left_out: Array
+    """As in `Sums`."""
 
 
 class Tally:
@@ -58,7 +61,8 @@ class Tally:
             [self._codes(column, names) for column, names in axes.items()], self._shape
         )
         outcome = self._codes("outcome", OUTCOMES)
-        self._outcomes = {name: self._count(outcome == code) for code, name in enumerate(OUTCOMES)}
+        self._drawn = {name: self._count(outcome == code) for code, name in enumerate(OUTCOMES)}
+        self._outcomes, self._unknown = self._by_chance()
         self._measured: dict[str, _Measured] = {}
         self.checks: dict[str, UsableChecks] = {name: usable_checks(samples, name) for name in samples.checks}
         self._checks = {name: [*map(self._count, usable.masks)] for name, usable in self.checks.items()}
@@ -76,21 +80,70 @@ class Tally:
         chosen = None if weights is None else weights[rows]
         return np.bincount(self._cell[rows], chosen, int(np.prod(self._shape))).reshape(self._shape)
 
+    def _by_chance(self) -> tuple[dict[str, Array], Array]:
+        """Each cell's outcomes, with exact chances in place of counts; and what those chances left out."""
+        exact = {self._cell[row]: one.outcomes for row, one in self.samples.weighed.items() if one.outcomes}
+        unknown = np.zeros(self._shape)
+        if not exact:
+            return self._drawn, unknown
+        outcomes = {name: cells.astype(float) for name, cells in self._drawn.items()}
+        answered = [name for name in OUTCOMES if name != "failed"]
+        for cell, chances in exact.items():
+            replies, known = sum(self._drawn[name].flat[cell] for name in answered), sum(chances.values())
+            unknown.flat[cell] = replies * max(1 - known, 0)
+            for name in answered:
+                outcomes[name].flat[cell] = replies * chances.get(name, 0) / known
+        return outcomes, unknown
+
     def _measure(self, name: str) -> _Measured:
         if name not in self._measured:
-            values, scored = self.samples.values[name], self.samples.gaps[name] == Gap.NONE
+            values, left_out, exact = self._scores(name)
+            scored = (self.samples.gaps[name] == Gap.NONE) | exact
             prints = np.zeros(int(np.prod(self._shape)), np.uint64)
             said = pd.util.hash_array(np.nan_to_num(values)) + self.samples.gaps[name]
             np.add.at(prints, self._cell, pd.util.hash_array(said ^ self.samples.identities.view("u8")))
             by_model = pd.Series(values[scored]).groupby(self._cell[scored] // int(np.prod(self._shape[1:])))
+            shares = self._shares(name, Gap.NONE)
             self._measured[name] = _Measured(
-                self._count(scored, values),
-                self._count(scored),
-                self._count(scored, values**2),
+                self._count(scored, shares * values),
+                self._total(shares),
+                self._count(scored, shares * values**2),
                 prints.reshape(self._shape),
                 {self.models[model]: (float(own.min()), float(own.max())) for model, own in by_model},
+                self._count(exact) > 0,
+                self._count(scored, left_out),
             )
         return self._measured[name]
+
+    def _expected(self, name: str) -> Iterator[tuple[int, Expected, bool]]:
+        """The rows that chances score, each with whether they are exact.
+
+        Where they are not, the drawn reply says whether the sample has a score, and they say what it is.
+        """
+        gaps = self.samples.gaps[name]
+        for row, one in self.samples.weighed.items():
+            if name in one.scores and (one.exact or gaps[row] == Gap.NONE):
+                yield row, one.scores[name], one.exact
+
+    def _scores(self, name: str) -> tuple[Array, Array, Array]:
+        """By row: the score, how much of a sample was left out of it, and whether it is exact."""
+        values = self.samples.values[name].copy()
+        left_out, exact = np.zeros(len(values)), np.zeros(len(values), bool)
+        for row, found, is_exact in self._expected(name):
+            values[row], exact[row] = found.value, is_exact
+            left_out[row] = found.left_out / (1 if is_exact else found.gaps[Gap.NONE])
+        return values, left_out, exact
+
+    def _shares(self, name: str, gap: Gap) -> Array:
+        """By row: whether it has this gap or, if it is exact, the chance of that."""
+        shares: Array = self.samples.gaps[name] == gap
+        if chances := {row: found.gaps[gap] for row, found, exact in self._expected(name) if exact}:
+            shares = shares.astype(float)
+            shares[list(chances)] = list(chances.values())
+        return shares
+
+    def _total(self, shares: Array) -> Array:
+        return self._count(shares > 0, None if shares.dtype == bool else shares)
 
     def _pick(self, cells: Array, side: Side) -> Array:
         models = [self.models.index(model) for model in side.models]
@@ -126,11 +179,15 @@ class Tally:
         if measure in self._checks:
             checks = Checks(*(self._pick(cells, side) for cells in self._checks[measure]))
             return Sums(total, n, matches=matches, checks=checks)
-        if not scale.graded:
+        left_out = self._pick(found.left_out, side)
+        if not scale.graded and not left_out.any():
             return Sums(total, n, matches=matches)
         # Only these models' scores count, or a slow model would blur the figures of a quick one beside it.
         seen = [end for model in side.models for end in found.observed.get(model, ())] or [0.0]
-        return Sums(total, n, self._pick(found.squares, side), scale.range or (min(seen), max(seen)), matches)
+        sums = Sums(total, n, self._pick(found.squares, side), scale.range or (min(seen), max(seen)), matches)
+        return (
+            replace(sums, exact=self._pick(found.exact, side), left_out=left_out) if left_out.any() else sums
+        )
 
     def shared(self, baseline: Side, side: Side, measure: str) -> Array:
         """Which cells have the same samples on both sides, read alike."""
@@ -149,20 +206,25 @@ class Tally:
     def cell_outcomes(self, side: Side, outcome: str) -> Array:
         return self._pick(self._outcomes[outcome], side)
 
-    def outcomes(self, side: Side) -> dict[str, int]:
-        return {name: int(self.cell_outcomes(side, name).sum()) for name in OUTCOMES}
+    def outcomes(self, side: Side) -> dict[str, float]:
+        """Whole numbers, unless some are exact chances."""
+        return rounded({name: self.cell_outcomes(side, name).sum() for name in OUTCOMES})
 
-    def unanswered(self, side: Side, measure: str) -> int:
+    def unknown_outcomes(self, side: Side) -> float:
+        """How much of `outcomes` the chances left out."""
+        return float(self._pick(self._unknown, side).sum())
+
+    def unanswered(self, side: Side, measure: str) -> float:
         """Legal samples for which the measure could not be worked out."""
-        rows = (self.samples.gaps[measure] == Gap.FAULT) & (self.table["outcome"] == "legal").to_numpy()
-        return int(self._pick(self._count(rows), side).sum())
+        legal = (self.table["outcome"] == "legal").to_numpy() | self._scores(measure)[2]
+        return float(self._pick(self._total(self._shares(measure, Gap.FAULT) * legal), side).sum())
 
     def gaps(self, side: Side, measure: str, gap: Gap) -> Array:
         """By cell: the samples that have no score for this reason."""
-        return self._pick(self._count(self.samples.gaps[measure] == gap), side)
+        return self._pick(self._total(self._shares(measure, gap)), side)
 
     def cell_sizes(self, side: Side) -> Array:
-        sizes: Array = np.sum([self.cell_outcomes(side, outcome) for outcome in OUTCOMES], axis=0)
+        sizes: Array = self._pick(np.sum(list(self._drawn.values()), axis=0), side)
         return sizes
 
     def applies(self, measure: str) -> bool:
@@ -177,7 +239,8 @@ class Tally:
         return bool(named.any() if side is None else self._pick(named, side).any(axis=1).all())
 
     def model_outcomes(self, model: str) -> Mapping[str, int]:
-        return {name: int(cells[self.models.index(model)].sum()) for name, cells in self._outcomes.items()}
+        """Of the replies that were drawn."""
+        return {name: int(cells[self.models.index(model)].sum()) for name, cells in self._drawn.items()}
 
     @cached_property
     def included(self) -> tuple[str, ...]:
@@ -192,3 +255,9 @@ class Tally:
         """The baseline and the arm of a comparison or gate, for one model or the mean."""
         baseline = Side(self.members(sides.baseline_model or model), sides.baseline or sides.arm, label, tag)
         return baseline, Side(self.members(model), sides.arm, label, tag)
+
+
+def rounded(counts: Mapping[str, float]) -> dict[str, float]:
+    """To three places, and as integers where they are whole."""
+    short = {name: round(float(count), 3) for name, count in counts.items()}
+    return {name: int(count) if count.is_integer() else count for name, count in short.items()}

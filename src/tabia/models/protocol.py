@@ -5,11 +5,12 @@ from dataclasses import astuple, dataclass, field
 from enum import Enum
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
-from pydantic import Field
+from pydantic import Field, StrictBool, model_validator
 
 from tabia.data import Data, Strict, digest
+from tabia.models.chances import Chances, Weighing
 
 EMBEDDED_PREFIX = "local/"
 
@@ -82,6 +83,16 @@ class ModelSpec(Strict):
     """Overrides the eval's settings, key by key; null unsets one."""
     timeout: float = Field(default=120, gt=0)
     """Seconds to wait for one reply."""
+    probabilities: StrictBool = False
+    """For an embedded model: score a sample by the chance of each action, and not by the one that was drawn."""
+
+    @model_validator(mode="after")
+    def _has_what_is_asked(self) -> Self:
+        if self.probabilities and not self.model.startswith(EMBEDDED_PREFIX):
+            raise ValueError(
+                f"only an embedded model ({EMBEDDED_PREFIX}...) has 'probabilities'; remove it from {self.model}"
+            )
+        return self
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +116,7 @@ class Request:
     sampling: Data = field(default_factory=dict)
     reused: tuple[Prefix, ...] = ()
     """What the provider should keep, or has kept, shortest first. No part of the body or the identity."""
+    weighing: Weighing | None = None
 
     @property
     def body(self) -> Data:
@@ -122,7 +134,10 @@ class Request:
     @cached_property
     def identity(self) -> str:
         # A model writes fields in the order of the schema, so there the order of keys is part of the request.
-        return digest([self.body, json.dumps([self.tools, self.response_format])])
+        parts: list[object] = [self.body, json.dumps([self.tools, self.response_format])]
+        if self.weighing:  # less `whole`, so that a new watch or measure keeps the samples
+            parts += [self.weighing.after, self.weighing.action_key]
+        return digest(parts)
 
     @cached_property
     def text(self) -> str:
@@ -148,6 +163,8 @@ class Reply:
     finish_reason: str = "stop"
     """`length` if it ran out of tokens; `error` if the provider broke off, which makes it no sample;
     `malformed_call` if the provider would not pass on what the model wrote."""
+    chances: Chances | None = None
+    """If they were asked for, and the reply got as far as its action."""
 
 
 @dataclass(frozen=True)

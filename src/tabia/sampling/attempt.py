@@ -7,6 +7,7 @@ from uuid import uuid4
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from tabia.data import Data
+from tabia.models.chances import Chances
 from tabia.sampling.parts import request_fields
 
 FORMAT = 2
@@ -26,6 +27,8 @@ class Drawn(_Part):
     finish_reason: str | None = None
     failure: str | None = None
     error: str = ""
+    chances: Chances | None = None
+    """Exact ones are written once in a line, with its first sample."""
 
 
 class Attempt(_Part):
@@ -68,6 +71,10 @@ class Attempt(_Part):
             return self.busy_seconds / samples
         return None if self.provider == "embedded" else self.seconds  # release 1.0 kept only the wait
 
+    def chances_of(self, sample: Drawn) -> Chances | None:
+        first = self.samples[0].chances
+        return first if first and first.exact else sample.chances
+
     def line(self, stored: set[str] | None = None) -> bytes:
         """With `stored`, the names of the ledger's parts, a long prompt is not repeated. Without, it is whole."""
         unsaid = {
@@ -77,7 +84,13 @@ class Attempt(_Part):
         }
         left_out = {"samples", "request", "messages_id", *filter(unsaid.get, unsaid)}
         fields = {**self.model_dump(exclude=left_out), "time": self.time.isoformat()}
-        samples = [sample.model_dump(exclude_defaults=True) for sample in self.samples]
+        samples = [
+            sample.model_dump(
+                exclude_defaults=True,
+                exclude={"chances"} if number and sample.chances and sample.chances.exact else None,
+            )
+            for number, sample in enumerate(self.samples)
+        ]
         request = {"request": self.request} if stored is None else request_fields(self.request, stored)
         # ASCII with escapes holds any text exactly, lone surrogates too, which pydantic's own writer refuses.
         line = json.dumps({**fields, "samples": samples, **request}, separators=(",", ":"))

@@ -1,15 +1,17 @@
 """Cells: one model, arm and position, and the draws that sample them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from weakref import ref
 
 from tabia.files.arms import Arm
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
+from tabia.models.chances import Weighing
 from tabia.models.protocol import ModelSpec, Request
 from tabia.replies.lookups import Lookups
 from tabia.sampling.draw import Draw
+from tabia.sampling.weighing import needs_arguments, weighing_of
 from tabia.spool import Spool
 
 
@@ -21,6 +23,8 @@ class Cell:
     arm: Arm
     position: Position
     spool: Spool = field(default_factory=Spool, repr=False)
+    weighing: Weighing | None = None
+    """Without it, samples are counted, whatever the model's `probabilities`."""
     _places: dict[int, int] = field(default_factory=dict, init=False, repr=False)
     _in_use: dict[int, ref[Request]] = field(default_factory=dict, init=False, repr=False)
 
@@ -28,7 +32,7 @@ class Cell:
         index = 0 if self.arm.file.shuffle is False else index
         request = self._in_use[index]() if index in self._in_use else None
         if request is None:
-            request = Request(*self.spool.get(self.place(index)))
+            request = replace(Request(*self.spool.get(self.place(index))), weighing=self.weighing)
             self._in_use[index] = ref(request)
         return request
 
@@ -57,9 +61,15 @@ class Cell:
 
 
 def cells(eval: Eval) -> list[Cell]:
-    spool = Spool()
+    spool, arguments = Spool(), needs_arguments(eval)
     return [
-        Cell(model, arm, position, spool)
+        Cell(
+            model,
+            arm,
+            position,
+            spool,
+            weighing_of(arm, position, arguments=arguments) if model.probabilities else None,
+        )
         for position in eval.suite.positions
         for arm in eval.arms
         for model in eval.models

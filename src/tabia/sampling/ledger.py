@@ -9,8 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+from tabia.data import Data
 from tabia.errors import TabiaError
 from tabia.files.evals import Eval
+from tabia.models.chances import Chances
 from tabia.models.protocol import ModelSpec, Reply
 from tabia.sampling.attempt import Attempt
 from tabia.sampling.ledger_file import read_attempts
@@ -69,7 +71,7 @@ class Ledger:
         if place is None:
             return None
         time, reply, failure, error, *rest = self._spool.get(place)
-        return Record(reply and Reply(*reply), failure, error, datetime.fromisoformat(time), *rest)
+        return Record(reply and _reply(*reply), failure, error, datetime.fromisoformat(time), *rest)
 
     def total_usd(self, model: ModelSpec | str) -> float:
         """What every run has spent on the model of this name."""
@@ -166,7 +168,8 @@ class Ledger:
         for sample in attempt.samples:
             reply = None
             if sample.message is not None and not sample.failure:
-                reply = sample.message, sample.finish_reason or "stop"
+                chances = attempt.chances_of(sample)
+                reply = sample.message, sample.finish_reason or "stop", chances and chances.model_dump()
             places = self._replies if reply else self._failures
             if sample.key in places:
                 known = self._time_at(places[sample.key])
@@ -174,6 +177,10 @@ class Ledger:
                     continue
             fields = attempt.time.isoformat(), reply, sample.failure, sample.error, *about
             places[sample.key] = self._spool.put(fields)
+
+
+def _reply(message: Data, finish_reason: str, chances: Data | None) -> Reply:
+    return Reply(message, finish_reason, None if chances is None else Chances.model_validate(chances))
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:

@@ -191,4 +191,10 @@ def _failed(draw: Draw, failure: CallFailed, fragment: Reply | None = None) -> D
 def _answered(draw: Draw, reply: Reply) -> Drawn:
     if reply.finish_reason == "error":
         return _failed(draw, BROKE_OFF, reply)
-    return Drawn(key=draw.key, index=draw.index, message=reply.message, finish_reason=reply.finish_reason)
+    return Drawn(
+        key=draw.key,
+        index=draw.index,
+        message=reply.message,
+        finish_reason=reply.finish_reason,
+        chances=reply.chances,
+    )

@@ -14,7 +14,7 @@ from tabia.stats.intervals import (
     Combination,
     combine,
     general_interval,
-    price_bonett,
+    position_intervals,
     subtract,
     suite_interval,
     value_of,
@@ -106,7 +106,7 @@ class Claim:
         if not self._whole:
             return None
         if self.rule.each:
-            lows, highs = _by_position(self._whole, self.rule.level)
+            lows, highs = position_intervals(self._whole, self.rule.level)
             return float(lows.min()), float(highs.max())
         if self.rule.general:
             return general_interval(self._whole, self.rule.level)
@@ -126,7 +126,7 @@ class Claim:
         if not self._whole:
             return []
         failing = self.rule.fails(
-            *_by_position(self._whole, self.rule.level_to_fail(len(self._whole.columns)))
+            *position_intervals(self._whole, self.rule.level_to_fail(len(self._whole.columns)))
         )
         return list(self._whole.columns[failing])
 
@@ -134,12 +134,7 @@ class Claim:
     def positions_not_passing(self) -> list[int]:
         if not self._whole:
             return []
-        return list(self._whole.columns[~self.rule.passes(*_by_position(self._whole, self.rule.level))])
-
-
-def _by_position(whole: Combination, level: float) -> tuple[Array, Array]:
-    lows, highs = np.clip(price_bonett(whole.by_position, whole.cells, whole.range, level), *whole.limits)
-    return lows, highs
+        return list(self._whole.columns[~self.rule.passes(*position_intervals(self._whole, self.rule.level))])
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,8 @@ class Combination:
     by_position: Array
     """The sum is the mean of these."""
     cells: Array
-    """Total, n, slack and weight, each shaped (positions, cells). The weight is 0 where a cell cancels or drops out."""
+    """Total, n, slack and weight, each shaped (positions, cells). The weight is 0 where a cell cancels, drops out
+    or is exact."""
     columns: Array
     """Which of the positions that were given these are."""
     matches: Array | None
@@ -57,6 +58,10 @@ class Combination:
     """Of one score."""
     limits: Interval
     """Of the sum."""
+    exact: Array
+    """The part of `by_position` that comes from exact cells."""
+    doubt: Array
+    """How far each of `by_position` may be off, for what chances left out."""
     correction: Correction | None = None
     """For a measure that a judge answers. `by_position` has it already."""
 
@@ -146,15 +151,31 @@ def combine(terms: Sequence[tuple[float, Sums]], origins: Array | None = None) -
     correction = correct([part.checks for part in parts], weights / np.maximum(models * n, 1), columns)
     if correction:
         total = total + correction.known
-    by_position = (weights * Sums(total, n).means).sum(axis=(0, 1))[columns] / models[columns]
+    exact = np.array([np.zeros_like(present) if part.exact is None else part.exact for part in parts])
+    left_out = np.array(
+        [np.zeros(present.shape) if part.left_out is None else part.left_out for part in parts]
+    )
+    means = weights * Sums(total, n).means
+    by_position, of_exact, doubt = (
+        amounts.sum(axis=(0, 1))[columns] / models[columns]
+        for amounts in (means, means * exact, abs(weights) * Sums(left_out, n).means * (high - low))
+    )
     if correction:
         by_position += correction.inferred
     # Every position weighs the same, so a cell weighs more where another model's has dropped out.
-    cells = np.array([total, n, slack, weights / np.maximum(models, 1)]).reshape(4, -1, len(models))
+    cells = np.array([total, n, slack, weights * ~exact / np.maximum(models, 1)]).reshape(4, -1, len(models))
     matches = None if parts[0].matches is None else parts[0].matches[columns]
     limits = sum(min(f * low, f * high) for f in factors), sum(max(f * low, f * high) for f in factors)
     return Combination(
-        by_position, cells.swapaxes(1, 2)[:, columns], columns, matches, (low, high), limits, correction
+        by_position,
+        cells.swapaxes(1, 2)[:, columns],
+        columns,
+        matches,
+        (low, high),
+        limits,
+        of_exact,
+        doubt,
+        correction,
     )
 
 
@@ -169,8 +190,21 @@ def suite_interval(parts: Sequence[Combination], level: float) -> Interval:
     if any(part.correction and part.correction.strata.size for part in parts):
         return _corrected_interval(parts, level)
     live = [part.cells[:, part.cells[3] != 0] / [[1], [1], [1], [len(part.columns)]] for part in parts]
-    low, high = price_bonett(value_of(parts), _pool_single_samples(np.hstack(live)), parts[0].range, level)
-    return _clip((float(low), float(high)), parts)
+    exact, doubt = sum(part.exact.mean() for part in parts), _doubt(parts)
+    drawn = _pool_single_samples(np.hstack(live))
+    low, high = price_bonett(value_of(parts) - exact, drawn, parts[0].range, level)
+    return _clip((float(low + exact - doubt), float(high + exact + doubt)), parts)
+
+
+def position_intervals(whole: Combination, level: float) -> tuple[Array, Array]:
+    """The `suite_ci` of each position by itself."""
+    low, high = price_bonett(whole.by_position - whole.exact, whole.cells, whole.range, level)
+    lows, highs = np.clip([low + whole.exact - whole.doubt, high + whole.exact + whole.doubt], *whole.limits)
+    return lows, highs
+
+
+def _doubt(parts: Sequence[Combination]) -> float:
+    return float(sum(part.doubt.mean() for part in parts))
 
 
 def _corrected_interval(parts: Sequence[Combination], level: float) -> Interval:
@@ -208,7 +242,7 @@ def general_interval(whole: Combination, level: float) -> Interval | None:
     """Gaffke's, which holds whatever the positions that were not seen are like. One position gives none."""
     if len(whole.columns) < 2:
         return None
-    if not whole.cells[3].any():
+    if not whole.cells[3].any() and not whole.doubt.any():
         return 0.0, 0.0  # both sides have the same samples
     # A position's corrected value may lie outside the range, since each check stands for many samples.
     limits = _around([whole.limits, (whole.by_position.min(), whole.by_position.max())])
@@ -218,7 +252,8 @@ def general_interval(whole: Combination, level: float) -> Interval | None:
     if (match := _shared_matches([whole])) is not None:
         sizes = np.bincount(match)
         found.append(by_match(np.bincount(match, whole.by_position) / sizes, sizes, limits, level))
-    return _clip(_around(found), [whole])
+    (low, high), doubt = _around(found), _doubt([whole])
+    return _clip((low - doubt, high + doubt), [whole])
 
 
 def _shared_matches(parts: Sequence[Combination]) -> Array | None:
@@ -250,7 +285,7 @@ def _difference(found: Sequence[Combination | None], level: float) -> Estimate:
     if sum(np.count_nonzero(abs(group) > least) for group in groups) < FEW_DIFFER:
         low, high = np.sum([general_interval(part, level) or () for part in parts], axis=0)
     else:
-        half = max(_welch_half_width(groups, level), _half_width_by_match(parts, level))
+        half = max(_welch_half_width(groups, level), _half_width_by_match(parts, level)) + _doubt(parts)
         low, high = value - half, value + half
     return Estimate(value, _clip(_around([(low, high), suite_ci]), parts), suite_ci, *about)
 

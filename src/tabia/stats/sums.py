@@ -38,6 +38,10 @@ class Sums:
     """For each position, a number that is equal for those of one match. None if no position names its match."""
     checks: Checks | None = None
     """For a measure that a judge answers. `total` is the judge's own."""
+    exact: Array | None = None
+    """Which cells' means were worked out from chances, with no luck of the draw in them."""
+    left_out: Array | None = None
+    """The part of each cell's `n` that chances left undecided. Its true scores may lie anywhere in the range."""
 
     @property
     def means(self) -> Array:
@@ -64,7 +68,15 @@ class Sums:
         """With each score counted that often. A mask drops the cells at which it is false."""
         squares = None if self.squares is None else self.squares * factor
         checks = self.checks and replace(self.checks, judged=self.checks.judged * factor)
-        return replace(self, total=self.total * factor, n=self.n * factor, squares=squares, checks=checks)
+        left_out = None if self.left_out is None else self.left_out * factor
+        return replace(
+            self,
+            total=self.total * factor,
+            n=self.n * factor,
+            squares=squares,
+            checks=checks,
+            left_out=left_out,
+        )
 
     def plus(self, count: Array, score: float) -> "Sums":
         """With that many more of one score in each cell."""
@@ -79,9 +91,11 @@ class Sums:
 
     def repeated(self, copies: int) -> "Sums":
         """With that many positions like each of these, from as many times the matches."""
-        squares = None if self.squares is None else np.tile(self.squares, copies)
-        total, n = np.tile(self.total, copies), np.tile(self.n, copies)
-        return Sums(total, n, squares, self.range, more_matches(self.matches, copies))
+        by_cell = {name: getattr(self, name) for name in ("total", "n", "squares", "exact", "left_out")}
+        tiled: dict[str, Any] = {
+            name: np.tile(cells, copies) for name, cells in by_cell.items() if cells is not None
+        }
+        return replace(self, matches=more_matches(self.matches, copies), checks=None, **tiled)
 
     def as_shares(self, of: Interval) -> "Sums":
         """With each score as a share of the way up that range."""

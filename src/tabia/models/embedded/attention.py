@@ -31,6 +31,8 @@ class Span:
     """Each token's sequence. Replies to one prompt share a span and do not see each other."""
     layers: list[tuple[Tensor, Tensor]] = field(default_factory=list)
     """Keys and values, each (1, key heads, tokens, size)."""
+    lineages: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    """For a row that continues others: all the rows whose tokens it sees, its own among them."""
 
     @property
     def path(self) -> list[Self]:
@@ -45,6 +47,14 @@ class Span:
     @property
     def stored(self) -> int:
         return int(self.layers[0][0].shape[2]) if self.layers else 0
+
+    def sees(self, newest: int) -> Tensor:
+        """For each of its newest tokens, which of its tokens belong to the same sequence."""
+        rows = torch.tensor(self.rows)
+        if not self.lineages:
+            return rows[-newest:, None] == rows
+        seen = {row: torch.isin(rows, torch.tensor(self.lineages[row])) for row in set(self.rows[-newest:])}
+        return torch.stack([seen[row] for row in self.rows[-newest:]])
 
     def only(self, kept: list[int]) -> "Span":
         """A copy with the tokens at these indices."""
@@ -149,8 +159,7 @@ class Step:
             if window is not None:
                 hidden |= behind >= window
             if span in self.new:
-                rows = torch.tensor(span.rows)
-                hidden |= rows[-len(asking) :, None] != rows
+                hidden |= ~span.sees(len(asking))
             mask = torch.where(hidden, _HIDDEN, 0.0).repeat_interleave(fold, dim=0)
             self._masks[span, window] = mask.to(self._device, dtype) if hidden.any() else None
         return self._masks[span, window]

@@ -4,14 +4,16 @@ import time
 from collections import deque
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from tabia.models.chances import Chances
 from tabia.models.embedded.attention import Span
 from tabia.models.embedded.chat import Chat, Prompt
 from tabia.models.embedded.network import Network
 from tabia.models.embedded.prefixes import Prefixes
 from tabia.models.embedded.row import Row
+from tabia.models.embedded.search import Path, Search
 from tabia.models.protocol import Completion, Reply
 
 _GROUP_ROWS = 8  # rows of one span score each other's keys only to mask them, so the waste grows with this
@@ -27,8 +29,19 @@ class Job:
     """Stays pending until it has its result, so that it can be cancelled at any time."""
     started: int = 0
     replies: dict[int, Reply] = field(default_factory=dict)
+    chances: dict[int, Chances | None] = field(default_factory=dict)
+    """For each reply that has come to its action. None while they are worked out."""
+    exact: bool = False
+    """Whether the first reply's chances are those of all."""
     output_tokens: int = 0
     busy_seconds: float = 0.0
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.replies) == self.n and None not in self.chances.values()
+
+    def reply(self, index: int) -> Reply:
+        return replace(self.replies[index], chances=self.chances.get(0 if self.exact else index))
 
     def settle(self, outcome: Completion | BaseException) -> None:
         with suppress(InvalidStateError):  # cancelled, or failed already
@@ -48,19 +61,32 @@ class _Group:
     """For each unfinished row, the position of its first token that is not computed."""
 
 
+@dataclass(eq=False)
+class _Fork:
+    """The ways in which one row might go on, and the span that holds their tokens."""
+
+    call: Job
+    span: Span
+    index: int
+    search: Search
+    paths: list[Path]
+    """For the next step. With none, the search is over."""
+
+
 class Batch:
     def __init__(self, chat: Chat, network: Network) -> None:
         self._chat = chat
         self._network = network
         self._prefixes = Prefixes()
         self._groups: list[_Group] = []
+        self._forks: list[_Fork] = []
 
     def __bool__(self) -> bool:
-        return bool(self._groups)
+        return bool(self._groups or self._forks)
 
     def advance(self, waiting: deque[Job]) -> None:
         """Take calls from the left of `waiting` while there is room, then write a token in every row."""
-        self._groups = [group for group in self._groups if group.rows and not group.call.future.done()]
+        self._drop_finished()
         while waiting:
             call = waiting[0]
             if call.future.done() or call.started == call.n:
@@ -72,27 +98,36 @@ class Batch:
                     call.settle(error)
             else:
                 break
-        groups = [group for group in self._groups if group.rows and not group.call.future.done()]
+        self._drop_finished()
         try:
-            if groups:
-                self._step(groups)
+            if self:
+                self._step()
         except Exception as error:  # such as running out of memory; their spans are now half written
-            for group in groups:
-                group.call.settle(error)
+            for work in self._work:
+                work.call.settle(error)
+
+    @property
+    def _work(self) -> list[_Group | _Fork]:
+        return [*self._groups, *self._forks]
+
+    def _drop_finished(self) -> None:
+        self._groups = [group for group in self._groups if group.rows and not group.call.future.done()]
+        self._forks = [fork for fork in self._forks if fork.paths and not fork.call.future.done()]
 
     def _has_room(self, call: Job) -> bool:
         rows = min(_GROUP_ROWS, call.n - call.started)
         needed = len(call.prompt.tokens) + rows * min(call.prompt.max_tokens, _LONG_REPLY)
-        return not self._groups or (
-            sum(len(group.rows) for group in self._groups) + rows <= self._network.most_rows
-            and self._reserved() + needed <= self._network.capacity
+        busy = sum(len(group.rows) for group in self._groups) + sum(len(fork.paths) for fork in self._forks)
+        return not self or (
+            busy + rows <= self._network.most_rows and self._reserved() + needed <= self._network.capacity
         )
 
     def _prompt_spans(self) -> set[Span]:
-        return {span for group in self._groups for span in group.span.path[:-1]}
+        return {span for work in self._work for span in work.span.path[:-1]}
 
     def _reserved(self) -> int:
-        return sum(len(span.tokens) for span in self._prompt_spans()) + sum(
+        stored = [*self._prompt_spans(), *(fork.span for fork in self._forks)]
+        return sum(len(span.tokens) for span in stored) + sum(
             max(len(group.span.tokens), len(group.rows) * min(group.call.prompt.max_tokens, _LONG_REPLY))
             for group in self._groups
         )
@@ -117,8 +152,8 @@ class Batch:
         self._retire(group)
         self._prefixes.trim(self._prompt_spans(), spare=min(self._network.capacity // 4, 16_384))
 
-    def _step(self, groups: list[_Group]) -> None:
-        wanted = []
+    def _step(self) -> None:
+        groups, wanted = self._groups, []
         for group in groups:
             for row, done in group.rows.items():
                 sequence = group.call.prompt.tokens + row.tokens
@@ -126,15 +161,54 @@ class Batch:
                 group.rows[row] = len(sequence)
                 wanted.append((group.span, len(group.span.tokens) - 1))
         payers = [group.call for group in groups for _ in group.rows]
-        logits = iter(self._run([group.span for group in groups], wanted, payers))
+        forks: list[_Fork] = []
+        for fork in self._forks:
+            if (
+                len(wanted) - len(payers) < self._network.most_rows
+            ):  # the others wait, which bounds a step's memory
+                forks.append(fork)
+                wanted += [(fork.span, _add_path(fork, path)) for path in fork.paths]
+        payers += [fork.call for fork in forks for _ in fork.paths]
+        logits = iter(
+            self._run([*(group.span for group in groups), *(fork.span for fork in forks)], wanted, payers)
+        )
         for group in groups:
             own = [(row, next(logits)) for row in group.rows]
             try:
                 for row, scores in own:
+                    self._fork(group, row, scores)
                     row.draw(scores)
                 self._retire(group)
             except Exception as error:
                 group.call.settle(error)
+        for fork in forks:
+            followed = [(path, next(logits)) for path in fork.paths]
+            try:
+                for path, scores in followed:
+                    fork.search.take(path, scores)
+                fork.paths = fork.search.next_paths()
+                if not fork.paths:
+                    fork.call.chances[fork.index] = fork.search.chances()
+                    self._hand_over(fork.call)
+            except Exception as error:
+                fork.call.settle(error)
+
+    def _fork(self, group: _Group, row: Row, logits: Any) -> None:
+        """If the row has just come to its action, start to work out the chances of all that it might write."""
+        call, weighing = group.call, group.call.prompt.weighing
+        if not weighing or row.index in call.chances or (call.exact and row.index):
+            return
+        if (answer := row.answer) is None or weighing.after not in answer:
+            return
+        call.exact = not row.has_drawn
+        # Where one search serves every sample, it may as well serve every measure.
+        search = Search(row, logits, whole=weighing.whole or call.exact)
+        paths = search.next_paths()
+        call.chances[row.index] = None if paths else search.chances()
+        if paths:
+            span = group.span.only([i for i, own in enumerate(group.span.rows) if own == row.index])
+            span.rows = [0] * len(span.rows)
+            self._forks.append(_Fork(call, span, row.index, search, paths))
 
     def _run(self, spans: list[Span], wanted: list[tuple[Span, int]], payers: list[Job]) -> Any:
         """Runs the network, and shares its time out equally."""
@@ -156,10 +230,13 @@ class Batch:
         if finished and group.rows:
             live = {row.index for row in group.rows}
             group.span = span.only([i for i, row in enumerate(span.rows) if row in live])
-        if len(call.replies) == call.n:
+        self._hand_over(call)
+
+    def _hand_over(self, call: Job) -> None:
+        if call.is_complete:
             call.settle(
                 Completion(
-                    tuple(call.replies[index] for index in range(call.n)),
+                    tuple(map(call.reply, range(call.n))),
                     served_by=self._chat.source.served_by,
                     provider="embedded",
                     input_tokens=len(call.prompt.tokens),
@@ -167,3 +244,11 @@ class Batch:
                     busy_seconds=round(call.busy_seconds, 3),
                 )
             )
+
+
+def _add_path(fork: _Fork, path: Path) -> int:
+    """Adds its own tokens to the fork's span, and gives the index of the last."""
+    span, number = fork.span, path.lineage[-1]
+    span.lineages[number] = path.lineage
+    span.add(path.row.tokens[path.computed :], len(fork.call.prompt.tokens) + path.computed, number)
+    return len(span.tokens) - 1

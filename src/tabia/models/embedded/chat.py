@@ -10,9 +10,12 @@ from typing import Any
 import jinja2
 import llguidance
 import llguidance.hf
+import numpy as np
 import transformers
+from numpy.typing import NDArray
 
 from tabia.errors import TabiaError
+from tabia.models.chances import Weighing
 from tabia.models.embedded.grammar import grammar
 from tabia.models.embedded.sampling import Sampling
 from tabia.models.embedded.source import Source
@@ -40,6 +43,7 @@ class Prompt:
     """Differs from request to request, so that one seed does not correlate the cells of a study."""
     thinks_until: str | None = None
     """The marker that ends the thinking, if the template has opened it. `matcher` holds from there on."""
+    weighing: Weighing | None = None
 
 
 class Chat:
@@ -89,6 +93,7 @@ class Chat:
             has_tools=toolbox is not None,
             seed=None if sampling.seed is None else request.identity,
             thinks_until=closing_marker(text),
+            weighing=request.weighing,
         )
 
     def tokens(self, text: str) -> list[int]:
@@ -123,6 +128,14 @@ class Chat:
             return llguidance.hf.from_tokenizer(self._tokenizer, n_vocab=size, eos_token=self.ends)
         except ValueError as error:
             raise TabiaError(f"no shape can be forced with its tokenizer: {excerpt(str(error))}") from None
+
+    @cached_property
+    def opens_call(self) -> NDArray[np.bool_]:
+        """For each token, whether it starts with a brace, as a call does and a reply in words does not."""
+        vocabulary = self._vocabulary
+        return np.array(
+            [vocabulary.decode_bytes([token])[:1] == b"{" for token in range(vocabulary.vocab_size)]
+        )
 
     def _compile(self, shape: str) -> Any:
         matcher = llguidance.LLMatcher(self._vocabulary, shape, log_level=0)

@@ -1,9 +1,12 @@
 """One reply while it is written."""
 
 import random
+from copy import copy
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic_core import from_json
 
 from tabia.models.embedded.chat import Chat, Prompt
 from tabia.models.protocol import Reply
@@ -15,6 +18,7 @@ class Row:
         self.index = index
         self.tokens: list[int] = []
         self.reply: Reply | None = None
+        self.has_drawn = False
         self._chat = chat
         self._prompt = prompt
         self._random = random.Random(prompt.seed and f"{prompt.seed} {index}")
@@ -26,19 +30,72 @@ class Row:
 
     def draw(self, logits: NDArray[np.float32]) -> None:
         """Write one token, and those that the grammar then forces. Overwrites `logits`."""
-        thinks = self._answer_start is None
-        if self._matcher and thinks:
+        self.has_drawn = True
+        self._write(self._prompt.sampling.draw(self._allowed(logits), self._random.random()))
+
+    def chances(self, logits: NDArray[np.float32]) -> NDArray[np.float64]:
+        """Of each token to be the one that `draw` writes."""
+        weights = self._prompt.sampling.weights(self._allowed(logits)).astype(np.float64)
+        return weights / float(weights.sum())
+
+    def with_token(self, token: int) -> Self:
+        """A copy that has written this token, and those that the grammar then forces."""
+        other = copy(self)
+        other.tokens, other._matcher = [*self.tokens], self._matcher and self._matcher.deep_copy()
+        other._write(token)
+        return other
+
+    @property
+    def is_forced(self) -> bool:
+        return self._matcher is not None
+
+    @property
+    def answer(self) -> str | None:
+        """So far. None while the model thinks."""
+        return None if self._answer_start is None else self._answer(self.tokens)
+
+    @property
+    def shared_start(self) -> str:
+        """What the content of its reply starts with, however it goes on."""
+        if (
+            self._prompt.has_tools or self._prompt.sampling.stop
+        ):  # a call has none, and a stop takes words back
+            return ""
+        return (self.answer or "").rstrip("\N{REPLACEMENT CHARACTER}")  # a character may be half written
+
+    def opens_words(self, tokens: int) -> NDArray[np.bool_]:
+        """For each of so many tokens, whether it would now begin a reply in words, and not a call."""
+        choosing = self._prompt.has_tools and not self.answer
+        return ~self._chat.opens_call[:tokens] if choosing else np.zeros(tokens, bool)
+
+    def action_type(self) -> str | None:
+        """That of a forced reply, once the grammar leaves it only one."""
+        if not (self._matcher and self._prompt.weighing and (answer := self.answer)):
+            return None
+        try:
+            # A string that is not closed is left out.
+            found = from_json(answer.encode() + self._matcher.compute_ff_bytes(), allow_partial=True)
+        except ValueError:
+            return None
+        for key in ["name"] if self._prompt.has_tools else [self._prompt.weighing.action_key, "type"]:
+            found = found.get(key) if isinstance(found, dict) else None
+        return found if isinstance(found, str) else None
+
+    def _allowed(self, logits: NDArray[np.float32]) -> NDArray[np.float32]:
+        if self._matcher and self._answer_start is None:
             logits[self._chat.ends] = -np.inf  # the forced answer is still to come
         elif self._matcher:
             allowed = np.frombuffer(self._matcher.compute_logit_bias(), dtype=np.uint8)
             self._check_matcher()
             logits[allowed[: len(logits)] == 0] = -np.inf
-        token = self._prompt.sampling.draw(logits, self._random.random())
+        return logits
+
+    def _write(self, token: int) -> None:
         self.tokens.append(token)
         if token in self._chat.ends:
             self._finish(self._answer(self.tokens[:-1]), whole=True, finish_reason="stop")
             return
-        if thinks:
+        if self._answer_start is None:
             self._look_for_end_of_thinking()
         elif self._matcher:
             self._matcher.consume_token(token)

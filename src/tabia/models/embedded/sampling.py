@@ -44,17 +44,21 @@ class Sampling(Strict):
 
     def draw(self, logits: NDArray[np.float32], chance: float) -> int:
         """The token at `chance`, from [0, 1), along the distribution. A logit of −inf is never drawn."""
+        mass = self.weights(logits).cumsum(dtype=np.float64)
+        return int(mass.searchsorted(chance * mass[-1], side="right"))
+
+    def weights(self, logits: NDArray[np.float32]) -> NDArray[np.float32]:
+        """In proportion to the chance of each token."""
         best = logits.max()
         if not np.isfinite(best):
             raise RuntimeError("the model's logits are not finite")
         if self.temperature == 0:
-            return int(logits.argmax())
-        weights = np.exp((logits - best) / np.float32(self.temperature))
+            return np.eye(1, len(logits), int(logits.argmax()), np.float32).ravel()
+        weights: NDArray[np.float32] = np.exp((logits - best) / np.float32(self.temperature))
         if 0 < self.top_k < len(weights):
             weights[weights < np.partition(weights, -self.top_k)[-self.top_k]] = 0
         if self.top_p < 1:
             falling = np.sort(weights)[::-1]
             mass = falling.cumsum(dtype=np.float64)
             weights[weights < falling[mass.searchsorted(self.top_p * mass[-1])]] = 0
-        mass = weights.cumsum(dtype=np.float64)
-        return int(mass.searchsorted(chance * mass[-1], side="right"))
+        return weights
