@@ -24,7 +24,7 @@ class Belief:
     source: str
     applies: float
     """The share of replies that the measure applies to."""
-    outcomes: Sequence[Mapping[str, int]]
+    outcomes: Sequence[Mapping[str, float]]
     """Of each model that has samples."""
 
     @property
@@ -87,5 +87,5 @@ class Beliefs:
         )
 
 
-def replies(outcomes: Mapping[str, int]) -> int:
+def replies(outcomes: Mapping[str, float]) -> float:
     return sum(outcomes.values()) - outcomes["failed"]

@@ -37,7 +37,7 @@ def left_out(models: Sequence[ModelRow]) -> Iterator[str]:
 def _unusable(tally: Tally) -> Iterator[str]:
     for model, arm in product(tally.models, tally.arms):
         outcomes = tally.outcomes(Side((model,), arm))
-        replies = sum(outcomes.values()) - outcomes["failed"]
+        replies = round(sum(outcomes.values()) - outcomes["failed"])
         bad = {name: outcomes[name] for name in ("illegal", "unreadable", "truncated") if outcomes[name]}
         if sum(bad.values()) > MANY_UNUSABLE * replies:
             kinds = listed([f"{count:,} {name}" for name, count in bad.items()])

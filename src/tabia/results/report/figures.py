@@ -10,7 +10,7 @@ from tabia.data import Data
 from tabia.files.eval_file import MEAN, WATCHED, Sides
 from tabia.files.positions import CONTROL, TARGET
 from tabia.measures.samples import failure_kind
-from tabia.measures.tally import Side, Tally
+from tabia.measures.tally import Side, Tally, rounded
 from tabia.results.report.rows import CellRow, ChangeRow, MeanRow, ModelRow, Quote, RateRow
 from tabia.sampling.session import Session
 from tabia.stats.intervals import Estimate, change, mean, specificity
@@ -100,11 +100,18 @@ def cell_rows(tally: Tally, headline: str) -> Iterator[CellRow]:
     for model, arm, label in product(tally.models, tally.arms, tally.labels):
         side = Side((model,), arm, label)
         watched, main = tally.sums(side, WATCHED), tally.sums(side, headline)
-        columns = watched.total[0].astype(int), watched.n[0], main.means[0], main.n[0]
+        columns = watched.total[0], watched.n[0], main.means[0], main.n[0]
         for position, x, n, value, scored in zip(
             tally.position_ids(side), *(c.tolist() for c in columns), strict=True
         ):
-            yield CellRow(model, arm, position, label, x, n, value if scored else None)
+            yield CellRow(
+                model,
+                arm,
+                position,
+                label,
+                **rounded({"watched": x, "of": n}),
+                headline=value if scored else None,
+            )
 
 
 def quotes(tally: Tally) -> Iterator[Quote]:

@@ -80,7 +80,7 @@ def _plot(report: Report, tally: Tally, changes: Sequence[Change]) -> Plot:
     )
 
 
-def _not_legal(outcomes: Mapping[str, int]) -> str:
+def _not_legal(outcomes: Mapping[str, float]) -> str:
     share = 1 - outcomes["legal"] / max(sum(outcomes.values()), 1)
     kinds = [name for name, count in outcomes.items() if count and name != "legal"]
     return (
@@ -90,7 +90,7 @@ def _not_legal(outcomes: Mapping[str, int]) -> str:
     )
 
 
-def _outcomes(counts: Mapping[str, int]) -> str:
+def _outcomes(counts: Mapping[str, float]) -> str:
     return ", ".join(f"{counts[name]:,} {name}" for name in OUTCOMES if counts[name]) or "none"
 
 

@@ -38,7 +38,8 @@ class LevelRow(Estimate):
     label: str
     measure: str
     tag: str | None
-    outcomes: Mapping[str, int]
+    outcomes: Mapping[str, float]
+    """Counts; or, where `probabilities` are exact, each outcome's chance times the samples."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,9 +80,9 @@ class CellRow:
     arm: str
     position: str
     label: str
-    watched: int
-    of: int
-    """The samples that named an action."""
+    watched: float
+    of: float
+    """The samples that named an action. With `probabilities` these two are sums of chances."""
     headline: float | None
     """The rate or mean of the headline measure."""
 
