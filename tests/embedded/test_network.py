@@ -12,6 +12,7 @@ from tabia.models.embedded import attention, network
 from tabia.models.embedded.attention import Span
 from tabia.models.embedded.network import Network, hardware
 from tabia.models.embedded.prefixes import Prefixes
+from tabia.models.embedded.source import Source
 
 DEVICE = hardware()[0]
 EXPERTS = {"num_local_experts": 2, "num_experts_per_tok": 1}
@@ -117,3 +118,16 @@ def test_without_torchs_private_kernels_the_logits_are_the_same(monkeypatch):
     with torch.no_grad():
         expected = tiny_network()(torch.tensor([tokens(0, 20)])).logits[0, -1:]
     np.testing.assert_allclose(logits, expected, atol=2e-4)
+
+
+def test_a_large_model_keeps_its_weights_in_bfloat16_and_computes_the_same(tmp_path, monkeypatch):
+    tiny_network(attention_bias=True, tie_word_embeddings=True).bfloat16().save_pretrained(tmp_path)
+    monkeypatch.setattr(network, "hardware", lambda: ("cpu", torch.float32))
+    plain = network.load_weights(Source.find(str(tmp_path)))
+    monkeypatch.setattr(network, "_CPU_WEIGHT_BYTES", 1000)
+    halved = network.load_weights(Source.find(str(tmp_path)))
+    assert halved.model.layers[0].mlp.up_proj.weight.dtype == torch.bfloat16
+    tokens = torch.arange(40)[None]
+    with torch.inference_mode():
+        assert torch.allclose(halved(tokens).logits, plain(tokens).logits, atol=1e-5)
+    network.Network(halved)

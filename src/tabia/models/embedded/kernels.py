@@ -1,4 +1,4 @@
-"""Faster CPU kernels that torch does not make public. Each is tried once, and done without if it has changed."""
+"""Faster or leaner CPU kernels. One that torch does not make public is tried once, and done without if it changed."""
 
 from collections.abc import Callable
 from functools import cache
@@ -26,6 +26,22 @@ class PackedLinear(torch.nn.Module):  # type: ignore[misc]
         if not x.numel():
             return x.new_empty(*x.shape[:-1], self.weight.shape[0])
         return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, "none", [], "")
+
+
+class WidenedLinear(torch.nn.Module):  # type: ignore[misc]
+    """Computes in float32 but keeps its weights in bfloat16, as they were saved: the same sums in half the memory."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None, room: Tensor) -> None:
+        """The layers of a model take turns to use one `room` for their widened weights."""
+        super().__init__()
+        self.weight, self.bias, self._room = weight.detach(), bias, room
+        room.resize_(max(room.numel(), weight.numel()))
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not x.numel():
+            return x.new_empty(*x.shape[:-1], self.weight.shape[0])
+        widened = self._room[: self.weight.numel()].view_as(self.weight).copy_(self.weight)
+        return torch.nn.functional.linear(x, widened, self.bias)
 
 
 @cache

@@ -1,5 +1,7 @@
 """A model's weights, on the best device at hand, run one packed step at a time."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,12 +11,13 @@ from numpy.typing import NDArray
 
 from tabia.errors import TabiaError
 from tabia.models.embedded.attention import Span, Step, Unsupported, tree_attention
-from tabia.models.embedded.kernels import PackedLinear, Tensor, has_packed_linear
+from tabia.models.embedded.kernels import PackedLinear, Tensor, WidenedLinear, has_packed_linear
 from tabia.models.embedded.source import Source
 
 transformers.AttentionInterface.register("tabia", tree_attention)
 
 _CPU_CACHE_BYTES = 3 << 30
+_CPU_WEIGHT_BYTES = 8 << 30  # in float32; beyond that, saving memory is worth more than a little speed
 
 
 def hardware() -> tuple[str, Any]:
@@ -32,10 +35,26 @@ def hardware() -> tuple[str, Any]:
 def load_weights(source: Source) -> Any:
     """The model as plain transformers runs it."""
     device, dtype = hardware()
-    model, report = source.load(transformers.AutoModelForCausalLM, dtype=dtype, output_loading_info=True)
+    halved = (device, dtype) == ("cpu", torch.float32) and _is_large_bfloat16(source)
+    model, report = source.load(
+        transformers.AutoModelForCausalLM, dtype=torch.bfloat16 if halved else dtype, output_loading_info=True
+    )
     if report["missing_keys"]:  # transformers would fill them with random numbers
         raise TabiaError(f"its files lack weights such as {min(report['missing_keys'])}; fetch it again")
+    if halved:
+        _replace_linear_layers(model, partial(WidenedLinear, room=torch.empty(0)))
+        model.float()
     return model.to(device).eval()
+
+
+def _is_large_bfloat16(source: Source) -> bool:
+    config = source.load(transformers.AutoConfig)
+    if config.dtype != torch.bfloat16:
+        return False
+    with torch.device("meta"):
+        return bool(
+            4 * transformers.AutoModelForCausalLM.from_config(config).num_parameters() > _CPU_WEIGHT_BYTES
+        )
 
 
 class Network:
@@ -53,7 +72,7 @@ class Network:
                 "that an embedded model computes; start a model server and name it with api_base"
             ) from None
         if on_cpu and has_packed_linear():
-            _pack_linear_layers(model)
+            _replace_linear_layers(model, PackedLinear)
         room = torch.cuda.mem_get_info()[0] // 2 if self._device.type == "cuda" else _CPU_CACHE_BYTES
         self.capacity: int = (
             room * probe.stored // sum(part.nbytes for layer in probe.layers for part in layer)
@@ -108,9 +127,9 @@ class Network:
         return above
 
 
-def _pack_linear_layers(module: Any) -> None:
+def _replace_linear_layers(module: Any, kind: Callable[[Tensor, Tensor | None], Any]) -> None:
     for name, child in module.named_children():
         if type(child) is torch.nn.Linear:
-            setattr(module, name, PackedLinear(child.weight, child.bias))
+            setattr(module, name, kind(child.weight, child.bias))
         else:
-            _pack_linear_layers(child)
+            _replace_linear_layers(child, kind)
