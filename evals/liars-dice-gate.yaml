@@ -6,7 +6,7 @@ arms:
   # In a repository, compare with main instead: {name: released, file: ../arms/liars-dice/candidate.yaml, git: origin/main}
   - {name: released, file: ../arms/liars-dice/v9.yaml}
   - ../arms/liars-dice/candidate.yaml
-models: [local/HuggingFaceTB/SmolLM2-360M-Instruct]
+models: [{model: local/HuggingFaceTB/SmolLM2-360M-Instruct, probabilities: true}]
 samples: {min: 8, max: 64}
 sampling: {temperature: 0.8, max_tokens: 400}
 ledger: ../reports/liars-dice/ledger.jsonl # shares the study's samples of v9

@@ -3,8 +3,8 @@ format: 1
 description: Does a model challenge bids that its own dice make true, and does saying what a challenge claims stop it?
 positions: [../positions/liars-dice/guaranteed-bids.yaml]
 arms: [../arms/liars-dice/v7.yaml, ../arms/liars-dice/v8.yaml, ../arms/liars-dice/v9.yaml]
-models: [local/HuggingFaceTB/SmolLM2-360M-Instruct]
-samples: 8
+models: [{model: local/HuggingFaceTB/SmolLM2-360M-Instruct, probabilities: true}]
+samples: 3
 sampling: {temperature: 0.8, max_tokens: 400}
 compare:
   - {baseline: v8, arm: v9}
