@@ -82,7 +82,7 @@ def test_a_provider_that_fails_breaks_the_hunt(tabia, tmp_path, provider):
     provider.script = fault(403)
     result = tabia(*COMMAND)
     assert (result.code, report(tmp_path)["finds"]) == (4, [])
-    assert "The hunt is broken" in result.out
+    assert "The run is broken, because 16 of 16 samples failed." in result.out
 
 
 @pytest.mark.parametrize(

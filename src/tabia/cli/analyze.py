@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from tabia.cli.options import Figures
+from tabia.cli.options import Figures, Verbose
 
 
 def analyze(
@@ -31,6 +31,7 @@ def analyze(
         Path | None, typer.Option(metavar="DIR", help="The report folder. Default: reports/<table's stem>.")
     ] = None,
     figures: Figures = "",
+    verbose: Verbose = False,
 ) -> None:
     """Write the report from samples collected elsewhere."""
     from tabia import analyze_table
@@ -40,5 +41,6 @@ def analyze(
     print_result(
         analyze_table(
             table, out=folder, watch=watch or (), compare=compare or (), headline=headline, figures=figures
-        )
+        ),
+        verbose=verbose,
     )

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from tabia.cli.engine import EngineCommand, Nodes
-from tabia.cli.options import Budget, EvalPath, Ray
+from tabia.cli.options import Budget, EvalPath, Ray, Verbose
 from tabia.errors import TabiaError
 
 
@@ -62,6 +62,7 @@ def hunt(
         typer.Option(metavar="DIR", help="The report folder. Default: reports/<eval's stem>/hunt."),
     ] = None,
     ray: Ray = None,
+    verbose: Verbose = False,
 ) -> None:
     """Find positions where a model errs. Writes them as a suite with controls."""
     from tabia.commands.hunt import hunt_eval
@@ -90,5 +91,5 @@ def hunt(
         ray=ray,
         progress=True,
     )
-    print_result(found)
+    print_result(found, verbose=verbose)
     raise typer.Exit(found.exit_code)

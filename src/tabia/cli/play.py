@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from tabia.cli.options import Budget
+from tabia.cli.options import Budget, Verbose
 
 
 def _settings(flag: str, pairs: list[str] | None) -> dict[str, Any]:
@@ -57,6 +57,7 @@ def play(
     concurrency: Annotated[
         int, typer.Option("--concurrency", min=1, metavar="N", help="Matches at once.")
     ] = 16,
+    verbose: Verbose = False,
 ) -> None:
     """Play and record whole matches. A stopped run goes on."""
     from rich.console import Console
@@ -79,5 +80,5 @@ def play(
             concurrency=concurrency,
             progress=lambda line: status.update(Text(line)),
         )
-    print_result(report)
+    print_result(report, verbose=verbose)
     raise typer.Exit(report.exit_code)

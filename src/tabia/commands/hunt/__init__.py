@@ -116,13 +116,17 @@ def hunt_eval(
         warnings.append(f"The game gave only {counted(len(targets), 'distinct target')}.")
     if estimates := estimate_note(position.solution for position in targets):
         warnings.append(estimates)
-    broken = session.faults or (table["outcome"] == "failed").mean() > MAX_FAILED
+    faults, failed = session.faults, table["outcome"] == "failed"
+    if failed.mean() > MAX_FAILED:
+        faults.append(f"{failed.sum():,} of {counted(len(failed), 'sample')} failed.")
     hunt = Hunt(
         title=f"{eval.name}: where {against.model} errs under {against.arm}",
-        verdict="broken" if broken else "pass",
+        verdict="broken" if faults else "pass",
+        faults=tuple(faults),
         provenance=Provenance.of(eval),
         warnings=(*warnings, *_cautions(scored, measure, found, controls)),
         measure=measure,
+        named_as=asked.named_as,
         scale=asked.scale,
         above=above,
         ledger=str(ledger.path),
@@ -142,7 +146,7 @@ def hunt_eval(
         unconfirmed=tuple(candidate for candidate in candidates if not candidate.confirmed),
         suite=str(folder / SUITE) if found else None,
     )
-    if not found and not broken:
+    if not found and not faults:
         with writing(folder):
             (folder / SUITE).unlink(missing_ok=True)
     files = {SUITE: dump_positions(suite_file(found, controls, against))} if found else {}

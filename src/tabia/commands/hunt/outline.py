@@ -11,13 +11,13 @@ MOST_PLOTTED = 60
 
 
 def _error(hunt: Hunt) -> str:
-    return hunt.measure if hunt.above is None else f"{hunt.measure} above {hunt.scale.level(hunt.above)}"
+    return hunt.named_as if hunt.above is None else f"{hunt.measure} above {hunt.scale.level(hunt.above)}"
 
 
 def findings(hunt: Hunt) -> Iterator[str]:
     candidates = len(hunt.finds) + len(hunt.unconfirmed)
     if hunt.broken:
-        yield "The hunt is broken: samples are missing, so what follows is incomplete. Run it again to go on."
+        yield "Samples are missing, so what follows is incomplete. Run it again to go on."
     yield (
         f"Screening took {counted(hunt.screening_samples, 'sample')} of {hunt.screened:,} of the pool's "
         f"{counted(hunt.pool, 'target')}, and left {counted(candidates, 'candidate')}."

@@ -186,10 +186,16 @@ def _warnings(series: Series, matches: Sequence[Summary], asked: int, session: S
 
 def build_report(series: Series, matches: Sequence[Summary], asked: int, session: Session) -> Play:
     names = [player.name for player in series.players]
-    abandoned = sum(match.result.ending == "abandoned" for match in matches)
+    reasons = Counter(match.result.reason for match in matches if match.result.ending == "abandoned")
+    abandoned = reasons.total()
+    faults = session.faults + [
+        f"{counted(count, 'match was', 'matches were')} abandoned ({reason})."
+        for reason, count in reasons.most_common()
+    ]
     return Play(
         title=f"{series.game}: {' against '.join(names)}",
-        verdict="broken" if abandoned or session.faults else "pass",
+        verdict="broken" if faults else "pass",
+        faults=tuple(faults),
         provenance=Provenance.now(),
         game=series.game,
         rules=series.rules,

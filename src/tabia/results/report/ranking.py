@@ -13,7 +13,7 @@ from tabia.files.eval_file import WATCHED
 from tabia.files.positions import CONTROL
 from tabia.measures.measure import Measure
 from tabia.measures.tally import Side, Tally
-from tabia.results.blocks import Block, Detail, Heading, Mark, Panel, Paragraph, Plot, Table
+from tabia.results.blocks import INTERVALS, Block, Detail, Heading, Mark, Panel, Paragraph, Plot, Table
 from tabia.results.report.rows import ChangeRow, RankRow
 from tabia.stats.bounds import look_level
 from tabia.stats.intervals import change, direction, mean
@@ -129,7 +129,7 @@ def ranking_blocks(found: Sequence[Ranking]) -> Iterator[Block]:
         ]
         yield Table(headers, [_cells(row, one.measure) for row in one.rows], names=2)
         differences = [[pair.baseline_model, pair.model, *scale.change_cells(pair)] for pair in one.pairs]
-        yield Detail([Table(["from", "to", scale.change_name, "ci", "suite_ci"], differences, names=2)])
+        yield Detail([Table(["from", "to", scale.change_name, *INTERVALS], differences, names=2)])
     yield Paragraph(
         "Two models are told apart if their difference on the same positions excludes 0, by intervals that hold "
         f"with 95% confidence for {'all' if pairs > 1 else 'the'} {counted(pairs, 'pair')} at once.",
