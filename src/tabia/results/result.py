@@ -73,6 +73,8 @@ class Result:
     calls: int = unsaved(0)
     """Made by this invocation, retries included."""
     spent_usd: float = unsaved(0.0)
+    saved_usd: float = unsaved(0.0)
+    """By this invocation, and how much more it would have spent without prompt caches."""
     blocks: Sequence[Block] = unsaved(())
     """Its tables and plots."""
     explanation: Sequence[Block] = unsaved(())

@@ -19,6 +19,8 @@ def _where(result: Result) -> Paragraph:
     samples = "Done, " if result.scored is None else f"{counted(len(result.scored), 'sample')}, "
     calls = counted(result.calls, "model call") if result.calls else "no model call"
     cost = f" for {dollars(result.spent_usd)}" if result.spent_usd else ""
+    if result.saved_usd > 0:
+        cost += f", with {dollars(result.saved_usd)} saved by prompt caches"
     return Paragraph(f"{samples}{calls} made now{cost}. Report: {result.page}")
 
 

@@ -130,6 +130,7 @@ def build_report(tally: Tally, context: Context) -> Report:
         faults=tuple(faults),
         calls=session.calls if session else 0,
         spent_usd=session.total_usd if session else 0,
+        saved_usd=sum(model.saved_usd or 0 for model in models),
         headline=headline,
         measures={name: _description(measure, context.watch) for name, measure in tally.measures.items()},
         scales={name: measure.scale for name, measure in tally.measures.items()},

@@ -41,6 +41,7 @@ def model_rows(tally: Tally, session: Session | None, idle_usd: float | None = 0
                 failures=dict(failures.most_common()),
                 spent_usd=session.spent_usd.get(name, idle_usd) if session else None,
                 ledger_usd=session.ledger.total_usd(name) if session else None,
+                saved_usd=session.saved_usd.get(name, idle_usd) if session else None,
             )
         )
     return tuple(rows)

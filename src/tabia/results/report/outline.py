@@ -157,6 +157,10 @@ def _models(report: Report) -> Iterator[Block]:
     width = 3 if report.models[0].ledger_usd is None else 5
     yield Heading("Models")
     yield Table(headers[:width], [row[:width] for row in rows], names=2)
+    for model in report.models:
+        if saved := model.saved_usd:
+            did = f"saved {dollars(saved)}" if saved > 0 else f"added {dollars(-saved)} to the cost"
+            yield Paragraph(f"The prompt cache of {model.name} {did}.")
     yield Paragraph(_LEGEND, "quiet")
 
 

@@ -27,6 +27,8 @@ class ModelRow:
     """By this invocation."""
     ledger_usd: float | None
     """By every call to this route in the ledger."""
+    saved_usd: float | None
+    """How much more this invocation would have spent without the provider's prompt cache."""
 
 
 @dataclass(frozen=True, kw_only=True)
