@@ -18,8 +18,8 @@ from tabia.results.summary import to_summary
 from tabia.results.terminal import one_screen, print_in_terminal
 
 
-def screen(report, width=80, height=24):
-    file = io.StringIO()
+def screen(report, width=80, height=24, encoding="utf-8"):
+    file = io.TextIOWrapper(io.BytesIO(), encoding, errors="backslashreplace")
     console = Console(file=file, width=width, height=height)
     print_blocks(one_screen(report, console), console)
     file.seek(0)
@@ -73,6 +73,22 @@ def test_a_bar_puts_the_value_in_its_interval_beside_what_is_allowed():
     assert bar(0.75, (0.5, 0.9), (0, 1), band=(0, 0.25)) == "░░░░░░····━━━━━●━━━··"
     assert bar(0, (0, 0), (0, 0)) == "●" + "·" * 20
     assert bar(None, None, (-1, 1), line=0) == "·" * 10 + "│" + "·" * 10
+
+
+def test_bars_survive_a_terminal_that_has_only_ascii(nine):
+    assert "  ........==o==.....### 43.8% (34.5 to 53.2); # at least 90.0%" in screen(nine, encoding="ascii")
+
+
+def test_with_several_models_the_bars_are_their_mean_on_targets_and_controls(tmp_path):
+    path = study(tmp_path, controls=10, models=["m", "n"])
+    report = judged(
+        path, lambda cell, index: says("fold" if cell.model.name + cell.arm.name == "nb" else "call")
+    )
+    rows = re.findall(r"(?m)^  (\w) +(\S{21}) +(\S+%)", screen(report, 100, 50))
+    assert [(arm, drawn.index("●"), rate) for arm, drawn, rate in rows] == [
+        ("a", 0, "0.0%"),
+        ("b", 10, "50.0%"),
+    ] * 2
 
 
 def test_a_crowd_of_blocking_gates_still_fits_and_is_counted(tmp_path):

@@ -1,7 +1,8 @@
 """Intervals drawn in characters: a gate against what it allows, and the rows of a plot."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from dataclasses import replace
+from itertools import takewhile
 
 from rich.cells import cell_len, set_cell_size
 
@@ -9,13 +10,14 @@ from tabia.gates.sentences import allowed
 from tabia.gates.verdict import GateRow
 from tabia.results.blocks import Block, Heading, Mark, Panel, Paragraph, Plot, Tone
 from tabia.results.order import TONES, Item
-from tabia.stats.sums import Interval
+from tabia.stats.intervals import Estimate
+from tabia.stats.sums import YES_OR_NO, Interval
 from tabia.text import excerpt
 
 WIDTH = 21
 WIDEST_NAME = 32
 MOST_ROWS = 4
-"""Rows of a plot under one heading are shown together, up to so many."""
+"""So many rows of a plot are shown together or not at all."""
 
 TRACK, BAND, LINE, SPAN, DOT = "·", "░", "│", "━", "●"
 
@@ -65,59 +67,71 @@ def gate_with_bar(gate: GateRow, *, with_model: bool) -> Item:
 
 
 def plot_as_bars(plot: Plot) -> Iterator[Item]:
-    names = [
-        name
-        for panel in plot.panels
-        for name in (panel.title, *(f"  {m.name}" for m in panel.marks if m.estimate))
-    ]
+    panels = [_first_group(panel) for panel in plot.panels]
+    names = [name for one in panels for name in (one.title, *(f"  {mark.name}" for mark in one.marks))]
     width = min(max(map(cell_len, names), default=0), WIDEST_NAME)
-    title: list[Block] = [Heading(plot.title)]
-    for item in chain.from_iterable(_panel(panel, width) for panel in plot.panels):
-        yield [*title, *item]
-        title = []
+    top: list[Block] = [Heading(plot.title)]
+    for panel in panels:
+        axis = _axis(panel)
+        top += _lines(excerpt(panel.title), width, _header(panel, axis), "quiet")
+        rows = [_lines(f"  {excerpt(mark.name)}", width, _row(panel, mark, axis)) for mark in panel.marks]
+        for start in range(0, len(rows), MOST_ROWS):
+            yield [*top, *(line for row in rows[start : start + MOST_ROWS] for line in row)]
+            top = []
 
 
-def _row(name: str, width: int, rest: str) -> str:
+def _first_group(panel: Panel) -> Panel:
+    """Where rows stand under headings, those under the first, such as the mean of the models."""
+    if not panel.marks or panel.marks[0].estimate:
+        return panel
+    heading, *rest = panel.marks
+    marks = list(takewhile(lambda mark: mark.estimate, rest))
+    title = panel.title if len(marks) == len(rest) else f"{panel.title} · {heading.name}"
+    return replace(panel, title=title, marks=marks)
+
+
+def _lines(name: str, width: int, rest: str, tone: Tone = "plain") -> list[Block]:
     """A name that is too long has a line to itself, as names that are cut may read the same."""
     if cell_len(name) > width:
-        return f"{name}\n{' ' * width} {rest}"
-    return f"{set_cell_size(name, width)} {rest}"
+        return [Paragraph(name, tone), *_lines("", width, rest, tone)]
+    return [Paragraph(f"{set_cell_size(name, width)} {rest}".rstrip(), tone)]
 
 
-def _panel(panel: Panel, width: int) -> Iterator[Item]:
-    scale, signed = panel.scale, panel.of_changes
+def _estimates(panel: Panel) -> list[Estimate]:
+    return [mark.estimate for mark in panel.marks if mark.estimate]
 
-    def interval_of(mark: Mark) -> Interval | None:
-        found = mark.estimate
-        return found and (found.suite_ci if panel.exact else found.ci or found.suite_ci)
 
-    def number(value: float | None) -> str:
-        return scale.number(value, signed=True) if signed else scale.level(value)
+def _interval(panel: Panel, found: Estimate) -> Interval | None:
+    """The one that findings quote."""
+    return found.suite_ci if panel.exact else found.ci or found.suite_ci
 
-    def lines(name: str, rest: str, tone: Tone = "plain") -> list[Block]:
-        return [Paragraph(line.rstrip(), tone) for line in _row(name, width, rest).split("\n")]
 
-    values = [mark.estimate.value for mark in panel.marks if mark.estimate]
-    ends = [end for mark in panel.marks for end in interval_of(mark) or ()]
-    axis = _around([*values, *ends, panel.line]) if signed or scale.graded else (0, 1)
-    low, high = (number(end).replace(".0%", "%") for end in axis)
-    wide = max(map(len, map(number, values)), default=0)
-    general = not panel.exact and all(
-        mark.estimate.ci for mark in panel.marks if mark.estimate and interval_of(mark)
-    )
-    holds = "" if not ends else "95% interval" if general else "95%, these positions"
-    item = lines(excerpt(panel.title), f"{low} {high:>{WIDTH - len(low) - 1}} {'':{wide}}  {holds}", "quiet")
-    headed, rows = sum(mark.estimate is None for mark in panel.marks) > 1, 0
-    for mark in panel.marks:
-        if rows == MOST_ROWS or (rows and mark.estimate is None):
-            yield item
-            item, rows = [], 0
-        if mark.estimate is not None:
-            value, interval = mark.estimate.value, interval_of(mark)
-            span = scale.span(interval, signed=signed) if interval else ""
-            drawn = bar(value, interval, axis, line=panel.line)
-            item += lines(f"  {excerpt(mark.name)}", f"{drawn} {number(value):>{wide}}  {span}  {mark.note}")
-            rows += 1
-        elif headed:
-            item.append(Paragraph(f" {mark.name}", "quiet"))
-    yield item
+def _number(panel: Panel, value: float | None) -> str:
+    return panel.scale.number(value, signed=True) if panel.of_changes else panel.scale.level(value)
+
+
+def _widest_number(panel: Panel) -> int:
+    return max((len(_number(panel, found.value)) for found in _estimates(panel)), default=0)
+
+
+def _axis(panel: Panel) -> Interval:
+    if not panel.of_changes and not panel.scale.graded:
+        return YES_OR_NO
+    # A very wide interval far down, which may not be shown, must not squeeze the first rows.
+    ends = [end for found in _estimates(panel)[:MOST_ROWS] for end in _interval(panel, found) or ()]
+    return _around([*ends, *(found.value for found in _estimates(panel)), panel.line])
+
+
+def _header(panel: Panel, axis: Interval) -> str:
+    low, high = (_number(panel, end).replace(".0%", "%") for end in axis)
+    shown = [found for found in _estimates(panel) if _interval(panel, found)]
+    general = not panel.exact and all(found.ci for found in shown)
+    holds = "95% interval" if general else "95%, these positions"
+    return f"{low} {high.rjust(WIDTH - len(low) - 1)} {' ' * _widest_number(panel)}  {holds if shown else ''}"
+
+
+def _row(panel: Panel, mark: Mark, axis: Interval) -> str:
+    found = mark.estimate or Estimate(None)
+    interval, number = _interval(panel, found), _number(panel, found.value).rjust(_widest_number(panel))
+    span = panel.scale.span(interval, signed=panel.of_changes) if interval else ""
+    return f"{bar(found.value, interval, axis, line=panel.line)} {number}  {span}  {mark.note}"

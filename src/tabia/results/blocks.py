@@ -23,6 +23,7 @@ INTERVALS = ("95% interval", "for these positions")
 Tone = Literal["plain", "strong", "quiet", "good", "bad", "unsure"]
 
 _STYLES = {"plain": "", "strong": "bold", "quiet": "dim", "good": "green", "bad": "red", "unsure": "yellow"}
+_BARS_IN_ASCII = str.maketrans("·░│━●", ".#|=o")
 _MARKUP = re.compile(
     r"[\\`*\[\]<>|~&$#!@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )|:(?=//)|(?<=www)\."
 )
@@ -172,6 +173,8 @@ def print_blocks(blocks: Iterable[Block], console: "Console | None" = None) -> N
     console = console or terminal()
 
     def text(words: str, tone: Tone = "plain") -> Text:
+        if console.options.ascii_only:
+            words = words.translate(_BARS_IN_ASCII)
         # A line break in a name must not start what looks like a line of ours.
         return Text(printable(words.replace("\n", " ")), _STYLES[tone])
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from tabia.gates.conclusion import MOST_REASONS
 from tabia.gates.verdict import GateRow, Verdict
 from tabia.results.blocks import Block, Bullets, Heading, Paragraph, Tone
 from tabia.results.result import Result
@@ -20,8 +21,8 @@ class Part:
     items: Sequence[Item]
     noun: str = ""
     """What to call an item, if a reader must be told that some are left out."""
-    least: int = 0
-    """So many of its items get room before any part has more than its own least."""
+    share: int = 0
+    """Room goes first to so many items of each part, then to three times as many, and then to the rest."""
 
     @property
     def blocks(self) -> list[Block]:
@@ -40,11 +41,13 @@ def opening(result: Result) -> list[Block]:
 def parts(result: Result, gate_item: Callable[[GateRow], Item] = gate_in_words) -> list[Part]:
     """What follows the opening: the gates that block and why, the findings, and what qualifies them."""
     unsure = [gate for gate in result.other_gates if gate.verdict != "pass"]
+    # The opening has said the first faults.
+    warnings = [warning for warning in result.warnings if warning not in result.faults[:MOST_REASONS]]
     return [
-        Part("Gates that block", [*map(gate_item, result.blocking_gates)], "blocking gate", least=3),
-        Part("", _with_headings(result.explanation), least=4),
-        Part("Findings", [[Bullets([finding])] for finding in result.findings], "finding", least=1),
-        Part("Warnings", [[Bullets([warning])] for warning in result.warnings], "warning", least=1),
+        Part("Gates that block", [*map(gate_item, result.blocking_gates)], "blocking gate", share=3),
+        Part("", _with_headings(result.explanation), share=4),
+        Part("Findings", [[Bullets([finding])] for finding in result.findings], "finding", share=1),
+        Part("Warnings", [[Bullets([warning])] for warning in warnings], "warning", share=1),
         Part("Gates that only warn", [*map(gate_item, unsure)], "gate warning"),
     ]
 
@@ -75,9 +78,9 @@ def fit(
 ) -> tuple[list[Part], list[str]]:
     """As many of each part's first items as there is room for, and words for those that a reader should not miss."""
     kept = [replace(part, items=[]) for part in wanted]
-    for beyond_least in (False, True):
+    for times in (1, 3, None):
         for at, part in enumerate(wanted):
-            for item in part.items[len(kept[at].items) : None if beyond_least else part.least]:
+            for item in part.items[len(kept[at].items) : times and times * part.share]:
                 needed = size(item if kept[at].items else replace(part, items=[item]).blocks)
                 if needed > room:
                     break

@@ -40,7 +40,7 @@ def one_screen(result: Result, console: Console) -> list[Block]:
     plot = next((block for block in result.blocks if isinstance(block, Plot)), None)
     wanted = [
         *parts(result, gate_item),
-        Part("", list(plot_as_bars(plot)) if plot else [in_brief(result.blocks)], least=1),
+        Part("", list(plot_as_bars(plot)) if plot else [in_brief(result.blocks)], share=1),
         Part("What changed instead", [item[:1] for item in result.instead]),
         passing(result, gate_item),
     ]
