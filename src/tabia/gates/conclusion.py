@@ -48,7 +48,7 @@ def _passing(gates: Sequence[GateRow]) -> str:
 
 def _standing(blocking: Sequence[GateRow], total: int) -> str:
     """`2 of 9 gates fail and 1 is broken`."""
-    said = []
+    said: list[str] = []
     for verdict, (one, several) in _STANDS.items():
         if count := sum(gate.verdict == verdict for gate in blocking):
             which = f"{count:,}" if said else "the gate" if total == 1 else f"{count:,} of {total:,} gates"

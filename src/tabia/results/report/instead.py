@@ -112,7 +112,7 @@ def _swaps(shifts: pd.DataFrame, about: Data) -> Iterator[SwapRow]:
 def _instead(one: Change, replies: pd.DataFrame, headline: str) -> Instead:
     tally, sides = one.tally, one.tally.sides(one.sides, one.model, one.label, None)
     keys = "baseline_model", "baseline", "model", "arm", "label"
-    about = dict(zip(keys, (*names_of(one.sides, one.model), one.label), strict=True))
+    about: Data = dict(zip(keys, (*names_of(one.sides, one.model), one.label), strict=True))
     old, new = (_of_side(tally, replies, side) for side in sides)
     shifts = _shifts(old, new)
     sums = paired(*one.sums(headline)[:2])
@@ -142,7 +142,9 @@ def _instead(one: Change, replies: pd.DataFrame, headline: str) -> Instead:
             )
             for side, way in ((old, -1), (new, 1))
         ]
-        levels = {name: None if np.isnan(place[name]) else float(place[name]) for name in ("before", "after")}
+        levels: Data = {
+            name: None if np.isnan(place[name]) else float(place[name]) for name in ("before", "after")
+        }
         moved.append(
             MovedRow(
                 **about,
