@@ -140,6 +140,21 @@ def test_gates_that_pass_do_not_allow_a_merge_when_a_model_was_lost(tmp_path):
     )
 
 
+def test_a_gate_that_blocks_though_its_interval_is_allowed_has_its_reason_in_place_of_a_bar(tmp_path):
+    # Among the calls nothing changes, but under b there are far fewer calls.
+    measures = {"explains": {"is": "'because' in trace", "when": "action.type == 'call'"}}
+    gates = [{"baseline": "a", "arm": "b", "measure": "explains", "min": -0.4}]
+
+    def script(cell, index):
+        return says("fold" if cell.arm.name == "b" and index > 1 else "call", "because")
+
+    report = judged(study(tmp_path, targets=20, measures=measures, gates=gates), script)
+    [gate] = report.blocking_gates
+    assert gate.interval[0] > -0.4
+    text = " ".join(screen(report).split())
+    assert gate.reason in text and "░" not in text
+
+
 def test_findings_come_largest_first(tmp_path):
     compare = [{"baseline": "a", "arm": arm} for arm in "bcd"]
     report = judged(study(tmp_path, arms="abcd", compare=compare), folding(a=4, b=5, c=0, d=6))

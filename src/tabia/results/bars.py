@@ -51,12 +51,15 @@ def _around(values: Sequence[float | None]) -> Interval:
 def gate_with_bar(gate: GateRow, *, with_model: bool) -> Item:
     whose = f" [{gate.model}]" if with_model else ""
     name = f"{gate.standing} {gate.name}{whose}"
-    if gate.verdict == "broken" or gate.interval is None:  # a bar could be taken for a pass
+    if gate.verdict == "broken" or gate.interval is None:
         return [Paragraph(f"{name}: {gate.brief}", TONES[gate.verdict])]
     scale, signed = gate.scale, gate.is_change
     low, high = _around([gate.min, gate.max, *gate.interval])
     axis = low - (high - low) / 10, high + (high - low) / 10
     band = axis[0] if gate.min is None else gate.min, axis[1] if gate.max is None else gate.max
+    if gate.verdict != "pass" and band[0] <= gate.interval[0] and gate.interval[1] <= band[1]:
+        # Something other than this interval stopped it, and the bar would be taken for a pass.
+        return [Paragraph(f"{name}: {gate.reason}", TONES[gate.verdict])]
     value = scale.change(gate.value) if signed else scale.level(gate.value)
     figures = f"{value}{' at worst' if gate.each else ''} ({scale.span(gate.interval, signed=signed)})"
     drawn = bar(gate.value, gate.interval, axis, band=band)
