@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import subprocess
+from itertools import dropwhile
 from pathlib import Path
 
 from support.manual import ROOT, blocks
@@ -21,8 +22,24 @@ def clerk(call):
     return Say(tool="refund", arguments={"order": order, "usd": usd})
 
 
+GUIDE = blocks(ROOT / "docs" / "own-agent.md", "sh|yaml")
+
+
+def test_the_example_goes_from_its_log_to_a_gate_that_a_deleted_policy_fails(tabia):
+    [example] = [block for block in GUIDE if "--logs examples/" in block]
+    *making, running = (shlex.split(line)[1:] for line in example.splitlines())
+    assert [tabia(*arguments).code for arguments in making] == [0, 0]
+    eval, system = Path("study/eval.yaml"), Path("study/system.md")
+    with Provider(lambda call: clerk(call) if "Refund an order only" in call.prompt else "No.") as provider:
+        entry = json.dumps(provider.model(samples_per_request=32))
+        eval.write_text(re.sub(r"\{model: local/.*", entry, eval.read_text()))
+        assert tabia(*running).code == 0
+        system.write_text("You work at a shop's help desk.")
+        assert tabia(*running).code == 1
+
+
 def follow_the_guide(tabia, monkeypatch, model):
-    for block in blocks(ROOT / "docs" / "own-agent.md", "sh|yaml"):
+    for block in dropwhile(lambda block: "cd examples" not in block, GUIDE):
         if name := re.match(r"# (\S+\.yaml)", block):
             Path(name[1]).write_text(re.sub(r"local/[\w/-]+", json.dumps(model), block))
             continue

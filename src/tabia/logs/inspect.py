@@ -1,6 +1,6 @@
 """Inspect's evaluation logs. Each model call of a sample's solver is a decision; those of its scorers are not."""
 
-import zipfile
+import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -30,6 +30,14 @@ from tabia.logs.dialects.exchange import (
 )
 from tabia.logs.files import Logged, decode_json, json_values, located
 from tabia.logs.formats import advice_for
+
+# Inspect packs its archives with Zstandard.
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
 
 _ATTACHMENT = "attachment://"
 
@@ -133,12 +141,7 @@ def _archived(path: Path) -> Iterator[Any]:
                     with located(f"{path}: {name}"):
                         sample = decode_json(archive.read(name).decode())
                     yield sample
-    except NotImplementedError:
-        raise TabiaError(
-            f"{path}: Python before 3.14 cannot unpack this archive; "
-            f"read the file that `inspect log convert --to json --output-dir logs {path}` makes of it"
-        ) from None
-    except (zipfile.BadZipFile, zlib.error, EOFError):
+    except (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, NotImplementedError):
         raise TabiaError(f"{path}: the archive is damaged or cut short") from None
 
 

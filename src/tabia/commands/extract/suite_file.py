@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import shutil
 import textwrap
 from bisect import bisect
 from collections import Counter
@@ -18,6 +17,7 @@ import yaml
 from tabia.commands.extract.sharing import share
 from tabia.data import Data
 from tabia.errors import TabiaError
+from tabia.files.atomic import write_atomically
 from tabia.files.documents import MAX_BYTES, Document, dump_yaml, read_document
 from tabia.files.positions import PositionEntry, PositionsFile, resolve
 from tabia.files.yaml_text import Anchor
@@ -229,17 +229,4 @@ def _meaning(file: PositionsFile, positions: list[PositionEntry]) -> PositionsFi
 
 
 def save(path: Path, text: str) -> None:
-    """All or nothing."""
-    real = path.resolve()
-    draft = real.with_name(f".{real.name}.{os.getpid()}")
-    try:
-        real.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(text.encode(errors="replace"))
-            if real.exists():
-                shutil.copymode(real, draft)
-            draft.replace(real)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise TabiaError(f"{path}: cannot write it ({error.strerror})") from None
+    write_atomically(path, text.encode(errors="replace"))

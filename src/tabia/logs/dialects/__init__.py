@@ -25,7 +25,9 @@ def read_prompt(request: object) -> Prompt:
     if "messages" in request:
         # A trace keeps the messages of any dialect under this key.
         items = objects(request["messages"], "messages")
-        if (own := dialect_of(items)) is not anthropic:
+        own = dialect_of(items)
+        # Anthropic's words alone are spelt as OpenAI's are. Then only the rest of the request tells.
+        if own is not anthropic and not (own is openai_chat and all(map(anthropic.could_be_own, items))):
             system = anthropic.system_messages(request)
             tools = functions(request.get("tools") or request.get("functions"))
             return Prompt(system + own.messages(items), tools, request.get("model"))

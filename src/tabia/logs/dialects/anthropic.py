@@ -29,6 +29,14 @@ def is_own(message: Data) -> bool:
     return isinstance(content, list) and any(mapping(block).get("type") in _OWN_BLOCKS for block in content)
 
 
+def could_be_own(message: Data) -> bool:
+    content = message.get("content")
+    only_words = isinstance(content, str) or (
+        isinstance(content, list) and all(mapping(block).get("type") == "text" for block in content)
+    )
+    return only_words and message.keys() == {"role", "content"} and message["role"] in ("user", "assistant")
+
+
 def _pieces(content: object) -> Iterator[Data]:
     if isinstance(content, str):
         yield text_part(content)
