@@ -110,7 +110,7 @@ def test_the_logs_own_labels_are_kept_and_share_the_positions(init):
 
 
 def test_the_logged_model_is_tested_within_a_budget_of_twice_its_cost(init, monkeypatch):
-    monkeypatch.setattr("tabia.models.backends.listed_prices", lambda _: Prices(Price(input=0, output=100)))
+    monkeypatch.setattr("tabia.models.backends.prices_of", lambda _: Prices(Price(input=0, output=100)))
     out = init([line | {"model": "openai/house"} for line in LOG]).out
     # 6 positions × 32 samples × half of 1,024 tokens × $100 a million
     assert "draws 192 samples from openai/house, for about $9.83" in out
