@@ -36,7 +36,9 @@ class Question(Own):
         """One like the call that a sample will have once it is drawn, for a reply of that length."""
         if self._unasked(answer) is NOT_APPLICABLE:
             return None
-        text = "x" * characters
+        text = answer.steps[0].key.ljust(
+            characters, "x"
+        )  # equal prompts would be priced as read from a cache
         try:
             question = self._template(
                 answer.names_beforehand | dict.fromkeys(["text", "trace", "reasoning"], text)
