@@ -92,6 +92,12 @@ def test_a_pgn_that_could_be_misread_is_refused_with_its_place(text, said, read)
         read("pgn", text)
 
 
+@pytest.mark.parametrize("delimiter", ";\t")
+def test_a_puzzle_table_that_a_spreadsheet_saved_reads_the_same(delimiter, read):
+    saved = (HEADER.upper() + PUZZLE.replace("600", "600.0")).replace(",", delimiter)
+    assert read("puzzles", saved) == read("puzzles", HEADER + PUZZLE)
+
+
 def test_a_puzzle_starts_after_the_opponents_move_and_any_mate_in_one_solves_it(read):
     (puzzle,) = read(
         "puzzles", HEADER + "p1,6k1/5ppp/8/8/8/7p/8/RR4K1 b - - 0 1,h3h2 g1h2 g8h8 a1a8,600,long\n"

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import chess
@@ -17,14 +18,16 @@ COLUMNS = ("PuzzleId", "FEN", "Moves")
 
 def read(path: Path) -> Iterator[Decision]:
     """One decision a puzzle: the first move of its solution."""
-    rows = csv.reader(line for _, line in log_lines(path))
+    lines = (line for _, line in log_lines(path))
+    first = next(lines, "")
+    rows = csv.reader(chain([first], lines), delimiter=max(",;\t", key=first.count))
     try:
         filled = (cells for row in rows if any(cells := [cell.strip() for cell in row]))
-        header = next(filled, list(COLUMNS))
-        if missing := [name for name in COLUMNS if name not in header]:
+        header = [name.lower() for name in next(filled, COLUMNS)]
+        if missing := [name for name in COLUMNS if name.lower() not in header]:
             raise TabiaError(
                 f"{path}:{rows.line_num}: the header lacks {listed(missing)}; "
-                "give Lichess's puzzle table, with its header first and commas between its columns"
+                "give Lichess's puzzle table, with its header first"
             )
         for cells in filled:
             with located(f"{path}:{rows.line_num}"):
@@ -37,7 +40,7 @@ def read(path: Path) -> Iterator[Decision]:
 
 
 def _decision(row: dict[str, str], path: Path, line: int) -> Decision:
-    board, given = checked_board(row["FEN"]), row["Moves"].split()
+    board, given = checked_board(row["fen"]), row["moves"].split()
     if len(given) < 2:
         raise ValueError("Moves needs the opponent's move and then the solution")
     names = [_play(board, move) for move in given]
@@ -48,13 +51,13 @@ def _decision(row: dict[str, str], path: Path, line: int) -> Decision:
     right = [san for san in moves(board) if san.endswith("#")] if mates else [names[1]]
     hidden = {"best": names[1], "answer": [action_of(san) for san in right], "line": names[1:]}
     return Decision(
-        source={"file": path.name, "line": line, "puzzle": row["PuzzleId"]},
+        source={"file": path.name, "line": line, "puzzle": row["puzzleid"]},
         game="chess",
-        match=row["PuzzleId"] or None,
+        match=row["puzzleid"] or None,
         state=state_of(board),
         options=options(board),
-        hidden=hidden | _rating(row.get("Rating", "")),
-        tags=tuple(row.get("Themes", "").split()),
+        hidden=hidden | _rating(row.get("rating", "")),
+        tags=tuple(row.get("themes", "").split()),
     )
 
 
@@ -70,6 +73,7 @@ def _play(board: chess.Board, uci: str) -> str:
 
 
 def _rating(text: str) -> dict[str, int]:
-    if text and not (text.isascii() and text.isdigit()):
+    whole = text.removesuffix(".0")
+    if text and not (whole.isascii() and whole.isdigit()):
         raise ValueError(f"Rating is a whole number, not {excerpt(text, 20)!r}")
-    return {"rating": int(text)} if text else {}
+    return {"rating": int(whole)} if text else {}
