@@ -1,6 +1,8 @@
 import csv
+import json
 import re
 import shutil
+from dataclasses import replace
 from urllib.parse import urlencode
 
 import pytest
@@ -11,7 +13,9 @@ from support.served import HOSTILE
 
 from tabia import report_eval
 from tabia.commands.analyze import analyze_table
+from tabia.results.blocks import Diff
 from tabia.results.report import explorer_samples
+from tabia.results.writer import write_result
 
 
 @pytest.fixture(scope="module")
@@ -304,3 +308,31 @@ def test_an_agents_conversation_and_calls_are_a_chat_with_the_policy_folded(page
     expect(chat.locator("p").first).to_have_text(policy)
     expect(page.locator("#replies .call dd")).to_have_text(["ZFA04Y"] * 2)
     assert "{" not in page.inner_text("#drawer")
+
+
+def test_a_cell_with_probabilities_shows_the_chance_of_each_action(page, tmp_path):
+    path = studies.study(tmp_path, targets=1, samples=2)
+    ledger = studies.fill(path, lambda cell, index: studies.says("call"))
+    lines = [json.loads(line) for line in ledger.read_text().splitlines()]
+    for line, fold in zip(lines, (0.125, 0.62), strict=True):
+        ways = {"fold": fold, "call": 0.999 - fold}
+        branches = [
+            {"chance": chance, "message": {"content": studies.says(kind)}} for kind, chance in ways.items()
+        ]
+        line["samples"][0]["chances"] = {"exact": True, "branches": branches}
+    ledger.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    page.goto(report_eval(path, out=tmp_path / "out").page.as_uri())
+    assert targets(page) == ["t0 12.5% exact 62.1% exact +49.5"]  # of the 99.9% that was followed
+    page.locator("a.cell").first.click()
+    rows = [row.split() for row in page.locator(".chances tbody tr").all_inner_texts()]
+    assert rows == [["call", "87.4%", "37.9%"], ["fold", "12.5%", "62.0%"], ["(the", "rest)", "0.1%", "0.1%"]]
+    expect(page.locator("#found")).to_contain_text("holds for 0. These are the drawn replies")
+
+
+def test_the_words_behind_a_failed_gate_are_a_diff_of_text(page, tmp_path):
+    report = studies.judged(studies.study(tmp_path, targets=1), studies.folding(a=0, b=8))
+    explained = replace(report, explanation=[Diff("policy.md:12", "Ask first.", HOSTILE)], blocks=[])
+    page.goto(write_result(explained, tmp_path / "out").page.as_uri())
+    expect(page.locator("#causes :is(figcaption, del, ins)")).to_have_text(
+        ["policy.md:12", "- Ask first.", f"+ {HOSTILE}"]
+    )

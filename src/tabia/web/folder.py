@@ -43,7 +43,8 @@ class Entry:
     kind: str | None
     verdict: str | None
     """Only where the report has gates or is broken."""
-    finding: str | None
+    sentences: list[str]
+    """The reason for its verdict, then its first finding or else its title."""
     matches: int
     modified: float
 
@@ -95,10 +96,12 @@ class Folder:
 
     def _entry(self, folder: Path, reports: list[Path], matches: list[Path]) -> Entry:
         summary = folder / "report.json"
-        told = (kind_in(folder), *_outcome(summary)) if summary in reports else (None, None, None)
+        kind, (verdict, sentences) = (
+            (kind_in(folder), _outcome(summary)) if summary in reports else (None, (None, []))
+        )
         files = [name for name in REPORT_FILES if folder / name in reports]
         modified = max(file.stat().st_mtime for file in [*reports, *matches])
-        return Entry(self.name_of(folder), files, *told, len(matches), modified)
+        return Entry(self.name_of(folder), files, kind, verdict, sentences, len(matches), modified)
 
     def _inside(self, path: str) -> Path:
         """Where a path leads once links are followed, if that is in this folder and not hidden."""
@@ -137,15 +140,13 @@ def _is_match(file: Path) -> bool:
     return all(key in head for key in (b'"format"', b'"game"', b'"players"', b'"result"'))
 
 
-def _outcome(file: Path) -> tuple[str | None, str | None]:
-    """A report's verdict, and its reason and first finding or else its title. A half-written file has neither."""
+def _outcome(file: Path) -> tuple[str | None, list[str]]:
+    """A half-written file says nothing."""
     try:
         report = json.loads(file.read_text(encoding="utf-8-sig"))
-        judged = report.get("gates") or report.get("verdict") == "broken"
-        why = report.get("conclusion") if judged else None
-        said = " ".join(map(str, filter(None, [why, *report.get("findings", [])[:1]]))) or str(
-            report["title"]
-        )
-        return str(report["verdict"]) if judged else None, said
+        finding = str((report.get("findings") or [report["title"]])[0])
+        if not report.get("gates") and report.get("verdict") != "broken":
+            return None, [finding]
+        return str(report["verdict"]), [str(said) for said in (report.get("conclusion"), finding) if said]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return None, None
+        return None, []

@@ -15,12 +15,21 @@ function drawerHeading(position, state) {
   ];
 }
 
+function chancesView({ model, arms, rows }) {
+  const chanceView = ([chance, text], index) => el("td", { style: `--colour: ${armColour(arms[index])}` }, text, shareBar(chance));
+  return el("div.card.scrolls", el("h3", "Chance of each action ", el("span.quiet", model)),
+    el("table.chances",
+      el("thead", el("tr", ["action", ...arms].map((heading) => el("th", { scope: "col" }, heading)))),
+      el("tbody", rows.map(([action, chances]) => el("tr", el("th", { scope: "row" }, el("code", action)), chances.map(chanceView))))));
+}
+
 /** Nothing for a report made from a table, which knows a position only by its id. */
 function positionSide(position, state) {
   if (!position || figures.from_table) return null;
   const shown = texts().details.get(position);
   return [
     shown ? positionView(shown) : el("p.card.quiet", "This position’s data is not in this page."),
+    shown?.chances.filter(({ model }) => !state.model || modelsIn(state.model).includes(model)).map(chancesView),
     promptView(position, state, shown?.messages.length > 0),
   ];
 }

@@ -1,7 +1,7 @@
 // Draws the messages of `chat.py` as a chat. Needs chat.css.
 
 const LONGEST_UNFOLDED = 400; // characters
-const LAST_UNFOLDED = 6; // messages
+const LAST_UNFOLDED = 3; // messages
 
 // What is much the same at every position, or is not a turn of the conversation.
 const BACKGROUND_ROLES = ["system", "developer", "tool", "function", "settings"];

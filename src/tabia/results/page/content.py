@@ -38,6 +38,9 @@ def data_parts(data: Data | None) -> Parts:
 
 
 def action_text(action: Action) -> str:
-    """`bid count=3 face=5`."""
-    arguments = (f"{key}={value}" for key, value in data_parts(action) if key != "type")
-    return " ".join([as_text(action.get("type", "")), *arguments]).strip()
+    """`bid count=3 face=5`, or `move e4` where an argument is named as the type is."""
+    kind = as_text(action.get("type", ""))
+    arguments = (
+        text if key == kind else f"{key}={text}" for key, text in data_parts(action) if key != "type"
+    )
+    return " ".join([kind, *arguments]).strip()

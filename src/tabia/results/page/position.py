@@ -1,5 +1,6 @@
 """A position as the data that `position.js` draws."""
 
+from tabia.actions import Option
 from tabia.data import Data
 from tabia.files.positions import Position
 from tabia.games import find_game
@@ -15,8 +16,14 @@ def shown_position(position: Position) -> Data:
         "recorded": [action_text(action) for action in position.recorded],
         "state": data_parts(position.state),
         "messages": plain(shown_chat(position.messages or [])),
-        "options": [(action_text(o.action), as_text(o.name or "")) for o in position.options or ()],
+        "options": [(action_text(o.action), _about(o)) for o in position.options or ()],
         "facts": data_parts(position.facts),
         "hidden": data_parts(position.hidden),
         "source": data_parts(position.source),
     }
+
+
+def _about(option: Option) -> str:
+    """Its name and its facts, such as its loss."""
+    facts = (f"{key} {text}" for key, text in data_parts(option.facts))
+    return " · ".join(filter(None, [as_text(option.name or ""), *facts]))

@@ -57,6 +57,7 @@ function showReplies(state, promptShown) {
     graded.includes(state.by)
       ? `has a score for ${number(applying)}, the highest first.`
       : [`holds for ${number(holding)}`, applying < sizeOf(all) ? ` of the ${number(applying)} that it applies to.` : "."],
+    all.some((group) => figures.weighed.includes(group.model)) && " These are the drawn replies; the figures use the chances.",
     pattern && ` ${number(found.length)} found by the search.`,
     leftOut > 0 && ` The text of ${number(leftOut)} is not in this page${pattern ? " and was not searched" : ""}: see samples.csv.`);
 

@@ -77,7 +77,8 @@ function drawPage(state) {
 
 function drawDrawer(state) {
   const position = positionsById.get(state.position);
-  if (!drawer.open) drawer.showModal();
+  const opening = !drawer.open;
+  if (opening) drawer.showModal();
   showChoices(filters, state);
   filters.elements.label.parentElement.hidden = Boolean(position) || figures.labels.length < 2;
   filters.elements.holds.parentElement.hidden = graded.includes(state.by);
@@ -89,7 +90,7 @@ function drawDrawer(state) {
     drawer.querySelectorAll(".columns, .columns > *").forEach((part) => part.scrollTo(0, 0));
   }
   showReplies(state, position && promptOf(position, state.model, state.arm || arms[0]));
-  if (!drawer.contains(document.activeElement)) byId("close").focus();
+  if (opening || !drawer.contains(document.activeElement)) byId("close").focus();
 }
 
 /** The focus goes back to what opened the drawer or, if an address did, to its position's row or its section. */

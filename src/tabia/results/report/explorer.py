@@ -26,6 +26,7 @@ def explorer(
         "outcomes": OUTCOMES,
         "from_table": not positions,
         "judged": [name for name, measure in tally.measures.items() if measure.judge],
+        "weighed": list(tally.table["model"].iloc[list(tally.samples.weighed)].unique()),
         "headline": report.headline,
         "measures": [(name, words, report.scales[name]) for name, words in report.measures.items()],
         "gates": [gate.grid for gate in gates],

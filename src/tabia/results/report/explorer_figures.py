@@ -72,8 +72,15 @@ def _notes(sums: Sums, scale: Scale) -> list[str]:
     """What each position's figure is made of. A mean of models has no one count."""
     if len(sums.n) != 1:
         return [""] * sums.n.shape[1]
-    cells = zip(sums.total[0].tolist(), sums.n[0].tolist(), strict=True)
-    return [f"of {n:.0f}" if scale.graded else f"{total:.0f}/{n:.0f}" for total, n in cells]
+    notes = []
+    for at, (total, n) in enumerate(zip(sums.total[0].tolist(), sums.n[0].tolist(), strict=True)):
+        if sums.exact is not None and sums.exact[0, at]:
+            notes.append("exact")
+        elif scale.graded or (sums.left_out is not None and sums.left_out[0, at]):
+            notes.append(f"of {n:.0f}")  # its scores are not a count
+        else:
+            notes.append(f"{total:.0f}/{n:.0f}")
+    return notes
 
 
 def _column(

@@ -18,6 +18,7 @@ from tabia.models.protocol import Request
 from tabia.results.page.chat import shown_chat
 from tabia.results.page.content import data_parts, plain
 from tabia.results.page.position import shown_position
+from tabia.results.report.explorer_chances import distributions, weighed_rows
 from tabia.results.report.explorer_prompts import Shelf, as_many_as_fit, page_diffs, page_prompts
 from tabia.results.report.rows import Report
 from tabia.stats.sums import Array
@@ -68,11 +69,12 @@ def page_samples(
     place_in_group = scored.table.groupby(group_of).cumcount()
     wanted = np.lexsort((ordinary, place_in_group)).tolist()
     replies = as_many_as_fit(wanted, lambda row: shown_reply(scored, row), REPLY_BYTES)
-    rows, messages = sorted(replies), Shelf()
+    rows, messages, weighed = sorted(replies), Shelf(), weighed_rows(scored)
 
     def detail(id: str) -> Data:
         shown = shown_position(known[id])
-        return shown | {"messages": [messages.put(message) for message in shown["messages"]]}
+        shown["messages"] = [messages.put(message) for message in shown["messages"]]
+        return shown | {"chances": plain(distributions(scored, weighed.get(id, [])))}
 
     position_ids = [id for id in dict.fromkeys(column["position"][wanted]) if id in known]
     details = as_many_as_fit(position_ids, detail, POSITION_BYTES, messages)
