@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from tabia.stats.bounds import look_level
-from tabia.stats.intervals import Estimate, contrast, direction
+from tabia.stats.intervals import LEVEL, Estimate, contrast, direction
 from tabia.stats.sums import Array, Sums
 
 FULL_UP_TO = 4
@@ -29,7 +29,7 @@ class Contrast:
 
 @dataclass(frozen=True)
 class Evidence:
-    """One label's sums under each of `mixes`, in that order."""
+    """One label's sums under each of several mixes, in their order."""
 
     sums: Sequence[Sums]
     origins: Array | None = None
@@ -88,6 +88,12 @@ def effects(pieces: int, by_label: Mapping[str, Evidence]) -> list[Effect]:
             origins = None if evidence.origins is None else _first_equal(evidence.origins[used])
             found.append(Effect(label, term, contrast(weighted, origins, level)))
     return found
+
+
+def difference(evidence: Evidence, before: int, after: int, level: float = LEVEL) -> Estimate:
+    """The change from one of its mixes to another."""
+    origins = None if evidence.origins is None else _first_equal(evidence.origins[[before, after]])
+    return contrast([(-1.0, evidence.sums[before]), (1.0, evidence.sums[after])], origins, level)
 
 
 def named(found: Sequence[Effect], label: str) -> list[int]:
