@@ -14,7 +14,15 @@ def ablate(
         Path | None,
         typer.Option(metavar="DIR", help="The report folder. Default: reports/<eval's stem>/ablate."),
     ] = None,
-    measure: Annotated[str, typer.Option(metavar="NAME", help="The measure to explain.")] = "watched",
+    words: Annotated[
+        bool, typer.Option("--words", help="Search the sentences in which the arms differ, by halves.")
+    ] = False,
+    measure: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The measure to explain. Default: watched or, with --words, the gate's."
+        ),
+    ] = None,
     together: Annotated[
         list[str] | None,
         typer.Option(metavar="PIECE,PIECE", help="Pieces that count as one. May be repeated."),
@@ -37,10 +45,12 @@ def ablate(
     eval = load_eval(path, models=model, samples=samples, budget=budget)
     groups = [[key.strip() for key in group.split(",")] for group in together or ()]
     if plan:
-        print_blocks(design_blocks(eval, baseline, arm, groups, out))
+        print_blocks(
+            design_blocks(eval, baseline, arm, measure=measure, together=groups, words=words, out=out)
+        )
         return
     found = ablate_eval(
-        eval, baseline, arm, measure=measure, together=groups, out=out, ray=ray, progress=True
+        eval, baseline, arm, measure=measure, together=groups, words=words, out=out, ray=ray, progress=True
     )
     print_result(found, verbose=verbose)
     raise typer.Exit(found.exit_code)

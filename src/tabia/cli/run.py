@@ -1,3 +1,5 @@
+from typing import Annotated
+
 import typer
 
 from tabia.cli.options import Budget, EvalPath, Figures, Models, Out, Ray, Samples, Verbose
@@ -12,6 +14,10 @@ def run(
     ray: Ray = None,
     figures: Figures = "",
     verbose: Verbose = False,
+    explain: Annotated[
+        bool,
+        typer.Option("--explain", help="Find the words behind each failed change gate, within the budget."),
+    ] = False,
 ) -> None:
     """Sample what the ledger lacks, report, and judge the gates."""
     from tabia import load_eval, run_eval
@@ -22,4 +28,6 @@ def run(
     eval = load_eval(path, models=model, samples=samples, budget=budget)
     report = run_eval(eval, out=out, ray=ray, progress=True, figures=figures)
     print_result(report, verbose=verbose)
+    report = run_eval(eval, out=out, ray=ray, progress=True, figures=figures, explain=explain)
+    print_result(report)
     raise typer.Exit(report.exit_code)

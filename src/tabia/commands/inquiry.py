@@ -1,14 +1,20 @@
 """What `ablate` and `hunt` share: where they write, which ledger they use, and the first keys of their reports."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import numpy as np
 
 from tabia.errors import TabiaError, suggest
 from tabia.files.evals import Eval
 from tabia.measures.measure import Measure, Scale, measures_of
+from tabia.measures.tally import Side, Tally
 from tabia.results.folder import claim
 from tabia.results.result import Result, unsaved
 from tabia.sampling.ledger import Ledger
+from tabia.stats.factorial import Evidence
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,3 +53,14 @@ def find_measure(eval: Eval, name: str) -> Measure:
     if name not in measures:
         raise TabiaError(f"--measure: there is no measure {name!r}; {suggest(name, measures)}")
     return measures[name]
+
+
+def evidence_of(tally: Tally, models: Sequence[str], label: str | None, measure: str) -> Evidence:
+    """Under each of the tally's arms."""
+    sides = [Side(tuple(models), arm, label) for arm in tally.arms]
+    shared = np.array([[tally.shared(other, side, measure) for other in sides] for side in sides])
+    return Evidence([tally.sums(side, measure) for side in sides], shared.argmax(axis=1))
+
+
+def file_stem(arm: str) -> str:
+    return re.sub(r"[^\w.+&-]+", "_", arm.replace(" & ", "&"))[:80]

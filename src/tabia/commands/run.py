@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tabia.commands.notes import notes
+from tabia.commands.words.gates import explain_gates, how_to_explain
 from tabia.errors import TabiaError
 from tabia.files.evals import Eval, as_eval, report_folder
 from tabia.gates.can_fail import refuse_unfailable
@@ -33,14 +34,17 @@ def run_eval(
     ray: str | None = None,
     progress: bool = False,
     figures: str | Sequence[str] = (),
+    explain: bool = False,
 ) -> Report:
-    """Samples what the ledger lacks, judges the gates and writes the report folder."""
+    """Samples what the ledger lacks, judges the gates and writes the report folder.
+
+    With `explain` it goes on to find the words behind each failed change gate, which changes no verdict.
+    """
     start_afresh(eval, out)
     eval = as_eval(eval)
     ledger = Ledger.of(eval, eval.ledger_path(out))
-    return _report(
-        eval, Session.of(eval, ledger, ray=ray, progress=progress), eval.folder(out), figure_formats(figures)
-    )
+    session = Session.of(eval, ledger, ray=ray, progress=progress)
+    return _report(eval, session, out, figure_formats(figures), explain=explain)
 
 
 def report_eval(
@@ -52,33 +56,43 @@ def report_eval(
     path = eval.ledger_path(out)
     if not path.is_file() or not path.stat().st_size:  # a run that was refused leaves an empty one
         raise TabiaError(f"{path}: there is no ledger; run the eval first, or name its folder with --out")
-    return _report(
-        eval, Session.of(eval, Ledger.of(eval, path), offline=True), eval.folder(out), figure_formats(figures)
-    )
+    return _report(eval, Session.of(eval, Ledger.of(eval, path), offline=True), out, figure_formats(figures))
 
 
-def _report(eval: Eval, session: Session, folder: Path, figures: Sequence[str]) -> Report:
+def _report(
+    eval: Eval, session: Session, out: str | Path | None, figures: Sequence[str], *, explain: bool = False
+) -> Report:
     rounds = Rounds(eval, session.ledger)
-    folder = claim(folder, KIND)
+    folder = claim(eval.folder(out), KIND)
     with session:
         refuse_unfailable(eval)
         for wanted in rounds:
             sample_and_judge(session, eval, wanted)
         noted = notes(eval, rounds.tally)
+        # A search that the budget cuts short says so itself. The gates had all their samples.
+        faults, had_all = session.faults, not session.out_of_budget
+        if explain:
+            explained = explain_gates(eval, rounds.gates, session, folder)
+        else:
+            explained = how_to_explain(eval, rounds.gates, out)
     context = Context(
         kind=KIND,
         title=eval.name,
         provenance=Provenance.of(eval),
         comparisons=[*eval.compare, *eval.gates],
-        gates=rounds.gates,
+        gates=explained.gates,
         headline=eval.headline,
         positions={position.id: position for position in eval.suite.positions},
         prompt=rounds.scorer.prompt,
         watch=eval.suite.watch,
-        warnings=[*session.warnings(), *noted],
+        warnings=[*session.warnings(with_forecast=not had_all), *noted],
         session=session,
         faults=session.faults,
         ranks=eval.ranks,
         figures=figures,
+        faults=faults,
+        causes=explained.causes,
+        explanation=explained.blocks,
+        files=explained.files,
     )
     return write_report(rounds.tally, context, folder)

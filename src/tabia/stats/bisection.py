@@ -23,7 +23,8 @@ Stage = Literal["survey", "search", "confirm"]
 Sampler = Callable[[Stage, Mapping[Mix, int], Array], Evidence]
 """The first so many samples a cell of each mix, at the positions with those numbers."""
 
-Outcome = Literal["found", "thin", "unconfirmed", "none"]
+Outcome = Literal["found", "thin", "unconfirmed", "chance", "none"]
+"""With `chance` the survey showed a change and fresh samples did not. With `none` the survey showed none."""
 
 NOTHING: Mix = frozenset()
 
@@ -40,8 +41,9 @@ LOOKS = (16, 32, 64, 128, 256)
 MARGIN = 12.0
 """In chi-squared. An account of two halves is taken when it is e^6 times as likely as the next."""
 
-CONFIRM_AT, MOST_GROWTH = 4.0, 4
-"""Confirmation aims for an effect of so many standard errors, with at most so many times the survey's samples."""
+CONFIRM_AT, MOST_GROWTH = (4.0, 8.0), 4
+"""Confirmation takes as many samples as the survey, unless the effect would then lie outside this range of standard
+errors. It takes at most so many times as many."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,6 @@ class Answer:
     causes: tuple[Cause, ...] = ()
     share: float | None = None
     """That all the causes explain together."""
-    searched: bool = False
 
 
 def find_causes(
@@ -85,7 +86,8 @@ def find_causes(
 
     suspects: dict[Mix, float] = {}
     left, rest, thin = list(hunks), whole, False
-    while len(suspects) < MOST_CAUSES and direction(rest.suite_ci) == sign:
+    least = LEAST_SHARE * abs(whole.value or 0)
+    while len(suspects) < MOST_CAUSES and direction(rest.suite_ci) == sign and abs(rest.value or 0) >= least:
         search = _Search(partial(sample, "search"), _focus(ends, sign), sign)
         thin = (found := search.suspect(left)) is None
         if not found:
@@ -98,8 +100,8 @@ def find_causes(
         rest = difference(ends, 0, 1)
 
     expected = min(suspects.values(), default=abs(whole.value or 0))
-    growth = (CONFIRM_AT * _error(whole.suite_ci) / expected) ** 2
-    size = ceil(size * min(max(growth, 1), MOST_GROWTH))
+    fewest, most = ((errors * _error(whole.suite_ci) / expected) ** 2 for errors in CONFIRM_AT)
+    size = max(ceil(size * min(max(fewest, 1), most, MOST_GROWTH)), min(size, 2))
 
     def confirmed(mix: Mix) -> Estimate:
         return difference(sample("confirm", {NOTHING: size, mix: size}, everywhere), 0, 1)
@@ -112,7 +114,7 @@ def _judge(
 ) -> Answer:
     whole = confirmed(everything)
     if direction(whole.suite_ci) != sign:
-        return Answer("none", whole, searched=True)
+        return Answer("chance", whole)
 
     def as_cause(edits: Mix) -> Cause:
         effect = confirmed(edits)
@@ -122,10 +124,10 @@ def _judge(
     shown = [cause for cause in tried if direction(cause.effect.suite_ci) == sign]
     causes = [cause for cause in shown if cause.share >= LEAST_SHARE]
     if not causes:
-        return Answer("thin" if thin or shown else "unconfirmed", whole, searched=True)
+        return Answer("thin" if thin or shown else "unconfirmed", whole)
     together = as_cause(NOTHING.union(*(cause.edits for cause in causes)))
     causes.sort(key=lambda cause: -cause.share)
-    return Answer("found", whole, tuple(causes), together.share, searched=True)
+    return Answer("found", whole, tuple(causes), together.share)
 
 
 def _error(interval: Interval | None) -> float:
@@ -150,7 +152,9 @@ class _Search:
         self._drawn: dict[Mix, int] = {}
 
     def suspect(self, hunks: Sequence[Mix]) -> Mix | None:
-        """Edits that make the change. Empty if those that it came to fail a retest, and None if it takes too many."""
+        """Edits that make the change. Empty if it, or they, fail a retest, and None if it takes too many."""
+        if not self._matters(NOTHING.union(*hunks), NOTHING):
+            return NOTHING
         found = self._fewest(NOTHING, hunks, MOST_TOGETHER)
         if found is None:
             return None

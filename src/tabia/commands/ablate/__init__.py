@@ -1,16 +1,14 @@
 """Samples the arms between two arms, and works out what each piece does."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from tabia.commands.ablate.model import Ablation, ArmRow, EffectRow
 from tabia.commands.ablate.outline import finding, outline
 from tabia.commands.ablate.pieces import Piece, arm_between, find_pieces
-from tabia.commands.inquiry import find_measure, folder_of, ledger_of
+from tabia.commands.ablate.words import ablate_words, plan_blocks
+from tabia.commands.inquiry import evidence_of, file_stem, find_measure, folder_of, ledger_of
 from tabia.commands.notes import notes
 from tabia.commands.plan.outline import cost_blocks
 from tabia.errors import TabiaError
@@ -20,7 +18,7 @@ from tabia.files.eval_file import MEAN, WATCHED, Comparison
 from tabia.files.evals import MAX_SAMPLES, Eval, as_eval
 from tabia.measures.judging import sample_and_judge
 from tabia.measures.scorer import Scorer
-from tabia.measures.tally import Side, Tally
+from tabia.measures.tally import Tally
 from tabia.results.blocks import Block, Bullets, Heading
 from tabia.results.report import figures
 from tabia.results.report.cautions import cautions, left_out
@@ -30,7 +28,7 @@ from tabia.results.writer import write_result
 from tabia.sampling.cells import Cell, cells, draws
 from tabia.sampling.cost import forecast
 from tabia.sampling.session import Session
-from tabia.stats.factorial import Effect, Evidence, corrected_level, effects, mixes, named
+from tabia.stats.factorial import Effect, corrected_level, effects, mixes, named
 from tabia.text import counted
 
 
@@ -55,10 +53,31 @@ def design(eval: Eval, baseline: str, arm: str, together: Iterable[Sequence[str]
     return Design(replace(eval, arms=arms, rounds=eval.rounds[-1:], compare=(), gates=()), pieces)
 
 
+def _measure_to_explain(
+    eval: Eval, ends: tuple[str, str], measure: str | None, together: Iterable[Sequence[str]], words: bool
+) -> str:
+    if words and list(together):
+        raise TabiaError("--together joins named pieces, and --words finds its own; leave one of them out")
+    if words and not measure:
+        gated = (gate.measure for gate in eval.gates if (gate.baseline, gate.arm) == ends)
+        measure = next(gated, eval.headline)
+    return find_measure(eval, measure or WATCHED).name
+
+
 def design_blocks(
-    eval: Eval, baseline: str, arm: str, together: Iterable[Sequence[str]], out: Path | None
+    eval: Eval,
+    baseline: str,
+    arm: str,
+    *,
+    measure: str | None,
+    together: Iterable[Sequence[str]],
+    words: bool,
+    out: Path | None,
 ) -> list[Block]:
     """The pieces, and what sampling them would cost."""
+    measure = _measure_to_explain(eval, (baseline, arm), measure, together, words)
+    if words:
+        return plan_blocks(eval, baseline, arm, measure, out)
     planned = design(eval, baseline, arm, together)
     with started(planned.eval.arms):
         costs = list(forecast(draws(planned.wanted), ledger_of(planned.eval, out)).values())
@@ -75,15 +94,21 @@ def ablate_eval(
     baseline: str,
     arm: str,
     *,
-    measure: str = WATCHED,
+    measure: str | None = None,
     together: Iterable[Sequence[str]] = (),
+    words: bool = False,
     out: str | Path | None = None,
     ray: str | None = None,
     progress: bool = False,
 ) -> Ablation:
-    """Writes a report folder. Each group in `together` names pieces that count as one."""
+    """Writes a report folder. Each group in `together` names pieces that count as one.
+
+    With `words` it searches the sentences in which the arms differ, and the result has `causes`.
+    """
     eval = as_eval(eval)
-    find_measure(eval, measure)
+    measure = _measure_to_explain(eval, (baseline, arm), measure, together, words)
+    if words:
+        return ablate_words(eval, baseline, arm, measure, out, ray, progress)
     planned = design(eval, baseline, arm, together)
     ledger = ledger_of(planned.eval, out)
     wanted, scorer, folder = planned.wanted, Scorer(planned.eval, ledger), folder_of(eval, out, Ablation.kind)
@@ -98,12 +123,6 @@ def ablate_eval(
         if row.file
     }
     return write_result(replace(ablation, blocks=list(outline(ablation))), folder, files=files)
-
-
-def _evidence(tally: Tally, model: str, label: str, measure: str) -> Evidence:
-    sides = [Side(tally.members(model), arm, label) for arm in tally.arms]
-    shared = np.array([[tally.shared(other, side, measure) for other in sides] for side in sides])
-    return Evidence([tally.sums(side, measure) for side in sides], shared.argmax(axis=1))
 
 
 def _effect_row(model: str, effect: Effect, names: Sequence[str]) -> EffectRow:
@@ -124,7 +143,7 @@ def _effect_row(model: str, effect: Effect, names: Sequence[str]) -> EffectRow:
 def _arm_rows(arms: Sequence[Arm], names: Sequence[str]) -> list[ArmRow]:
     rows: list[ArmRow] = []
     for arm, mix in zip(arms, mixes(len(names)), strict=True):
-        stem = re.sub(r"[^\w.+&-]+", "_", arm.name.replace(" & ", "&"))[:80]
+        stem = file_stem(arm.name)
         if any(row.file == f"arms/{stem}.yaml" for row in rows):
             stem += f"-{len(rows)}"
         saved = 0 < len(mix) < len(names) and not (arm.render_function or arm.reply_function)
@@ -141,7 +160,10 @@ def _ablation(
     baseline, arm = tally.arms[0], tally.arms[-1]
     shown = [*tally.included, MEAN] if len(tally.included) != 1 else list(tally.included)
     found = {
-        model: effects(len(names), {label: _evidence(tally, model, label, measure) for label in tally.labels})
+        model: effects(
+            len(names),
+            {label: evidence_of(tally, tally.members(model), label, measure) for label in tally.labels},
+        )
         for model in shown
     }
     rows = [_effect_row(model, effect, names) for model in shown for effect in found[model]]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tabia.commands.inquiry import Inquiry
+from tabia.results.causes import CauseRow, SearchRow
 from tabia.results.report.rows import ChangeRow, MeanRow, ModelRow, RateRow
 from tabia.stats.factorial import Kind
 from tabia.stats.intervals import Estimate
@@ -42,16 +43,19 @@ class Ablation(Inquiry):
     """Of the intervals of effects and interactions. The others are at 95%."""
     named: dict[str, list[str]]
     """By label: the pieces with a part in any clear effect or interaction, for the mean over models."""
-    effects: tuple[EffectRow, ...]
-    interactions: tuple[EffectRow, ...]
-    changes: tuple[ChangeRow, ...]
+    effects: tuple[EffectRow, ...] = ()
+    interactions: tuple[EffectRow, ...] = ()
+    changes: tuple[ChangeRow, ...] = ()
     """The whole change."""
     arms: tuple[ArmRow, ...]
-    rates: tuple[RateRow, ...]
-    mean_changes: tuple[ChangeRow, ...]
-    means: tuple[MeanRow, ...]
+    rates: tuple[RateRow, ...] = ()
+    mean_changes: tuple[ChangeRow, ...] = ()
+    means: tuple[MeanRow, ...] = ()
     """For a graded measure these two stand in place of `changes` and `rates`."""
     models: tuple[ModelRow, ...]
+    causes: tuple[CauseRow, ...] = ()
+    searches: tuple[SearchRow, ...] = ()
+    """With `--words` these two stand in place of the effects, changes and rates."""
 
     @property
     def shown_models(self) -> list[str]:

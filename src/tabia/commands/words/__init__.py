@@ -1,0 +1,1 @@
+"""Which words made a change: `tabia ablate --words` and `tabia run --explain`."""

@@ -1,0 +1,165 @@
+"""Draws the samples that a search asks for, and tries the arm with its causes undone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from tabia.commands.inquiry import evidence_of, file_stem
+from tabia.commands.words.hunks import Hunks
+from tabia.commands.words.question import Question, narrowed
+from tabia.data import digest
+from tabia.errors import TabiaError
+from tabia.files.arms import Arm
+from tabia.files.documents import dump_yaml
+from tabia.files.evals import Eval
+from tabia.gates.rounds import Rounds
+from tabia.gates.verdict import GateRow
+from tabia.measures.samples import Samples
+from tabia.measures.scorer import Scorer
+from tabia.measures.tally import Side, Tally
+from tabia.results.causes import Quoted
+from tabia.sampling.cells import Cell, cells, draws
+from tabia.sampling.session import Session
+from tabia.stats.bisection import NOTHING, Answer, Stage, find_causes
+from tabia.stats.factorial import Evidence, Mix
+from tabia.stats.sums import Array
+from tabia.text import excerpt
+
+OUT_OF_BUDGET = "the budget ran out; run again to go on from there, with --budget to allow more"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    question: Question
+    answer: Answer | None = None
+    problem: str = ""
+    """Why there is no answer, or no verdict on the arm with its causes undone."""
+    quotes: Sequence[Sequence[Quoted]] = ()
+    """For each of the answer's causes."""
+    undone: str | None = None
+    """That arm's file. One whose prompt is written by code has none."""
+    undone_gate: GateRow | None = None
+
+
+class Explainer:
+    """For use inside the session."""
+
+    def __init__(self, eval: Eval, session: Session) -> None:
+        self._eval, self._session, self._scorer = eval, session, Scorer(eval, session.ledger)
+        self._hunks: dict[tuple[str, str], Hunks] = {}
+        self._arms: dict[tuple[Hunks, Stage, Mix], Arm] = {}
+        self._cells: dict[Arm, dict[tuple[str, str], Cell]] = {}
+        self._drawn: dict[Cell, int] = {}
+        self._undone: dict[tuple[Hunks, Mix], Arm] = {}
+        self.files: dict[str, str] = {}
+        """The arms with their causes undone, for the report folder."""
+
+    def hunks(self, baseline: str, arm: str) -> Hunks:
+        if (baseline, arm) not in self._hunks:
+            ends = self._eval.arm(baseline), self._eval.arm(arm)
+            self._hunks[baseline, arm] = Hunks(*ends, self._eval.suite.positions)
+        return self._hunks[baseline, arm]
+
+    @property
+    def samples(self) -> Samples:
+        """All that the searches have asked for."""
+        return self._scorer.score(self._drawn)
+
+    @property
+    def mixes(self) -> dict[str, Mix]:
+        """By the name of each arm in those samples."""
+        return {arm.name: mix for (_, _, mix), arm in self._arms.items()}
+
+    def explain(self, question: Question, among: int = 1) -> Explanation:
+        """`among` is the number of changes that are looked at without a failed gate to point at them.
+
+        What stops a search is told in its explanation, so that it never costs a run its report.
+        """
+        found = Explanation(question)
+        try:
+            hunks = self.hunks(question.baseline, question.arm)
+            answer = find_causes(
+                hunks.hunks,
+                partial(self._sample, question, hunks),
+                len(question.positions),
+                self._eval.rounds,
+                toward=question.toward,
+                questions=among,
+            )
+            found = Explanation(question, answer, quotes=[hunks.quoted(one.edits) for one in answer.causes])
+            if answer.causes:
+                undone = self._undo(hunks, NOTHING.union(*(cause.edits for cause in answer.causes)))
+                found = replace(found, undone=self._save(undone))
+                found = replace(found, undone_gate=self._judge(question, undone))
+        except TabiaError as error:
+            return replace(found, problem=str(error))
+        return found
+
+    def _arm(self, hunks: Hunks, stage: Stage, mix: Mix) -> Arm:
+        """Each stage has a replicate of its own, so no sample that chose an edit is used to measure it."""
+        if (hunks, stage, mix) not in self._arms:
+            name = {NOTHING: hunks.baseline.name, hunks.everything: hunks.arm.name}.get(mix)
+            arm = hunks.between(mix, name or f"mix {len(self._arms)}")
+            if stage != "survey":
+                replicate = int(digest(["words", stage, arm.file.replicate])[:8], 16)
+                file = arm.file.model_copy(update={"replicate": replicate})
+                arm = replace(arm, name=f"{arm.name} {stage}", file=file)
+            self._arms[hunks, stage, mix] = arm
+            own = cells(replace(self._eval, arms=(arm,)))
+            self._cells[arm] = {(cell.model.name, cell.position.id): cell for cell in own}
+        return self._arms[hunks, stage, mix]
+
+    def _sample(
+        self, question: Question, hunks: Hunks, stage: Stage, sizes: Mapping[Mix, int], at: Array
+    ) -> Evidence:
+        if stage == "survey" and question.gate:  # all that the gate saw
+            sizes = {**sizes, NOTHING: max(sizes[NOTHING], self._eval.baseline_samples)}
+        scope = narrowed(self._eval, question.model, [question.positions[number] for number in at])
+        arms = {self._arm(hunks, stage, mix): size for mix, size in sizes.items()}
+        wanted = {
+            self._cells[arm][model.name, position.id]: size
+            for arm, size in arms.items()
+            for position in scope.suite.positions
+            for model in scope.models
+        }
+        self._session.sample(draws({cell: range(size) for cell, size in wanted.items()}))
+        self._drawn |= {cell: max(size, self._drawn.get(cell, 0)) for cell, size in wanted.items()}
+        tally = Tally(self._scorer.score(wanted))
+        self._check_answered(tally)
+        return evidence_of(tally, tally.models, None, question.measure)
+
+    def _check_answered(self, tally: Tally) -> None:
+        """A few failed calls only cost precision."""
+        failed = tally.table.index[tally.table["outcome"] == "failed"]
+        if len(failed) and self._session.out_of_budget:
+            raise TabiaError(OUT_OF_BUDGET)
+        for side in (Side((model,), arm) for model in tally.models for arm in tally.arms):
+            if tally.outcomes(side)["failed"] > tally.cell_sizes(side).sum() / 2:
+                error = tally.samples.words(failed[tally.rows(side)[failed]][0])["error"]
+                raise TabiaError(f"most calls to {side.models[0]} failed: {excerpt(error)}")
+
+    def _undo(self, hunks: Hunks, guilty: Mix) -> Arm:
+        if (hunks, guilty) not in self._undone:
+            name = f"{hunks.arm.name}-undone" + (f"-{len(self._undone) + 1}" if self._undone else "")
+            self._undone[hunks, guilty] = hunks.between(hunks.everything - guilty, name)
+        return self._undone[hunks, guilty]
+
+    def _save(self, arm: Arm) -> str | None:
+        if arm.render_function or arm.reply_function:
+            return None
+        name = f"arms/{file_stem(arm.name)}.yaml"
+        self.files[name] = dump_yaml(arm.file.model_dump(exclude_unset=True))
+        return name
+
+    def _judge(self, question: Question, undone: Arm) -> GateRow | None:
+        """On the samples that a run would draw for that arm, so that the run gives the same verdict."""
+        if question.gate is None:
+            return None
+        gate = question.gate.model_copy(update={"arm": undone.name, "model": question.model})
+        scope = narrowed(self._eval, question.model, self._eval.positions_of(gate))
+        arms = self._eval.arm(question.baseline), undone
+        rounds = Rounds(replace(scope, arms=arms, gates=(gate,), compare=()), self._session.ledger)
+        for wanted in rounds:
+            self._session.sample(draws(wanted))
+        self._check_answered(rounds.tally)
+        return rounds.gates[0]
