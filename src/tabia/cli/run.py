@@ -26,8 +26,6 @@ def run(
 
     start_afresh(path, out)
     eval = load_eval(path, models=model, samples=samples, budget=budget)
-    report = run_eval(eval, out=out, ray=ray, progress=True, figures=figures)
-    print_result(report, verbose=verbose)
     report = run_eval(eval, out=out, ray=ray, progress=True, figures=figures, explain=explain)
-    print_result(report)
+    print_result(report, verbose=verbose)
     raise typer.Exit(report.exit_code)

@@ -1,0 +1,3 @@
+format: 1
+extends: released.yaml
+system: {file: proposed.md}
