@@ -87,7 +87,6 @@ def _report(
         watch=eval.suite.watch,
         warnings=[*session.warnings(with_forecast=not had_all), *noted],
         session=session,
-        faults=session.faults,
         ranks=eval.ranks,
         figures=figures,
         faults=faults,
