@@ -1,20 +1,25 @@
 """What `ablate` and `hunt` share: where they write, which ledger they use, and the first keys of their reports."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from tabia.errors import TabiaError, suggest
 from tabia.files.evals import Eval
+from tabia.measures.judging import judges_draws
 from tabia.measures.measure import Measure, Scale, measures_of
 from tabia.measures.tally import Side, Tally
 from tabia.results.folder import claim
 from tabia.results.result import Result, unsaved
+from tabia.sampling.cells import Cell, draws
+from tabia.sampling.cost import Forecast, forecast
 from tabia.sampling.ledger import Ledger
 from tabia.stats.factorial import Evidence
+from tabia.stats.intervals import Estimate
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +51,20 @@ def ledger_path_of(eval: Eval, out: str | Path | None) -> Path:
 def ledger_of(eval: Eval, out: str | Path | None) -> Ledger:
     """For the arms of this eval."""
     return Ledger.of(eval, ledger_path_of(eval, out))
+
+
+def costs_of(
+    eval: Eval, wanted: Mapping[Cell, range], measure: str, out: str | Path | None
+) -> list[Forecast]:
+    """Of those samples, and of the measure's judge if it has one."""
+    ledger = ledger_of(eval, out)
+    return list(forecast(chain(draws(wanted), judges_draws(eval, ledger, wanted, measure)), ledger).values())
+
+
+def in_figures(change: Estimate, scale: Scale) -> str:
+    """`+2.5 points (−10.8 to +15.7)`."""
+    judge = ", by an unchecked judge" if change.judge == "unchecked" else ""
+    return f"{scale.change(change.value)} ({scale.span(change.suite_ci, signed=True)}{judge})"
 
 
 def find_measure(eval: Eval, name: str) -> Measure:

@@ -8,7 +8,7 @@ from tabia.commands.ablate.model import Ablation, ArmRow, EffectRow
 from tabia.commands.ablate.outline import finding, outline
 from tabia.commands.ablate.pieces import Piece, arm_between, find_pieces
 from tabia.commands.ablate.words import ablate_words, plan_blocks
-from tabia.commands.inquiry import evidence_of, file_stem, find_measure, folder_of, ledger_of
+from tabia.commands.inquiry import costs_of, evidence_of, file_stem, find_measure, folder_of, ledger_of
 from tabia.commands.notes import notes
 from tabia.commands.plan.outline import cost_blocks
 from tabia.errors import TabiaError
@@ -25,8 +25,7 @@ from tabia.results.report.cautions import cautions, left_out
 from tabia.results.report.rows import MeanRow, RateRow
 from tabia.results.result import Provenance
 from tabia.results.writer import write_result
-from tabia.sampling.cells import Cell, cells, draws
-from tabia.sampling.cost import forecast
+from tabia.sampling.cells import Cell, cells
 from tabia.sampling.session import Session
 from tabia.stats.factorial import Effect, corrected_level, effects, mixes, named
 from tabia.text import counted
@@ -80,7 +79,7 @@ def design_blocks(
         return plan_blocks(eval, baseline, arm, measure, out)
     planned = design(eval, baseline, arm, together)
     with started(planned.eval.arms):
-        costs = list(forecast(draws(planned.wanted), ledger_of(planned.eval, out)).values())
+        costs = costs_of(planned.eval, planned.wanted, measure, out)
     return [
         Heading(f"{baseline} and {arm} differ in {counted(len(planned.pieces), 'piece')}"),
         Bullets([piece.name for piece in planned.pieces]),

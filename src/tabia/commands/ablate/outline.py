@@ -1,8 +1,10 @@
 """An ablation in words, tables and a plot."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from tabia.commands.ablate.model import Ablation, EffectRow
+from tabia.commands.inquiry import in_figures
 from tabia.files.eval_file import MEAN
 from tabia.measures.measure import Scale
 from tabia.results.blocks import INTERVALS, Block, Heading, Mark, Panel, Paragraph, Plot, Table
@@ -20,10 +22,7 @@ def term_name(row: EffectRow) -> str:
 
 def finding(whole: ChangeRow, rows: Sequence[EffectRow], scale: Scale) -> str:
     """For one model and label."""
-
-    def figure(row: EffectRow | ChangeRow) -> str:
-        return f"{scale.change(row.change)} ({scale.span(row.suite_ci, signed=True)})"
-
+    figure = partial(in_figures, scale=scale)
     where = f"On {whole.label} positions" + (", for the mean over models," if whole.model == MEAN else "")
     if whole.change is None or all(row.change is None for row in rows):
         return f"{where} nothing can be said: no position has an answer under every arm."

@@ -6,7 +6,7 @@ from math import ceil, log2
 from pathlib import Path
 
 from tabia.commands.ablate.model import Ablation, ArmRow
-from tabia.commands.inquiry import folder_of, ledger_of
+from tabia.commands.inquiry import costs_of, folder_of, ledger_of
 from tabia.commands.notes import notes
 from tabia.commands.plan.outline import cost_blocks
 from tabia.commands.words import telling
@@ -18,14 +18,14 @@ from tabia.files.eval_file import MEAN, Comparison
 from tabia.files.evals import Eval
 from tabia.gates.rounds import Rounds
 from tabia.gates.verdict import GateRow
+from tabia.measures.judging import sample_and_judge
 from tabia.measures.tally import Tally
 from tabia.results.blocks import Block, Detail, Heading, Paragraph
 from tabia.results.report import figures
 from tabia.results.report.cautions import cautions, left_out
 from tabia.results.result import Provenance
 from tabia.results.writer import write_result
-from tabia.sampling.cells import cells, draws
-from tabia.sampling.cost import forecast
+from tabia.sampling.cells import cells
 from tabia.sampling.session import Session
 from tabia.stats.intervals import LEVEL
 from tabia.text import counted
@@ -52,7 +52,7 @@ def plan_blocks(eval: Eval, baseline: str, arm: str, measure: str, out: Path | N
     with started(eval.arms):
         hunks = Hunks(eval.arm(baseline), eval.arm(arm), eval.suite.positions)
         wanted = dict.fromkeys(cells(eval), range(eval.rounds[-1]))
-        costs = list(forecast(draws(wanted), ledger_of(eval, out)).values())
+        costs = costs_of(eval, wanted, measure, out)
     halvings = ceil(log2(len(hunks.hunks))) + ceil(log2(max(map(len, hunks.hunks))))
     return [
         *_all_hunks(hunks),
@@ -95,7 +95,7 @@ def ablate_words(
         explainer, rounds = Explainer(eval, session), Rounds(eval, ledger)
         hunks = explainer.hunks(baseline, arm)
         for wanted in rounds:
-            session.sample(draws(wanted))
+            sample_and_judge(session, eval, wanted, measure)
         tally = rounds.tally
         explained = _explain(
             eval, explainer, rounds.gates, [*_by_label(eval, tally, (baseline, arm), measure)]

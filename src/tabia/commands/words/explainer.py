@@ -14,11 +14,12 @@ from tabia.files.documents import dump_yaml
 from tabia.files.evals import Eval
 from tabia.gates.rounds import Rounds
 from tabia.gates.verdict import GateRow
+from tabia.measures.judging import sample_and_judge
 from tabia.measures.samples import Samples
 from tabia.measures.scorer import Scorer
 from tabia.measures.tally import Side, Tally
 from tabia.results.causes import Quoted
-from tabia.sampling.cells import Cell, cells, draws
+from tabia.sampling.cells import Cell, cells
 from tabia.sampling.session import Session
 from tabia.stats.bisection import NOTHING, Answer, Stage, find_causes
 from tabia.stats.factorial import Evidence, Mix
@@ -122,7 +123,8 @@ class Explainer:
             for position in scope.suite.positions
             for model in scope.models
         }
-        self._session.sample(draws({cell: range(size) for cell, size in wanted.items()}))
+        ranges = {cell: range(size) for cell, size in wanted.items()}
+        sample_and_judge(self._session, self._eval, ranges, question.measure)
         self._drawn |= {cell: max(size, self._drawn.get(cell, 0)) for cell, size in wanted.items()}
         tally = Tally(self._scorer.score(wanted))
         self._check_answered(tally)
@@ -160,6 +162,6 @@ class Explainer:
         arms = self._eval.arm(question.baseline), undone
         rounds = Rounds(replace(scope, arms=arms, gates=(gate,), compare=()), self._session.ledger)
         for wanted in rounds:
-            self._session.sample(draws(wanted))
+            sample_and_judge(self._session, self._eval, wanted, question.measure)
         self._check_answered(rounds.tally)
         return rounds.gates[0]

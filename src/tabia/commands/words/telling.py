@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from tabia.commands.inquiry import in_figures
 from tabia.commands.words.explainer import Explanation
 from tabia.data import Data
 from tabia.measures.measure import Measure, Scale
@@ -49,18 +50,17 @@ def place(quoted: Quoted) -> str:
 
 def diff(quoted: Quoted) -> Diff:
     sides = (
-        side if len(side) <= LONGEST_SIDE else f"{side[:LONGEST_SIDE]}…" for side in (quoted.removed, quoted.added)
+        side if len(side) <= LONGEST_SIDE else f"{side[:LONGEST_SIDE]}…"
+        for side in (quoted.removed, quoted.added)
     )
-    return Diff(f"{place(quoted)} ({quoted.piece})" if quoted.file else f"{quoted.piece}, as rendered", *sides)
+    return Diff(
+        f"{place(quoted)} ({quoted.piece})" if quoted.file else f"{quoted.piece}, as rendered", *sides
+    )
 
 
 def _in_brief(quoted: Quoted) -> str:
     verb = "removing" if not quoted.added else "adding" if not quoted.removed else "rewriting to"
     return f"{verb} “{excerpt(quoted.added or quoted.removed, 120)}” at {place(quoted)}"
-
-
-def _figure(estimate: Estimate, scale: Scale) -> str:
-    return f"{scale.change(estimate.value)} ({scale.span(estimate.suite_ci, signed=True)})"
 
 
 def _share(share: float) -> str:
@@ -73,7 +73,7 @@ def answer_in_words(found: Explanation, scale: Scale) -> str:
     answer = found.answer
     if answer is None:
         return f"The search for the words stopped: {found.problem}."
-    whole = _figure(answer.whole, scale)
+    whole = in_figures(answer.whole, scale)
     if answer.outcome == "found":
         causes = "; and ".join(" together with ".join(map(_in_brief, quotes[:3])) for quotes in found.quotes)
         said = f"{_share(answer.share or 0).capitalize()} of the change comes from {causes}."
@@ -116,11 +116,15 @@ def blocks(
         for cause, quotes in zip(found.answer.causes, found.quotes, strict=True):
             told += [one for one in map(diff, quotes) if one not in told]
             makes = "together make" if quotes[1:] else "alone makes"
-            scope = "positions like these too" if direction(cause.effect.ci) else "these positions, not in general"
+            scope = (
+                "positions like these too"
+                if direction(cause.effect.ci)
+                else "these positions, not in general"
+            )
             told.append(
                 Paragraph(
                     f"{about}: on fresh samples, {listed([*map(place, quotes)])} {makes} "
-                    f"{_figure(cause.effect, scale)}, {_share(cause.share)} of the whole "
+                    f"{in_figures(cause.effect, scale)}, {_share(cause.share)} of the whole "
                     f"{scale.change(found.answer.whole.value)}. That is shown for {scope}."
                 )
             )
