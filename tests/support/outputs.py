@@ -59,10 +59,8 @@ def lay_out(folder):
     shutil.copytree(ROOT / "tests" / "formats" / "1", folder, dirs_exist_ok=True)
     for name in ("positions", "arms", "evals"):
         shutil.copytree(ROOT / name, folder / name)
-    for name in (
-        DICE,
-        "evals/liars-dice-gate.yaml",
-    ):  # as release 1.0 shipped them: counted, and 8 samples a cell
+    # As release 1.0 shipped them: counted, and with 8 samples a cell.
+    for name in (DICE, "evals/liars-dice-gate.yaml"):
         eval = yaml.safe_load((folder / name).read_text(encoding="utf-8"))
         eval["models"] = [model["model"] for model in eval["models"]]
         eval |= {"samples": 8} if name == DICE else {}

@@ -1,0 +1,80 @@
+"""Probabilities against counting, on the real model and the Liar's Dice study.
+
+    python benchmarks/probabilities.py [--out DIR]
+
+The ledger in DIR is kept, so a second run makes no call. tests/embedded/test_probabilities.py holds the same code to a
+full enumeration on tiny random weights.
+"""
+
+import argparse
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import tabia.models.embedded  # noqa: F401  (first, as in a run: it sets how threads wait)
+
+# isort: split
+from tabia import load_eval, run_eval
+from tabia.stats.intervals import wilson
+
+COUNTED = 2000
+LIKELIEST = 4
+
+
+def run(eval, positions, samples, out, *, probabilities):
+    model = eval.models[0].model_copy(update={"probabilities": probabilities})
+    suite = replace(eval.suite, positions=positions)
+    return run_eval(replace(eval, suite=suite, models=(model,), rounds=(samples,), compare=()), out=out)
+
+
+def rate(report, measure="watched"):
+    return next(row for row in report.rates if (row.measure, row.tag) == (measure, None))
+
+
+def agreement(eval, position, out):
+    """With no trace, since 2,000 replies with one would take an hour."""
+    arm = eval.arms[0]
+    file = arm.file.model_copy(update={"reply": arm.file.reply.model_copy(update={"trace": None})})
+    eval = replace(eval, arms=(replace(arm, file=file),))
+    exact = run(eval, (position,), 1, out, probabilities=True)
+    chances = json.loads(exact.scored.words(0)["chances"])
+    drawn = run(eval, (position,), COUNTED, out, probabilities=False).scored.frame()
+    actions = [
+        {"type": kind, **json.loads(rest or "{}")} for kind, rest in drawn[["action", "arguments"]].values
+    ]
+    rows = [(json.dumps(action), chance, actions.count(action)) for action, chance in chances[:LIKELIEST]]
+    rows.append(("an illegal action", rate(exact, "illegal").value, int(drawn["illegal"].sum())))
+
+    print(f"No trace, at {position.id}: one pass against {COUNTED:,} counted samples, in percent")
+    for name, chance, count in rows:
+        low, high = wilson(count, COUNTED)
+        verdict = "within" if low <= chance <= high else "OUTSIDE"
+        print(f"  {name:42} {100 * chance:5.2f}  {verdict} {100 * low:5.2f} to {100 * high:5.2f}")
+    print(
+        f"  left out of the watched rate's chances: {1 - sum(chance for _, chance in chances):.5f}",
+        flush=True,
+    )
+
+
+def widths(eval, positions, out):
+    print(f"With a trace, on {len(positions)} targets: the watched rate and its suite_ci, in percent")
+    for name, samples in (("probabilities", 8), ("counted", 24)):
+        found = rate(run(eval, positions, samples, out, probabilities=name != "counted"))
+        low, high = (100 * limit for limit in found.suite_ci)
+        interval = f"({low:.1f} to {high:.1f}), {high - low:.1f} wide"
+        print(f"  {samples:2} a cell, {name:13} {100 * found.value:5.1f} {interval}", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--out", type=Path, default=Path("reports/probabilities"))
+    out = parser.parse_args().out
+    study = load_eval("evals/liars-dice.yaml")
+    eval = replace(study, arms=(study.arm("v8"),))
+    targets = tuple(position for position in study.suite.positions if position.label == "target")
+    agreement(eval, targets[0], out)
+    widths(eval, targets, out)
+
+
+if __name__ == "__main__":
+    main()
