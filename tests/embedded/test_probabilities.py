@@ -7,13 +7,18 @@ import pandas as pd
 import pytest
 import torch
 import transformers
-from support.studies import write
+from support.studies import PROVENANCE, write
 from support.tiny_model import save_tiny_model
 
-from tabia import load_eval, report_eval, run_eval
+from tabia import load_eval
 from tabia.errors import TabiaError
+from tabia.gates.rounds import Rounds
 from tabia.models.embedded import network
 from tabia.models.embedded.tools import Toolbox
+from tabia.results.report.build import Context, build_report
+from tabia.sampling.cells import draws
+from tabia.sampling.ledger import Ledger
+from tabia.sampling.session import Session
 
 FACE = {"type": "object", "properties": {"face": {"enum": [1, 2, 12]}}, "required": ["face"]}
 CONTRACT = {"bid": {"parameters": FACE}, "bluff": {}, "fold": {}}
@@ -85,6 +90,16 @@ def enumerated(folder):
     return chances
 
 
+def run(path):
+    """The report, without its files."""
+    eval = load_eval(path)
+    with Session.of(eval, Ledger(eval.ledger_path())) as session:
+        rounds = Rounds(eval, session.ledger)
+        for wanted in rounds:
+            session.sample(draws(wanted))
+    return build_report(rounds.tally, Context("run", "eval", PROVENANCE, [], []))
+
+
 def replies(**before):
     return [json.dumps({**before, "action": action}) for action in ACTIONS]
 
@@ -102,12 +117,12 @@ def ledger(path):
 
 
 @pytest.mark.parametrize("sampling", [{}, {"temperature": 1.7}, {"top_k": 1}])
-def test_with_no_trace_one_sample_gives_every_chance_exactly(study, enumerated, tmp_path, sampling):
+def test_with_no_trace_one_sample_gives_every_chance_exactly(study, enumerated, sampling):
     measures = {
         "face": {"value": "action.face", "when": "action.type == 'bid'", "range": [0, 12]},
         "safe": {"is": "action.type != 'fold'", "otherwise": False},
     }
-    report = run_eval(study(sampling=sampling, measures=measures), out=tmp_path / "out")
+    report = run(study(sampling=sampling, measures=measures))
     truth = pd.DataFrame([enumerated(id, replies(), **sampling) for id in POSITIONS])
     one, two, twelve, bluff, fold = (truth[column] for column in truth)
     assert [cell.headline for cell in report.cells] == pytest.approx(list(fold), abs=1e-3)
@@ -127,35 +142,32 @@ def test_with_no_trace_one_sample_gives_every_chance_exactly(study, enumerated, 
 
 
 @pytest.mark.parametrize(("watch", "column"), [({"type": "fold"}, 4), ({"type": "bid", "face": 2}, 1)])
-def test_after_a_trace_each_sample_has_the_chances_given_that_trace(
-    study, enumerated, tmp_path, watch, column
-):
+def test_after_a_trace_each_sample_has_the_chances_given_that_trace(study, enumerated, watch, column):
     reply = NO_TRACE | {"fields": {"mood": {"enum": ["calm", "bold", "sad"]}}}
-    run_eval(study(reply, [watch], samples=10), out=tmp_path / "out")
-    samples = pd.read_csv(tmp_path / "out" / "samples.csv")
+    samples = run(study(reply, [watch], samples=10)).scored.frame()
     assert samples["text"].str[:14].nunique() > 1
     for (id, text), own in samples.groupby(["position", "text"]):
         truth = enumerated(id, replies(mood=json.loads(text)["mood"]))[column]
         assert list(own["watched_expected"]) == pytest.approx([truth] * len(own), abs=1e-4)
 
 
-def test_a_new_watch_is_scored_from_the_ledger(study, enumerated, tmp_path):
+def test_a_new_watch_is_scored_from_the_ledger(study, enumerated):
     path = study()
-    run_eval(path, out=tmp_path / "out")
+    run(path)
     before = ledger(path)
-    report = run_eval(study(watch=[{"type": "bid", "face": 2}]), out=tmp_path / "out")
+    report = run(study(watch=[{"type": "bid", "face": 2}]))
     assert ledger(path) == before
     assert [cell.headline for cell in report.cells] == pytest.approx(
         [enumerated(id, replies())[1] for id in POSITIONS], abs=1e-3
     )
 
 
-def test_what_the_chances_do_not_decide_is_counted(study, tmp_path):
+def test_what_the_chances_do_not_decide_is_counted(study):
     measures = {"wordy": "trace | length > 1", "bids": "action.type == 'bid'"}
-    run_eval(study(TRACE, samples=6, measures=measures), out=tmp_path / "out")
+    run(study(TRACE, samples=6, measures=measures))
     path = study(TRACE, [{"type": "bid", "face": 2}], samples=6, measures=measures)
-    report = report_eval(path, out=tmp_path / "out")
-    samples = pd.read_csv(tmp_path / "out" / "samples.csv")
+    report = run(path)
+    samples = report.scored.frame()
     assert row(report).value == pytest.approx(samples["watched"].mean())
     assert row(report, "wordy").value == pytest.approx(samples["wordy"].mean())
     assert row(report, "bids").value == pytest.approx(samples["bids_expected"].mean(), abs=1e-5)
@@ -163,11 +175,11 @@ def test_what_the_chances_do_not_decide_is_counted(study, tmp_path):
     assert row(report).outcomes["illegal"] == Counter(samples["outcome"])["illegal"]
 
 
-def test_a_call_is_weighed_against_a_reply_in_words(study, tmp_path):
+def test_a_call_is_weighed_against_a_reply_in_words(study):
     reply = {"mode": "tool", "no_call": {"type": "respond"}}
     keys = {"sampling": {"temperature": 0.25, "max_tokens": 60}}
     watch = [{"type": kind} for kind in CONTRACT]
-    report = run_eval(study(reply, watch, **keys), out=tmp_path / "out")
+    report = run(study(reply, watch, **keys))
     chances = json.loads(report.scored.words(0)["chances"])
     assert sum(chance for _, chance in chances) == pytest.approx(1, abs=1e-3)
     assert report.cells[0].headline == pytest.approx(1 - chances[0][1], abs=1e-4)
@@ -175,34 +187,30 @@ def test_a_call_is_weighed_against_a_reply_in_words(study, tmp_path):
     assert width(row(report)) < 0.001
 
 
-def test_calls_have_the_chances_of_an_enumeration(study, enumerated, tmp_path):
+def test_calls_have_the_chances_of_an_enumeration(study, enumerated):
     path = study({"mode": "tool"}, arm={"contract": CONTRACT | {"bid": {}}})
     eval = load_eval(path)
     tools = Toolbox.offered(eval.arms[0].render(eval.suite.positions[0])).instructions
     texts = [f'{{"name": "{kind}"' for kind in CONTRACT]
     truth = enumerated("a", texts, system=tools)[2]
-    assert run_eval(path, out=tmp_path / "out").cells[0].headline == pytest.approx(truth, abs=1e-4)
+    assert run(path).cells[0].headline == pytest.approx(truth, abs=1e-4)
 
 
-def test_shuffled_options_keep_their_sampling_noise(study, tmp_path):
+def test_shuffled_options_keep_their_sampling_noise(study):
     arm = {"shuffle": True, "user": "{{ options | map(attribute='action') | list }}"}
-    assert width(row(run_eval(study(arm=arm, samples=2), out=tmp_path / "out"))) > 0.2
+    assert width(row(run(study(arm=arm, samples=2)))) > 0.2
 
 
-def test_free_text_is_given_up_on_and_counted(study, tmp_path):
+def test_free_text_is_given_up_on_and_counted(study):
     path = study({"mode": "number"}, sampling={"max_tokens": 4}, samples=2)
-    run_eval(path, out=tmp_path / "out")
-    assert "watched_expected" not in pd.read_csv(tmp_path / "out" / "samples.csv")
+    assert "watched_expected" not in run(path).scored.frame()
     assert len(ledger(path)) < 10_000
 
 
-def test_probabilities_change_no_reply_that_is_drawn(study, folder, tmp_path):
+def test_probabilities_change_no_reply_that_is_drawn(study, folder):
     models = [{"name": "tiny", "model": f"local/{folder}", "probabilities": True}, f"local/{folder}"]
     path = study(TRACE, [{"type": "bid", "face": 2}], sampling={"temperature": 0}, models=models)
-    run_eval(path, out=tmp_path / "out")
-    weighed, counted = (
-        own for _, own in pd.read_csv(tmp_path / "out" / "samples.csv").groupby("model", sort=False)
-    )
+    weighed, counted = (own for _, own in run(path).scored.frame().groupby("model", sort=False))
     assert list(weighed["text"]) == list(counted["text"])
     assert list(weighed["watched_expected"]) == list(weighed["watched"])
     assert not set(weighed["key"]) & set(counted["key"])

@@ -76,13 +76,14 @@ def _result(said):
     if isinstance(said, int):
         return {"failure": str(said)}
     message = {"content": said} if isinstance(said, str) else dict(said)
-    return {"finish_reason": "length" if message.pop("cut", False) else None, "message": message}
+    cut, chances = message.pop("cut", False), message.pop("chances", None)
+    return {"finish_reason": "length" if cut else None, "message": message, "chances": chances}
 
 
 def fill(path, script, *, time=lambda cell: datetime.now(UTC), served_by=lambda cell: "v1"):
     """Writes the eval's ledger. `script(cell, index)` gives a reply's text, an HTTP status, or None for no call.
 
-    It may also give a whole message, in which `cut` says that it ran out of tokens.
+    It may also give a whole message, in which `cut` says that it ran out of tokens, and `chances` gives those.
     """
     eval = load_eval(path)
     ledger = eval.ledger_path(path.parent / "out")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tabia.commands.agent_notes import agent_notes
+from tabia.commands.chance_notes import chance_notes
 from tabia.commands.lint.fields import differs
 from tabia.files.arms import Arm
 from tabia.files.eval_file import WATCHED
@@ -93,6 +94,7 @@ def notes(eval: Eval, tally: Tally | None = None) -> list[str]:
         *_selection(eval),
         *_out_of_reach(eval, tally),
         *agent_notes(eval),
+        *chance_notes(eval, tally),
         *_losses(eval),
         *_stopping(eval),
     ]

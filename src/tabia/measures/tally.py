@@ -110,7 +110,7 @@ class Tally:
                 self._count(scored, shares * values**2),
                 prints.reshape(self._shape),
                 {self.models[model]: (float(own.min()), float(own.max())) for model, own in by_model},
-                self._count(exact) > 0,
+                (self._count(exact) > 0) & (self._count(scored & ~exact) == 0),
                 self._count(scored, left_out),
             )
         return self._measured[name]

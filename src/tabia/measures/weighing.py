@@ -11,7 +11,7 @@ from tabia.files.eval_file import OUTCOME_MEASURES, USAGE_MEASURES, WATCHED, Mea
 from tabia.measures.measure import Expected, Gap, Weighed
 from tabia.measures.scoring import Answer, Scoring
 from tabia.models.chances import MOST_LEFT_OUT, Chances
-from tabia.models.protocol import Reply
+from tabia.models.protocol import Reply, message_text
 from tabia.replies.reading import read
 from tabia.sampling.cells import Cell
 from tabia.sampling.weighing import reads_only_type, reads_words
@@ -36,6 +36,10 @@ class Weigher:
             name: scoring
             for name, scoring in scorings.items()
             if not (reads_words(own[name]) if name in own else name in USAGE_MEASURES)
+        }
+        self._by_outcome = {
+            *OUTCOME_MEASURES,
+            *(name for name, entry in own.items() if entry.otherwise is not None),
         }
         self._by_type = {name for name, entry in own.items() if reads_only_type(entry)}
         self._by_watch = {WATCHED, *(name for name, entry in own.items() if entry.reads(WATCHED))}
@@ -64,7 +68,7 @@ class Weigher:
 
     def _decides(self, name: str, way: _Way) -> bool:
         if way.known != "type":
-            return way.known == "reply" or name not in OUTCOME_MEASURES
+            return way.known == "reply" or name not in self._by_outcome
         if name != WATCHED and name not in self._by_type:
             return False
         return name not in self._by_watch or _decides_watch(way.answer)
@@ -87,7 +91,7 @@ def _ways(cell: Cell, index: int, drawn: Answer, chances: Chances) -> Iterator[_
         # The user's parser may read the thinking too.
         message = branch.message | {"reasoning_content": drawn.reading.reasoning if arm.parser else ""}
         if chances.start:
-            message["content"] = chances.start + message["content"]
+            message["content"] = chances.start + message_text(message)
         yield _Way(branch.chance, answer(message, branch.finish_reason), "reply")
     if arm.parser:  # it may make any action of the rest of a reply
         return
