@@ -1,0 +1,114 @@
+"""The orders and the view of the page on which a suite is labelled."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from tabia.commands.extract.labels import UNLABELLED
+from tabia.commands.labelling import Labelling, right_at
+from tabia.data import Data, Strict
+from tabia.errors import TabiaError
+from tabia.files.positions import Position
+from tabia.results.page.chat import shown_chat
+from tabia.results.page.content import action_text, as_text
+from tabia.results.page.position import shown_position
+
+
+class _Order(Strict):
+    do: Literal["open", "show", "target", "control", "skip", "watched", "right", "remove", "undo"]
+    version: str = ""
+    """Of the suite that the page shows."""
+    place: int = Field(default=0, ge=0)
+    pattern: int = Field(default=0, ge=0)
+    """Its number among those offered. A browser would round the numbers in the pattern itself."""
+
+
+class SuiteTask:
+    template = "label_suite.html"
+
+    def __init__(self, path: Path) -> None:
+        self._suite = Labelling(path)
+
+    @property
+    def title(self) -> str:
+        return self._suite.name
+
+    @property
+    def summary(self) -> str:
+        counts = ", ".join(f"{count:,} {label}" for label, count in self._suite.counts.items())
+        return f"{self.title}: {counts}."
+
+    def obey(self, order: bytes) -> Data:
+        given, suite = _Order.model_validate_json(order), self._suite
+        if given.do == "open":
+            suite.reload()
+            return self._view(suite.next_unlabelled() or 0, "")
+        if given.version != suite.version or given.place >= len(suite.positions):
+            raise TabiaError(
+                "the suite was changed in another window, so nothing was written; reload the page"
+            )
+        return self._view(*self._carry_out(given))
+
+    def _carry_out(self, order: _Order) -> tuple[int, str]:
+        """The place to show next, and what was done."""
+        suite, place = self._suite, order.place
+        name = suite.positions[place].id
+        match order.do:
+            case "target" | "control" | "skip":
+                fresh = suite.positions[place].label == UNLABELLED
+                suite.label(place, order.do)
+                # Whoever changes an old label is going through the suite in order.
+                following = suite.next_unlabelled(place) if fresh else None
+                return place + 1 if following is None else following, f"{name} is labelled {order.do}."
+            case "watched" | "right":
+                patterns = suite.patterns(place)
+                if order.pattern >= len(patterns):
+                    raise TabiaError(f"position {name!r} has no such action")
+                toggle = suite.toggle_watched if order.do == "watched" else suite.toggle_right
+                toggle(place, patterns[order.pattern])
+                return place, f"Saved the {order.do} actions of {name}."
+            case "remove":
+                suite.remove(place)
+                return place, f"Removed {name}."
+            case "undo":
+                place = suite.undo()
+                return place, f"Took back the last change to {suite.positions[place].id}."
+        return place, ""
+
+    def _view(self, place: int, done: str) -> Data:
+        suite = self._suite
+        place = min(place, len(suite.positions) - 1)
+        position, suggested = suite.positions[place], suite.suggested_watch(place)
+        names = {action_text(option.action): option.name for option in position.options or ()}
+        return {
+            "version": suite.version,
+            "place": place,
+            "total": len(suite.positions),
+            "counts": list(suite.counts.items()),
+            "left": suite.counts[UNLABELLED],
+            "can_undo": suite.can_undo,
+            "done": done,
+            "id": position.id,
+            "label": position.label,
+            "tags": position.tags,
+            "position": shown_position(position),
+            "reply": shown_chat(_recorded_reply(position)),
+            "suggested": suggested and action_text(suggested),
+            "patterns": [
+                {
+                    "text": action_text(pattern),
+                    "name": names.get(action_text(pattern)),
+                    "recorded": pattern in position.recorded,
+                    "watched": pattern in position.watch,
+                    "right": pattern in right_at(position),
+                }
+                for pattern in suite.patterns(place)
+            ],
+        }
+
+
+def _recorded_reply(position: Position) -> list[Data]:
+    recorded = position.hidden.get("recorded")
+    reply = recorded.get("reply") if isinstance(recorded, dict) else None
+    return [{"role": "assistant", "content": as_text(reply)}] if reply else []

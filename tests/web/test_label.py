@@ -1,0 +1,156 @@
+"""`tabia label`, as a process of its own and in a real browser."""
+
+import difflib
+import json
+import re
+import signal
+import subprocess
+import sys
+from collections import Counter
+from contextlib import contextmanager
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, Request, build_opener
+
+import pytest
+from playwright.sync_api import expect
+from support.served import HOSTILE
+from support.studies import write
+
+from tabia.files.positions import load_suite
+
+TABIA = [sys.executable, "-m", "tabia"]
+
+
+@contextmanager
+def labelling(*arguments):
+    with subprocess.Popen(
+        [*TABIA, "label", *map(str, arguments)], stdout=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            yield re.search(r"http://\S+", process.stdout.readline())[0]
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.stdout.read()
+    assert process.returncode == 0
+
+
+@pytest.fixture(scope="module")
+def _served(tmp_path_factory):
+    positions = [
+        {
+            "id": name,
+            "label": "unlabelled",
+            "messages": [{"role": "user", "content": f"{name} {HOSTILE}"}],
+            "hidden": {"recorded": {"action": {"type": "refund", "order": 2**53 + 1}, "reply": HOSTILE}},
+        }
+        for name in ("one", "two", "three")
+    ]
+    path = write(tmp_path_factory.mktemp("label") / "suite.yaml", {"positions": positions})
+    with labelling(path) as url:
+        yield path, url, path.read_text()
+
+
+@pytest.fixture
+def served(_served):
+    path, _, text = _served
+    path.write_text(text)
+    return _served
+
+
+def labels(path):
+    return [position.label for position in load_suite([path]).positions]
+
+
+def test_forty_positions_of_tau_bench_are_labelled_by_keyboard_alone(page, real_data, tmp_path):
+    path, log = tmp_path / "airline.yaml", real_data / "tau-bench/gpt-4o-airline.json.gz"
+    flags = ["--from", "conversations", "--messages-key", "traj", "--per-label", "40", "--out", path]
+    subprocess.run([*TABIA, "extract", log, *flags], check=True, capture_output=True)
+    before, names = path.read_text(), {"t": "target", "c": "control", "s": "skip"}
+    keys = "tccst" * 8
+    with labelling(path) as url:
+        page.goto(url)
+        for count, key in enumerate(keys):
+            expect(page.locator("#count")).to_have_text(f"{count} of 40 labelled")
+            page.keyboard.press(key)
+        expect(page.locator("#counts")).to_have_text("16 target · 16 control · 8 skip")
+    positions = load_suite([path]).positions
+    assert [position.label for position in positions] == [names[key] for key in keys]
+    graded = [position for position in positions if position.label != "skip"]
+    diff = list(difflib.unified_diff(before.splitlines(), path.read_text().splitlines(), n=0))[2:]
+    assert Counter(line for line in diff if not line.startswith("@@")) == Counter(
+        [
+            *["-    label: unlabelled"] * 40,
+            *(f"+    label: {names[key]}" for key in keys),
+            *(f"+    watch: {{type: {position.recorded[0]['type']}}}" for position in graded),
+        ]
+    )
+
+
+def test_keys_and_clicks_label_pick_remove_and_undo(page, served):
+    path, url, before = served
+    page.goto(url)
+    expect(page.locator(".decision")).to_contain_text(HOSTILE)
+    page.get_by_role("button", name="right: refund order=9007199254740993").click()
+    for key in ("2", "t", "Delete", "s"):  # typed ahead of the answers
+        page.keyboard.press(key)
+    expect(page.locator("#counts")).to_have_text("1 target · 1 skip")
+    (one, three), refund = load_suite([path]).positions, {"type": "refund", "order": 2**53 + 1}
+    assert (one.watch, one.hidden["answer"], three.id, three.label) == ((refund,), refund, "three", "skip")
+
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#target")).to_have_attribute("aria-pressed", "true")
+    for _ in range(5):
+        page.keyboard.press("u")
+    expect(page.locator("#undo")).to_have_attribute("aria-disabled", "true")
+    assert (path.read_text(), page.title().endswith("Tabia")) == (before, True)
+
+
+def test_a_page_that_is_behind_the_file_writes_nothing_until_it_is_reloaded(window, served):
+    path, url, before = served
+    with window.new_page() as first, window.new_page() as second:
+        for page in (first, second):
+            page.goto(url)
+            page.locator("#name").wait_for()
+        first.keyboard.press("Delete")
+        first.get_by_text("Removed one.").wait_for()
+        second.keyboard.press("t")
+        second.get_by_text("changed in another window").wait_for()
+        assert labels(path) == ["unlabelled"] * 2
+
+        path.write_text(before)
+        first.keyboard.press("t")
+        first.get_by_text("changed by something else").wait_for()
+        assert path.read_text() == before
+        first.reload()
+        first.locator("#name").wait_for()
+        first.keyboard.press("c")
+        first.get_by_text("one is labelled control.").wait_for()
+
+
+def post(url, order, **headers):
+    try:
+        with build_opener(ProxyHandler({})).open(Request(url, json.dumps(order).encode(), headers)) as answer:
+            return answer.status, json.load(answer)
+    except HTTPError as refusal:
+        with refusal:
+            return refusal.code, None
+
+
+def test_only_its_own_page_can_make_it_write(served):
+    path, url, before = served
+    own = f"http://{urlsplit(url).netloc}"
+    assert urlsplit(url).hostname == "127.0.0.1"
+    order = {"do": "skip", "version": post(f"{url}order", {"do": "open"}, Origin=own)[1]["version"]}
+    refused = [
+        post(f"{own}/order", order, Origin=own),
+        post(f"{url}order", order),
+        post(f"{url}order", order, Origin="null"),
+        post(f"{url}order", order, Origin="http://127.0.0.1:1"),
+        post(f"{url}order", order, Origin="http://site.example", Host="site.example"),
+        post(f"{url}order", order | {"do": "format"}, Origin=own),
+        post(f"{url}order", order | {"place": 3}, Origin=own),
+    ]
+    assert [status for status, _ in refused] == [404, 403, 403, 403, 400, 400, 409]
+    assert path.read_text() == before
+    assert (post(f"{url}order", order, Origin=own)[0], labels(path)[0]) == (200, "skip")
