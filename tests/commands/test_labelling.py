@@ -1,6 +1,7 @@
 """Labelling a suite writes the lines that it must and no others, or else nothing."""
 
 import difflib
+import json
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from tabia.commands.labelling import Labelling
 from tabia.errors import TabiaError
 from tabia.files.positions import load_suite
+from tabia.files.yaml_text import parse_yaml
 
 SUITE = """\
 # Graded on Monday.
@@ -157,6 +159,22 @@ def test_a_change_that_would_reach_another_position_through_an_anchor_is_refused
     assert path.read_text() == before
     suite.label(1, "skip")
     assert [position.label for position in load_suite([path]).positions] == ["x", "skip"]
+
+
+def test_a_removal_that_would_turn_a_comment_into_anothers_text_is_refused(path):
+    first = "- id: a\n  label: x\n  state:\n    words: |\n      Hello\n"
+    path.write_text(f"format: 1\npositions:\n{first}- {{id: b, label: x, state: {{}}}}\n      # Why.\n")
+    with pytest.raises(TabiaError, match="more would change than 'b'"):
+        Labelling(path).remove(1)
+
+
+def test_a_suite_in_json_stays_json(path):
+    path.write_text(json.dumps(parse_yaml(SUITE.encode()), indent=2))
+    suite = Labelling(path)
+    suite.label(0, "target")
+    suite.remove(2)
+    first, _ = json.loads(path.read_text())["positions"]
+    assert (first["label"], first["watch"]) == ("target", REFUND)
 
 
 def test_a_probe_refuses_a_label_that_the_rules_contradict(path):

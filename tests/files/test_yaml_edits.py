@@ -6,14 +6,12 @@ import random
 import pytest
 import yaml
 
-from tabia.files.yaml_edits import spliced, splices
+from tabia.files.yaml_edits import edited
 from tabia.files.yaml_text import dump_yaml, parse_yaml
 
 
-def edited(text, new):
-    result, undo = spliced(text, splices(text, parse_yaml(text.encode()), new))
-    assert spliced(result, undo)[0] == text
-    return result
+def changed(text, new):
+    return edited(text, parse_yaml(text.encode()), new)
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
@@ -42,7 +40,7 @@ def edited(text, new):
 )
 def test_comments_and_layout_stay(before, after, newline):
     before, after = before.replace("\n", newline), after.replace("\n", newline)
-    assert edited(before, parse_yaml(after.encode())) == after
+    assert changed(before, parse_yaml(after.encode())) == after
 
 
 SCALARS = [
@@ -88,4 +86,4 @@ def test_any_change_in_any_layout_reads_back_as_it_was_meant():
         text = rng.choice(layouts)({"top": value(rng, 3), "end": 0})
         old = parse_yaml(text.encode())
         new = old | {"top": mutated(rng, old["top"])}
-        assert parse_yaml(edited(text, new).encode()) == new, text
+        assert parse_yaml(changed(text, new).encode()) == new, text

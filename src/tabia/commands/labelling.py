@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from tabia.commands.extract.labels import UNLABELLED
 from tabia.data import Data, canonical_json
 from tabia.errors import TabiaError
 from tabia.files.atomic import write_atomically
-from tabia.files.documents import Document, explain, read_document
+from tabia.files.documents import explain, read_document
 from tabia.files.positions import (
     CONTROL,
     TARGET,
@@ -25,7 +25,7 @@ from tabia.files.positions import (
     resolve,
 )
 from tabia.files.tools import openai_tools
-from tabia.files.yaml_edits import Splice, spliced, splices
+from tabia.files.yaml_list import ListFile
 from tabia.logs.chat import tool_name
 
 SKIP = "skip"
@@ -34,18 +34,9 @@ _BOM = "\ufeff"
 
 @dataclass(frozen=True)
 class _State:
-    text: str
-    data: Data
+    file: ListFile
     positions: list[Position]
     """One for each entry of the file, twins included."""
-
-
-@dataclass(frozen=True)
-class _Step:
-    undo: list[Splice]
-    before: _State
-    """Without its text, which the splices give back."""
-    place: int
 
 
 class Labelling:
@@ -70,12 +61,14 @@ class Labelling:
         except UnicodeDecodeError:
             raise TabiaError(f"{document.name}: save it as UTF-8 to label it") from None
         self.name, self._file, self._bom = document.name, file, _BOM if text.startswith(_BOM) else ""
-        self._steps: list[_Step] = []
+        self._steps: list[tuple[_State, int]] = []
+        """For each change, the state before it and the place that it concerned."""
         self._tools = _tools_beside(self.path)
         named = (action for one in positions for action in (*one.recorded, *one.watch, *right_at(one)))
         self._types = sorted({str(action["type"]) for action in named if "type" in action})
         """Of the actions that the suite names anywhere, for positions that list no options."""
-        self._take(_State(text.removeprefix(_BOM), document.data, positions), document.content)
+        cut = ListFile.of(text.removeprefix(_BOM), document.data, "positions")
+        self._take(_State(cut, positions), document.content)
 
     @property
     def counts(self) -> Counter[str]:
@@ -122,7 +115,8 @@ class Labelling:
     def toggle_watched(self, place: int, pattern: Action) -> None:
         position = self.positions[place]
         watch = _toggled(position.watch, pattern)
-        inherited = list(self._resolved(_with_watch(self._entry(place), []), checked=False).watch)
+        entry = self._state.file.items[self._twins[place][0]]
+        inherited = list(self._resolved(_with_watch(entry, []), checked=False).watch)
         if not watch and inherited:
             raise TabiaError(f"position {position.id!r} would watch nothing; pick another action first")
         self._change(place, lambda entry: _with_watch(entry, [] if watch == inherited else watch))
@@ -145,13 +139,8 @@ class Labelling:
         """Gives the place of the position that it concerned."""
         if not self._steps:
             raise TabiaError("there is nothing to undo")
-        step = self._steps[-1]
-        self._write(replace(step.before, text=spliced(self._state.text, step.undo)[0]))
-        return self._steps.pop().place
-
-    def _entry(self, place: int) -> Data:
-        entry: Data = self._state.data["positions"][self._twins[place][0]]
-        return entry
+        self._write(self._steps[-1][0])
+        return self._steps.pop()[1]
 
     def _resolved(self, entry: Data, *, checked: bool = True) -> Position:
         file = self._file
@@ -168,31 +157,27 @@ class Labelling:
 
     def _change(self, place: int, change: Callable[[Data], Data | None]) -> None:
         """`change` gives an entry as it should be, or None to remove it."""
-        state = self._state
-        entries, positions = list(state.data["positions"]), list(state.positions)
+        before = self._state
+        file, positions = before.file, list(before.positions)
         for index in reversed(self._twins[place]):
-            if (entry := change(entries[index])) is None:
-                del entries[index], positions[index]
-            else:
-                entries[index], positions[index] = entry, self._resolved(entry)
-        data = state.data | {"positions": entries}
-        if data == state.data:
-            return
-        text, undo = spliced(state.text, splices(state.text, state.data, data))
-        if not _holds(text, data):
-            raise TabiaError(
-                f"{self.name}: not written, since other positions would change with {self.positions[place].id!r}; "
-                "it probably has a YAML anchor that they refer to, so change it by hand"
-            )
-        self._write(_State(text, data, positions))
-        self._steps.append(_Step(undo, replace(state, text=""), place))
+            entry = change(file.items[index])
+            positions[index : index + 1] = [] if entry is None else [self._resolved(entry)]
+            if not (changed := file.with_item(index, entry)):
+                raise TabiaError(
+                    f"{self.name}: not written, since more would change than {self.positions[place].id!r}; "
+                    "it may have a YAML anchor that others refer to, so change it by hand"
+                )
+            file = changed
+        if file.pieces != before.file.pieces:
+            self._write(_State(file, positions))
+            self._steps.append((before, place))
 
     def _write(self, state: _State) -> None:
         if read_document(self.path).content != self._content:
             raise TabiaError(
                 f"{self.name} was changed by something else, so nothing was written; reload the page"
             )
-        content = (self._bom + state.text).encode()
+        content = (self._bom + state.file.text).encode()
         write_atomically(self.path, content)
         self._take(state, content)
 
@@ -218,13 +203,6 @@ def _tools_beside(suite: Path) -> list[Data]:
             with document.at():
                 return openai_tools(document.data)
     return []
-
-
-def _holds(text: str, data: Data) -> bool:
-    try:
-        return bool(Document("", text.encode()).data == data)
-    except TabiaError:
-        return False
 
 
 def _distinct(patterns: Iterable[Action]) -> list[Action]:

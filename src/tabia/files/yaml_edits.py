@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,7 +15,7 @@ _UNWRITTEN = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
-class Splice:
+class _Splice:
     start: int
     end: int
     text: str = ""
@@ -36,24 +35,35 @@ class _Node:
     def in_brackets(self) -> bool:
         return bool(getattr(self.opened_by, "flow_style", False))
 
+    @property
+    def word(self) -> str | None:
+        return getattr(self.opened_by, "value", None)
 
-def splices(text: str, old: Any, new: Any) -> list[Splice]:
-    """What turns `text`, which holds `old`, into one that holds `new`.
+    @property
+    def pairs(self) -> list[tuple["_Node", "_Node"]]:
+        return list(zip(self.children[::2], self.children[1::2], strict=True))
+
+
+def edited(text: str, old: Any, new: Any) -> str:
+    """`text`, which holds `old`, as it should be to hold `new`.
 
     A value with an anchor also changes wherever it is referred to, so read the result back before trusting it.
     """
-    return list(_Editor(text).change(old, new))
-
-
-def spliced(text: str, edits: Sequence[Splice]) -> tuple[str, list[Splice]]:
-    """The edited text, and the edits that undo it."""
-    pieces, undo, read, length = [], [], 0, 0
-    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
-        start = length + edit.start - read
+    pieces, read = [], 0
+    for edit in sorted(_Editor(text).change(old, new), key=lambda edit: (edit.start, edit.end)):
         pieces += [text[read : edit.start], edit.text]
-        read, length = edit.end, start + len(edit.text)
-        undo.append(Splice(start, length, text[edit.start : edit.end]))
-    return "".join([*pieces, text[read:]]), undo
+        read = edit.end
+    return "".join([*pieces, text[read:]])
+
+
+def item_spans(text: str, key: str) -> list[tuple[int, int]]:
+    """The whole lines of each item of the list under that key. Nothing if it is in brackets, or has an anchor."""
+    return _Editor(text).item_spans(key)
+
+
+def _has_anchor(node: _Node) -> bool:
+    own = not isinstance(node.opened_by, yaml.AliasEvent) and getattr(node.opened_by, "anchor", None)
+    return bool(own) or any(map(_has_anchor, node.children))
 
 
 def _root(text: str) -> _Node:
@@ -76,11 +86,19 @@ class _Editor:
         self._newline = "\r\n" if "\r\n" in text else "\n"
         self._is_json = self._root.in_brackets and text[self._root.children[0].start] == '"'
 
-    def change(self, old: Any, new: Any) -> Iterator[Splice]:
-        if old != new:
-            yield from self._inside(self._root, old, new) or self._replace(self._root, new)
+    def change(self, old: Any, new: Any) -> list[_Splice]:
+        return [] if old == new else self._inside(self._root, old, new) or self._replace(self._root, new)
 
-    def _inside(self, node: _Node, old: Any, new: Any) -> list[Splice]:
+    def item_spans(self, key: str) -> list[tuple[int, int]]:
+        node = next((value for name, value in self._root.pairs if name.word == key), None)
+        if node is None or node.in_brackets or _has_anchor(node):
+            return []
+        return [self._item_span(node, at) for at in range(len(node.children))]
+
+    def _item_span(self, node: _Node, at: int) -> tuple[int, int]:
+        return self._dash(node, at).start(), self._line_end(node.children[at].end)
+
+    def _inside(self, node: _Node, old: Any, new: Any) -> list[_Splice]:
         """Nothing if the value has to be written anew."""
         if new and isinstance(new, dict) and isinstance(node.opened_by, yaml.MappingStartEvent):
             return self._in_mapping(node, old, new)
@@ -88,7 +106,7 @@ class _Editor:
             return self._in_list(node, old, new)
         return []
 
-    def _in_list(self, node: _Node, old: list[Any], new: list[Any]) -> list[Splice]:
+    def _in_list(self, node: _Node, old: list[Any], new: list[Any]) -> list[_Splice]:
         if len(old) == len(new):
             changed = (each for each in zip(node.children, old, new, strict=True) if each[1] != each[2])
             return [
@@ -109,11 +127,11 @@ class _Editor:
             return []
         if node.in_brackets:
             return self._cuts([(item, item) for item in node.children], gone)
-        return [Splice(self._dash(node, at).start(), self._line_end(node.children[at].end)) for at in gone]
+        return [_Splice(*self._item_span(node, at)) for at in gone]
 
-    def _in_mapping(self, node: _Node, old: dict[str, Any], new: dict[str, Any]) -> list[Splice]:
-        pairs = list(zip(node.children[::2], node.children[1::2], strict=True))
-        names = [getattr(key.opened_by, "value", None) for key, _ in pairs]
+    def _in_mapping(self, node: _Node, old: dict[str, Any], new: dict[str, Any]) -> list[_Splice]:
+        pairs = node.pairs
+        names = [key.word for key, _ in pairs]
         if not pairs:
             return []
         if gone := [name for name in old if name not in new]:
@@ -136,39 +154,39 @@ class _Editor:
                 edits.append(self._add(node, last, f"{indent}{self._written(name)}: {self._written(value)}"))
         return edits
 
-    def _replace(self, node: _Node, new: Any) -> list[Splice]:
+    def _replace(self, node: _Node, new: Any) -> list[_Splice]:
         # A text under `|` ends with its line break.
         end = node.start + len(self._text[node.start : node.end].rstrip())
-        return [Splice(node.start, end, self._written(new))]
+        return [_Splice(node.start, end, self._written(new))]
 
-    def _replace_value(self, key: _Node, value: _Node, new: Any) -> list[Splice]:
+    def _replace_value(self, key: _Node, value: _Node, new: Any) -> list[_Splice]:
         colon = self._text.index(":", key.end) + 1
         if value.start == value.end:
-            return [Splice(colon, colon, f" {self._written(new)}")]
+            return [_Splice(colon, colon, f" {self._written(new)}")]
         if value.in_brackets or "\n" not in self._text[colon : value.start] or not value.children:
             return self._replace(value, new)
-        lines = Splice(self._line_start(value.start), self._line_end(value.end))
-        return [Splice(colon, colon, f" {self._written(new)}"), lines]
+        lines = _Splice(self._line_start(value.start), self._line_end(value.end))
+        return [_Splice(colon, colon, f" {self._written(new)}"), lines]
 
-    def _add(self, node: _Node, after: _Node, entry: str) -> Splice:
+    def _add(self, node: _Node, after: _Node, entry: str) -> _Splice:
         if node.in_brackets:
-            return Splice(after.end, after.end, f", {entry}")
+            return _Splice(after.end, after.end, f", {entry}")
         at = self._line_end(after.end)
-        return Splice(at, at, entry + self._newline if self._text[at - 1] == "\n" else self._newline + entry)
+        return _Splice(at, at, entry + self._newline if self._text[at - 1] == "\n" else self._newline + entry)
 
-    def _remove_pair(self, node: _Node, pairs: list[tuple[_Node, _Node]], at: int) -> Splice:
+    def _remove_pair(self, node: _Node, pairs: list[tuple[_Node, _Node]], at: int) -> _Splice:
         key, value = pairs[at]
         if node.in_brackets or not self._starts_line(key):
             return self._cuts(pairs, [at])[0]
-        return Splice(self._line_start(key.start), self._line_end(value.end))
+        return _Splice(self._line_start(key.start), self._line_end(value.end))
 
-    def _cuts(self, entries: list[tuple[_Node, _Node]], gone: list[int]) -> list[Splice]:
+    def _cuts(self, entries: list[tuple[_Node, _Node]], gone: list[int]) -> list[_Splice]:
         """Takes out these entries, each given by its first and last nodes, with a comma for each. Some must stay."""
         last_kept = max(set(range(len(entries))) - set(gone))
         return [
-            Splice(entries[at][0].start, entries[at + 1][0].start)
+            _Splice(entries[at][0].start, entries[at + 1][0].start)
             if at < last_kept
-            else Splice(entries[at - 1][1].end, entries[at][1].end)
+            else _Splice(entries[at - 1][1].end, entries[at][1].end)
             for at in gone
         ]
 
