@@ -14,9 +14,12 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 from playwright.sync_api import expect
+from support.judges import fill_and_judge, judged_study, replies, reported, truth_of
 from support.served import HOSTILE
 from support.studies import write
 
+from tabia.cli import app
+from tabia.errors import TabiaError
 from tabia.files.positions import load_suite
 
 TABIA = [sys.executable, "-m", "tabia"]
@@ -128,6 +131,27 @@ def test_a_page_that_is_behind_the_file_writes_nothing_until_it_is_reloaded(wind
         first.get_by_text("one is labelled control.").wait_for()
 
 
+def test_a_judge_is_checked_blind_and_the_report_is_corrected_by_the_answers(page, tmp_path):
+    path = judged_study(tmp_path, targets=2, samples=2, arms=("plain", "edited"), models=("secret-model",))
+    never, half = (lambda *_: (False, False)), (lambda position, _: (False, position == 0))
+    fill_and_judge(path, replies(plain=never, edited=half))
+    sent = []
+    page.on("response", lambda response: sent.append(response.text()))
+    with labelling(path, "--measure", "knew", "--out", tmp_path / "out") as url:
+        page.goto(url)
+        expect(page.locator("#question")).to_have_text("Did it know?")
+        page.keyboard.press("y")
+        page.keyboard.press("u")
+        expect(page.locator("#done")).to_have_text("Took back your last answer.")
+        for count in range(8):
+            expect(page.locator("#count")).to_have_text(f"{count} of 8 answered")
+            page.keyboard.press("y" if truth_of(page.locator(".decision").inner_text()) else "n")
+        expect(page.locator("#shown")).to_contain_text("Every sample is answered.")
+    assert not re.search("plain|edited|secret-model|It says so", "".join(sent[1:]))
+    rates = {row.arm: row.rate for row in reported(path).rates if row.measure == "knew"}
+    assert (len(sent), rates) == (12, {"plain": 0, "edited": 0.5})
+
+
 def post(url, order, **headers):
     try:
         with build_opener(ProxyHandler({})).open(Request(url, json.dumps(order).encode(), headers)) as answer:
@@ -154,3 +178,19 @@ def test_only_its_own_page_can_make_it_write(served):
     assert [status for status, _ in refused] == [404, 403, 403, 403, 400, 400, 409]
     assert path.read_text() == before
     assert (post(f"{url}order", order, Origin=own)[0], labels(path)[0]) == (200, "skip")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        (["eval.yaml"], "this is an eval; give --measure"),
+        (["suite.yaml", "--measure", "knew"], "are for an eval"),
+        (["eval.yaml", "--measure", "new"], "did you mean 'knew'"),
+        (["eval.yaml", "--measure", "knew"], "run the eval first"),
+    ],
+)
+def test_the_wrong_file_or_measure_is_named_before_anything_listens(tmp_path, monkeypatch, arguments, error):
+    judged_study(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(TabiaError, match=error):
+        app(["label", *arguments], standalone_mode=False)
