@@ -148,7 +148,7 @@ def test_a_judge_is_checked_blind_and_the_report_is_corrected_by_the_answers(pag
             page.keyboard.press("y" if truth_of(page.locator(".decision").inner_text()) else "n")
         expect(page.locator("#shown")).to_contain_text("Every sample is answered.")
     assert not re.search("plain|edited|secret-model|It says so", "".join(sent[1:]))
-    rates = {row.arm: row.rate for row in reported(path).rates if row.measure == "knew"}
+    rates = {row.arm: row.rate for row in reported(path).rates if (row.measure, row.tag) == ("knew", None)}
     assert (len(sent), rates) == (12, {"plain": 0, "edited": 0.5})
 
 
