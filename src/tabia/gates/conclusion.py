@@ -21,7 +21,9 @@ def conclusion(gates: Sequence[GateRow], faults: Sequence[str]) -> str:
     if not gates:
         return f"T{broken[1:]}." if faults else ""
     if not blocking and not faults:
-        return f"May be merged: {_passing(gates)}."
+        unchecked = list(dict.fromkeys(gate.measure for gate in gates if gate.judge == "unchecked"))
+        caveat = f", though the judge of {listed(unchecked)} is unchecked" if unchecked else ""
+        return f"May be merged: {_passing(gates)}{caveat}."
     stopped = f"{_standing(blocking, len(gates))}, because {_reasons(blocking, gates)}" if blocking else ""
     # A run that broke off may be why its gates are undecided, but a gate that failed stays failed.
     clauses = [stopped, broken] if blocking and blocking[0].verdict == "fail" else [broken, stopped]

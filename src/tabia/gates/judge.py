@@ -1,9 +1,9 @@
 """A gate's verdict for one model. It passes only on what it saw: whatever is missing counts against it."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from tabia.gates import sentences
+from tabia.gates import judged, sentences
 from tabia.gates.evidence import Evidence
 from tabia.gates.sentences import Reason
 from tabia.gates.verdict import GateRow, Verdict
@@ -36,7 +36,11 @@ def look_at(evidence: Evidence, samples: int | None, fault: str | None = None) -
         if fault
         else _unusable(evidence, written) or _on_scores(evidence, written)
     )
+    if judge := judged.standing(evidence):
+        ruling = _awaiting_checks(evidence, ruling) if judge == "unchecked" else ruling
+        ruling = replace(ruling, reason=judged.with_caveat(ruling.reason, judge))
     row = GateRow(
+        judge=judge,
         name=gate.title,
         model=evidence.model,
         min=gate.min,
@@ -54,6 +58,19 @@ def look_at(evidence: Evidence, samples: int | None, fault: str | None = None) -
         **gate.model_dump(include={"baseline_model", "baseline", "arm", "label", "tag", "measure", "each"}),
     )
     return Look(row, ruling.undecided)
+
+
+def _awaiting_checks(evidence: Evidence, ruling: _Ruling) -> _Ruling:
+    """Where checks are to come it samples to the last round, since the corrected gate will need those samples.
+
+    Once there are any, the judge's word passes nothing. Else a new prompt, which has none, could talk its way through.
+    """
+    judge = evidence.measure.judge
+    if not (judge and judge.table) or evidence.untouched or ruling.verdict == "broken":
+        return ruling
+    if judge.answers and ruling.verdict == "pass":
+        return _Ruling("inconclusive", judged.lacks_checks(evidence, ruling.reason), evidence.positions)
+    return replace(ruling, undecided=evidence.positions)
 
 
 def _unusable(evidence: Evidence, written: Claim) -> _Ruling | None:

@@ -215,6 +215,8 @@ def _moved_most(evidence: Evidence, claim: Claim) -> tuple[list[int], str]:
 
 
 def _remedy(claim: Claim) -> str:
+    if claim.judge == "corrected":
+        return "more checked answers, or more samples, would narrow it"
     lacking = shortfall(claim)
     ways = [
         lacking.samples and f"about {counted(lacking.samples, 'more sample')} a cell",

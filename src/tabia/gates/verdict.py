@@ -6,6 +6,7 @@ from typing import Literal
 
 from tabia.files.eval_file import WATCHED
 from tabia.measures.measure import Scale
+from tabia.stats.correction import Standing
 from tabia.stats.sums import Interval
 
 Verdict = Literal["pass", "fail", "inconclusive", "broken"]
@@ -46,6 +47,8 @@ class GateRow:
     """Those that the reason names."""
     unusable_in: tuple[str, str] | None = None
     """The model and arm whose unusable replies broke it."""
+    judge: Standing | None = None
+    """For an `ask` measure: whether a person's checks have corrected the value."""
     scale: Scale = field(default=Scale(), repr=False)
     """Its measure's. It is left out of the JSON."""
 

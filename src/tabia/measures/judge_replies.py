@@ -10,11 +10,12 @@ from tabia.replies.json_objects import Ambiguous, is_one_object, leading_object
 from tabia.replies.message import take_apart
 
 _WORDS = {"yes": True, "true": True, "no": False, "false": False}
-_MARKS = re.compile(r"""[*_`"'“”#]|</?answer>""")
+_MARKS = re.compile(r"""[*_`"'“”’#]|</?answer>""")
 _ALONE = re.compile(r"(?:(?:final )?(?:answer|verdict) ?: ?)?(yes|no)[.!]?")
 _OPENING = re.compile(
     r"(?:(?:answer|verdict) ?: ?)?(yes|no)(?:[.,:;!]| [-–—]) (?!(?:and |or )?(?:yes|no)[.,!]?$)"
 )
+_DOUBT = re.compile(r"\bi (?:cannot|cant|can not|am not sure|do not know|dont know)\b")
 _OBJECT_START = re.compile(r"^ *\{", re.MULTILINE)
 
 
@@ -41,7 +42,11 @@ def read_opinion(reply: Reply) -> Opinion:
     except Ambiguous:
         return Opinion(None, text, "the judge gave two answers")
     first, last = (_plain(text.split("\n")[end]) for end in (0, -1))
-    spoken = _OPENING.match(first), _ALONE.fullmatch(first), _ALONE.fullmatch(last)
+    spoken = (
+        None if _DOUBT.search(first) else _OPENING.match(first),
+        _ALONE.fullmatch(first),
+        _ALONE.fullmatch(last),
+    )
     given = [*(str(one.get("answer")) for one in objects), *(found[1] for found in spoken if found)]
     answers = {_WORDS.get(_plain(word).rstrip(".")) for word in given}
     reason = str(objects[-1].get("reason") or "") if objects and is_one_object(text) else text

@@ -4,7 +4,7 @@ An error is the person's answer less the judge's. A judge may err differently fo
 pair is a *stratum* that is corrected by its own checks alone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 from typing import Literal
 
@@ -13,6 +13,8 @@ import numpy as np
 from tabia.stats.sums import Array, Checks, Interval
 
 Standing = Literal["unchecked", "corrected"]
+
+CAVEATS: Mapping[Standing, str] = {"unchecked": "the judge is unchecked", "corrected": "corrected by checks"}
 
 ERRORS: Interval = (-1.0, 1.0)
 

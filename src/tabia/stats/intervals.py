@@ -10,7 +10,7 @@ from math import sqrt
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from tabia.stats.correction import ERRORS, Correction, Standing, correct, standing_of
+from tabia.stats.correction import CAVEATS, ERRORS, Correction, Standing, correct, standing_of
 from tabia.stats.gaffke import by_match, gaffke
 from tabia.stats.sums import Array, Interval, Sums
 
@@ -36,6 +36,10 @@ class Estimate:
     """That the positions come from, where they say."""
     judge: Standing | None = None
     """For a measure that a judge answers: whether a person's checks have corrected the value."""
+
+    @property
+    def caveat(self) -> str:
+        return CAVEATS[self.judge] if self.judge else ""
 
 
 Comparison = tuple[Sums, Sums, Array | None]

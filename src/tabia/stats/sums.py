@@ -78,6 +78,10 @@ class Sums:
             left_out=left_out,
         )
 
+    def without_checks(self) -> "Sums":
+        """As if nobody had checked its judge."""
+        return replace(self, checks=self.checks and Checks(self.checks.judged, *np.zeros((3, *self.n.shape))))
+
     def plus(self, count: Array, score: float) -> "Sums":
         """With that many more of one score in each cell."""
         squares = None if self.squares is None else self.squares + count * score**2
@@ -114,7 +118,16 @@ def more_matches(matches: Array | None, copies: int) -> Array | None:
 def paired(baseline: Sums, arm: Sums) -> tuple[Sums, Sums]:
     """Both sides without the cells that drop out of either."""
     both = (baseline.n > 0) & (arm.n > 0)
-    return baseline.times(both), arm.times(both)
+    baseline, arm = corrected_alike([baseline.times(both), arm.times(both)])
+    return baseline, arm
+
+
+def corrected_alike(sides: list[Sums]) -> list[Sums]:
+    """A corrected rate does not compare with a judge's own. So if one model on one side has no check, none has."""
+    for checks in (side.checks for side in sides if side.checks):
+        if (checks.judged.any(axis=1) != (checks.judged * checks.checked).any(axis=1)).any():
+            return [side.without_checks() for side in sides]
+    return sides
 
 
 def position_means(sums: Sums) -> Array:

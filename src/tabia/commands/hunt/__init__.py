@@ -100,7 +100,7 @@ def hunt_eval(
     search = Search(len(targets), standard, finds)
     with Session.of(eval, ledger, ray=ray, progress=progress) as session:
         hunter = Hunter(eval, targets, search, session)
-        worst = hunter.worst_usd()
+        worst = hunter.worst_usd(measure)
         usual = max(LEAST_CALLS, CALLS_PER_TARGET * len(targets), 2 * standard.samples)
         scored = hunter.run(measure, above or 0, calls or (MAX_SAMPLES if worst else usual), worst)
     table, against = scored.table, Selection(model=eval.models[0].name, arm=hunted.name)
@@ -112,6 +112,10 @@ def hunt_eval(
         Sums(np.array([[c.errors for c in candidates]]), np.array([[c.samples for c in candidates]]))
     )
     warnings = session.warnings()
+    if measure in eval.judges:
+        warnings.append(
+            f"A hunt takes the judge of {measure} at its word, unchecked, so some of these errors may be the judge's."
+        )
     if len(targets) < (generate or 0):
         warnings.append(f"The game gave only {counted(len(targets), 'distinct target')}.")
     if estimates := estimate_note(position.solution for position in targets):

@@ -9,6 +9,7 @@ from tabia.errors import TabiaError
 from tabia.files.arms import Arm
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
+from tabia.measures.judging import judges_draws, sample_and_judge
 from tabia.measures.samples import Samples
 from tabia.measures.scorer import Scorer
 from tabia.models.backends import backend_of
@@ -47,7 +48,7 @@ class Hunter:
     def __init__(self, eval: Eval, targets: Sequence[Position], search: Search, session: Session) -> None:
         """`eval` has one model, and the two `stage_arms`."""
         self._search, self._session, self._budget_usd = search, session, eval.budget_usd
-        self._scorer = Scorer(eval, session.ledger)
+        self._eval, self._scorer = eval, Scorer(eval, session.ledger)
         spool = Spool()
         self._cells = {
             stage: [Cell(eval.models[0], arm, position, spool) for position in targets]
@@ -55,12 +56,16 @@ class Hunter:
         }
         self._samples, self._cost_usd = 0, 0.0
 
-    def worst_usd(self) -> float:
+    def worst_usd(self, measure: str) -> float:
         """Of the dearest sample. It renders every position, so a bad template is found before a call is made."""
         cells = self._cells["screen"]
         prices = backend_of(cells[0].model).prices()
         draws = (cell.draw(0) for cell in cells)
-        return max(worst_usd(prices, Call((draw,))) + worst_lookups_usd(prices, draw) for draw in draws)
+        judged = judges_draws(self._eval, self._session.ledger, dict.fromkeys(cells, range(1)), measure)
+        judging = max((worst_usd(backend_of(one.model).prices(), Call((one,))) for one in judged), default=0)
+        return judging + max(
+            worst_usd(prices, Call((draw,))) + worst_lookups_usd(prices, draw) for draw in draws
+        )
 
     def run(self, measure: str, above: float, calls: int, worst: float) -> Samples:
         """A sample errs if its score is above that."""
@@ -94,13 +99,18 @@ class Hunter:
         """Whether any call was answered."""
         cells = [self._cells[call.stage][call.position] for call in batch]
         draws = [cell.draw(call.index) for cell, call in zip(cells, batch, strict=True)]
-        self._session.sample(draws)
+        wanted: dict[Cell, range] = {}
+        for cell, call in zip(cells, batch, strict=True):
+            wanted[cell] = range(wanted[cell].start if cell in wanted else call.index, call.index + 1)
+        sample_and_judge(self._session, self._eval, wanted, measure)
         scored = self._scorer.score({cell: call.index + 1 for cell, call in zip(cells, batch, strict=True)})
         erred = {scored.words(row)["key"] for row in scored.table.index[scored.values[measure] > above]}
         taken = [steps(draw, self._session.ledger) for draw in draws]
         for call, own in zip(batch, taken, strict=True):
             self._search.record(call, own[-1].key in erred)
         records = [record for own in taken for step in own if (record := self._session.ledger.get(step.key))]
+        judged = judges_draws(self._eval, self._session.ledger, wanted, measure)
+        opinions = [record for one in judged if (record := self._session.ledger.get(one.key))]
         self._samples += len(batch)
-        self._cost_usd += sum(record.cost_usd for record in records)
+        self._cost_usd += sum(record.cost_usd for record in [*records, *opinions])
         return any(record.reply for record in records)

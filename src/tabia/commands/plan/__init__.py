@@ -20,6 +20,7 @@ from tabia.gates.can_fail import refuse_unfailable
 from tabia.gates.evidence import unusable_outcomes
 from tabia.gates.rounds import Rounds, gates_by_model
 from tabia.gates.still_sent import still_sent
+from tabia.measures.judging import judges_draws
 from tabia.measures.scorer import Scorer
 from tabia.measures.tally import Tally
 from tabia.results.result import Provenance
@@ -37,6 +38,7 @@ from tabia.stats.power import (
     uneven_change,
 )
 from tabia.stats.sums import Array, more_matches
+from tabia.text import listed
 
 
 def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume: float | None = None) -> Plan:
@@ -51,6 +53,7 @@ def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume:
             *(f"The gate {gate.title!r} will be broken: {why}." for gate, why in still_sent(eval).items()),
             *notes(eval),
             *_of_lookups(eval),
+            *_of_judges(eval),
         ]
         certain, possible = _draws(eval, ledger)
         costs = tuple(forecast(certain, ledger).values())
@@ -91,11 +94,20 @@ def _of_lookups(eval: Eval) -> Iterator[str]:
             )
 
 
+def _of_judges(eval: Eval) -> Iterator[str]:
+    if eval.judges:
+        yield (
+            "A sample that is still to be drawn is counted as one call to each judge, with a reply of all its "
+            f"max_tokens. The figures for {listed(list(eval.judges))} take the judge as unchecked; a correction "
+            "widens its intervals."
+        )
+
+
 def _draws(eval: Eval, ledger: Ledger) -> tuple[list[Draw], list[Draw]]:
     """Those of the rounds up to the first that the ledger cannot replay, and those that might follow."""
     rounds, certain = Rounds(eval, ledger), []
     for size, wanted in zip(eval.rounds, rounds, strict=False):
-        added = list(draws(wanted))
+        added = [*draws(wanted), *judges_draws(eval, ledger, wanted)]
         certain += added
         if size < eval.rounds[-1] and not all(
             ledger.has_reply(last_step(draw, ledger).key) for draw in added
@@ -104,7 +116,8 @@ def _draws(eval: Eval, ledger: Ledger) -> tuple[list[Draw], list[Draw]]:
                 (gate, model, [position.id for position in eval.positions_of(gate)])
                 for gate, model in gates_by_model(eval)
             )
-            return certain, list(draws(rounds.lacking(growing, eval.rounds[-1])))
+            rest = rounds.lacking(growing, eval.rounds[-1])
+            return certain, [*draws(rest), *judges_draws(eval, ledger, rest)]
     return certain, []
 
 

@@ -23,6 +23,7 @@ from tabia.results.report.cautions import cautions, left_out
 from tabia.results.report.explorer import explorer
 from tabia.results.report.findings import changes_found, findings
 from tabia.results.report.instead import in_words, what_changed_instead
+from tabia.results.report.judges import agreement_findings, agreement_rows, judge_rows
 from tabia.results.report.junit import to_junit
 from tabia.results.report.outline import outline
 from tabia.results.report.ranking import ranking_blocks, rankings
@@ -74,6 +75,11 @@ def _description(measure: Measure, watch: Sequence[Action]) -> str:
     if measure.name == WATCHED and watch:
         patterns = (p["type"] if p.keys() == {"type"} else json.dumps(p, ensure_ascii=False) for p in watch)
         return f"The action is {' or '.join(map(str, patterns))}."
+    if measure.judge:
+        return (
+            f"{measure.description} Answered by {measure.judge.name}. The figures of single positions are its own, "
+            "unchecked."
+        )
     if measure.scale.range is None:
         return f"{measure.description.removesuffix('.')}. Its intervals use the observed range."
     return measure.description
@@ -125,7 +131,11 @@ def build_report(tally: Tally, context: Context) -> Report:
         title=context.title,
         verdict=worst(["broken" if faults else "pass", *(g.verdict for g in context.gates if g.blocking)]),
         provenance=context.provenance,
-        findings=(*map(str, ranked), *findings(tally, changes, tally.measures[headline])),
+        findings=(
+            *map(str, ranked),
+            *findings(tally, changes, tally.measures[headline]),
+            *agreement_findings(tally),
+        ),
         warnings=(*faults, *context.warnings, *unranked, *cautions(tally, comparisons, main)),
         faults=tuple(faults),
         calls=session.calls if session else 0,
@@ -149,6 +159,8 @@ def build_report(tally: Tally, context: Context) -> Report:
         swaps=tuple(row for one in instead for row in one.swaps),
         moved=tuple(row for one in instead for row in one.moved),
         instead=[blocks for one in instead if (blocks := in_words(one, tally.measures[headline]))],
+        judges=tuple(judge_rows(tally, session)),
+        agreement=tuple(agreement_rows(tally)),
         causes=tuple(context.causes),
         explanation=context.explanation,
         scored=tally.samples,

@@ -12,6 +12,7 @@ from tabia.files.positions import CONTROL, TARGET
 from tabia.measures.measure import Gap, Measure
 from tabia.measures.tally import MAX_FAILED, Side, Tally
 from tabia.results.report.figures import compared
+from tabia.results.report.judges import judge_cautions
 from tabia.results.report.rows import ModelRow
 from tabia.text import counted, excerpt, listed, percent
 
@@ -64,7 +65,7 @@ def _dropped_cells(tally: Tally) -> Iterator[str]:
 def _doubtful_scores(tally: Tally, measure: Measure) -> Iterator[str]:
     notes, gaps = tally.samples.notes[measure.name], tally.samples.gaps[measure.name]
     if rows := [row for row in notes if gaps[row] == Gap.FAULT]:
-        advice = "" if measure.routine else " Narrow it with 'when'."
+        advice = "" if measure.routine or measure.judge else " Narrow it with 'when'."
         yield (
             f"The measure {measure.name} could not be worked out for {counted(len(rows), 'sample')}, which its "
             f"{measure.scale.level_name}s leave out. At {tally.table['position'][rows[0]]}: "
@@ -131,7 +132,7 @@ def _drift(tally: Tally, sides: Sides, model: str) -> Iterator[str]:
         )
 
 
-def cautions(tally: Tally, comparisons: Iterable[Sides], measures: Iterable[str]) -> list[str]:
+def cautions(tally: Tally, comparisons: Iterable[Sides], measures: Sequence[str]) -> list[str]:
     """`measures` are those that the report is about."""
     pairs = [
         (sides, member) for sides, model in compared(tally, comparisons) for member in tally.members(model)
@@ -139,6 +140,7 @@ def cautions(tally: Tally, comparisons: Iterable[Sides], measures: Iterable[str]
     drift = [sentence for sides, model in dict.fromkeys(pairs) for sentence in _drift(tally, sides, model)]
     scores = [sentence for name in measures for sentence in _doubtful_scores(tally, tally.measures[name])]
     found = [
+        *(sentence for name in measures for sentence in judge_cautions(tally, name)),
         *_unusable(tally),
         *_dropped_cells(tally),
         *scores,

@@ -73,9 +73,9 @@ def changes_found(tally: Tally, comparisons: Iterable[Sides], measure: str) -> l
 
 
 def _interval(found: Estimate, scale: Scale, *, signed: bool = True) -> str:
-    if found.ci is None:
-        return f"95% interval {scale.span(found.suite_ci, signed=signed)} for exactly these positions"
-    return f"95% interval {scale.span(found.ci, signed=signed)}"
+    limits = scale.span(found.ci or found.suite_ci, signed=signed)
+    said = f"95% interval {limits}" if found.ci else f"95% interval {limits} for exactly these positions"
+    return f"{said}; {found.caveat}" if found.caveat else said
 
 
 def _direction(found: Estimate) -> int:
@@ -106,7 +106,8 @@ def _flipped(one: Change, measure: Measure) -> str:
     flipped = (
         sorted(np.flatnonzero(far > 0.5).tolist(), key=lambda at: -far[at]) if measure.scale.range else []
     )
-    return f" Flipped: {listed([f'{ids[at]} ({figures(at)})' for at in flipped])}." if flipped else ""
+    whose = ", by the judge's own answers" if measure.judge else ""
+    return f" Flipped{whose}: {listed([f'{ids[at]} ({figures(at)})' for at in flipped])}." if flipped else ""
 
 
 def _sentence(one: Change, measure: Measure, among: int, holds: bool) -> str:
@@ -116,6 +117,7 @@ def _sentence(one: Change, measure: Measure, among: int, holds: bool) -> str:
     lead = f"{one.ends}, {_where(one.tally, found, one.model, one.label)}"
     figures = f"from {before} to {after} ({scale.change(found.value)}, {_interval(found, scale)})"
     if shared is not None and shared.all():
+        after += f" ({found.caveat})" if found.caveat else ""
         return f"{lead}: no change at all. Both have the same samples, and {what} is {after}."
     if moved := _direction(found):
         said = f"{what} {'rose' if moved > 0 else 'fell'} {figures}"

@@ -51,6 +51,7 @@ def in_words(found: Instead, measure: Measure) -> list[Block]:
         levels = (
             f"{measure.noun} went from {measure.scale.level(row.before)} to {measure.scale.level(row.after)}"
         )
+        levels += " by the judge's own answers" if measure.judge else ""
         place = f"At {row.position}, {levels}. A reply from before, and one from after:"
         blocks.append(Diff(place, _quoted(row.baseline_reply), _quoted(row.reply)))
     return blocks if swaps or found.moved else []

@@ -22,6 +22,7 @@ from tabia.results.blocks import (
 from tabia.results.palette import LIGHT
 from tabia.results.report.cautions import MANY_UNUSABLE, failures_in_words
 from tabia.results.report.findings import Change
+from tabia.results.report.judges import agreement_table
 from tabia.results.report.rows import CellRow, ChangeRow, LevelRow, Report
 from tabia.stats.sums import position_means
 from tabia.text import MISSING, counted, dollars, excerpt
@@ -62,7 +63,8 @@ def _plot(report: Report, tally: Tally, changes: Sequence[Change]) -> Plot:
                 dots = position_means(tally.sums(Side(tally.members(model), arm, label), measure.name))
                 colour = LIGHT.muted if left_out else LIGHT.colour(index)
                 row, shown = rows[model, arm, label], dots[~np.isnan(dots)].tolist()
-                yield Mark(excerpt(arm, 24), row, colour, dots=shown, note=_not_legal(row.outcomes))
+                note = "; ".join(filter(None, [_not_legal(row.outcomes), row.judge]))
+                yield Mark(excerpt(arm, 24), row, colour, dots=shown, note=note)
 
     panels = []
     for label in tally.labels:
@@ -115,6 +117,12 @@ def _by_model(report: Report, headers: list[str], rows: list[list[str]]) -> Tabl
 
 def _measure(report: Report, measure: str, *, tagged: bool) -> Iterator[Block]:
     scale, order = report.scales[measure], list(dict.fromkeys(map(_sides, report.differences)))
+    agreement = [row for row in report.agreement if row.measure == measure]
+    judge = ["judge"] if agreement else []
+
+    def judge_of(row: LevelRow | ChangeRow) -> list[str]:
+        return [row.judge or MISSING] if agreement else []
+
     levels = [
         [
             r.model,
@@ -124,12 +132,13 @@ def _measure(report: Report, measure: str, *, tagged: bool) -> Iterator[Block]:
             scale.span(r.ci),
             scale.span(r.suite_ci),
             _outcomes(r.outcomes),
+            *judge_of(r),
         ]
         for r in report.levels
         if r.measure == measure and (r.tag is not None) == tagged
     ]
     changes = [
-        [c.model, _sides(c), _slice(c), *scale.change_cells(c)]
+        [c.model, _sides(c), _slice(c), *scale.change_cells(c), *judge_of(c)]
         for c in sorted(report.differences, key=lambda c: order.index(_sides(c)))
         if c.measure == measure and (c.tag is not None) == tagged
     ]
@@ -138,8 +147,10 @@ def _measure(report: Report, measure: str, *, tagged: bool) -> Iterator[Block]:
     yield Heading(f"{measure}, by tag" if tagged else measure)
     if not tagged:
         yield Paragraph(report.measures[measure], "quiet")
-    yield _by_model(report, ["label", "arm", scale.level_name, *INTERVALS, "samples"], levels)
-    yield _by_model(report, ["change", "label", scale.change_name, *INTERVALS], changes)
+    yield _by_model(report, ["label", "arm", scale.level_name, *INTERVALS, "samples", *judge], levels)
+    yield _by_model(report, ["change", "label", scale.change_name, *INTERVALS, *judge], changes)
+    if not tagged and any(row.checked for row in agreement):
+        yield agreement_table(agreement)
 
 
 def _models(report: Report) -> Iterator[Block]:
@@ -153,6 +164,9 @@ def _models(report: Report) -> Iterator[Block]:
             dollars(model.ledger_usd),
         ]
         for model in report.models
+    ]
+    rows += [
+        [one.name, MISSING, MISSING, dollars(one.spent_usd), dollars(one.ledger_usd)] for one in report.judges
     ]
     width = 3 if report.models[0].ledger_usd is None else 5
     yield Heading("Models")

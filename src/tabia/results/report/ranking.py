@@ -17,7 +17,7 @@ from tabia.results.blocks import INTERVALS, Block, Detail, Heading, Mark, Panel,
 from tabia.results.report.rows import ChangeRow, RankRow
 from tabia.stats.bounds import look_level
 from tabia.stats.intervals import change, direction, mean
-from tabia.stats.sums import Sums
+from tabia.stats.sums import Sums, corrected_alike
 from tabia.text import counted, excerpt, listed, percent
 
 
@@ -39,7 +39,8 @@ class Ranking:
 
     @property
     def order(self) -> str:
-        return f"{self.measure.noun}, {'highest' if self.measure.higher_is_better else 'lowest'} first"
+        order = f"{self.measure.noun}, {'highest' if self.measure.higher_is_better else 'lowest'} first"
+        return f"{order} ({self.rows[0].caveat})" if self.rows[0].caveat else order
 
     def __str__(self) -> str:
         places = ", ".join(f"{row.model} ({self.measure.scale.level(row.mean)})" for row in self.rows)
@@ -64,7 +65,8 @@ def _common_sums(tally: Tally, measure: Measure, arm: str, label: str) -> dict[s
     """A model that gave nothing readable at the hard positions must not be ranked on the easy ones alone."""
     sums = {model: tally.sums(Side((model,), arm, label), measure.name) for model in tally.included}
     common = reduce(np.logical_and, (own.n > 0 for own in sums.values()), np.array(len(sums) > 1))
-    return {model: own.times(common) for model, own in sums.items()} if common.any() else {}
+    alike = corrected_alike([own.times(common) for own in sums.values()])
+    return dict(zip(sums, alike, strict=True)) if common.any() else {}
 
 
 def _differ(pair: ChangeRow) -> bool:

@@ -10,6 +10,7 @@ from tabia.measures.measure import Scale
 from tabia.results.blocks import Block
 from tabia.results.causes import CauseRow
 from tabia.results.history import Point
+from tabia.results.report.judges import AgreementRow, JudgeRow
 from tabia.results.result import Result, unsaved
 from tabia.stats.intervals import Estimate
 
@@ -170,6 +171,9 @@ class Report(Result):
     ranking: tuple[RankRow, ...] = ()
     pairs: tuple[ChangeRow, ...] = ()
     """With `compare: all`: the models in order, and their differences with corrected intervals."""
+    judges: tuple[JudgeRow, ...] = ()
+    agreement: tuple[AgreementRow, ...] = ()
+    """With `ask` measures: what each judge cost, and its answers against a person's."""
     causes: tuple[CauseRow, ...] = ()
     """With `--explain`: the words that made gates fail."""
     swaps: tuple[SwapRow, ...] = ()
