@@ -73,7 +73,10 @@ def trial(world, seed, sentences=1):
         guilty,
         {edit for _, cause in causes for edit in cause.edits},
         sum(model.calls for model in models),
-        [c.effect.suite_ci[0] <= true <= c.effect.suite_ci[1] for (_, c), true in zip(causes, truths, strict=True)],
+        [
+            c.effect.suite_ci[0] <= true <= c.effect.suite_ci[1]
+            for (_, c), true in zip(causes, truths, strict=True)
+        ],
         answers[0].outcome,
     )
 
@@ -94,10 +97,16 @@ def main(trials=1000):
     print("| To blame | Named exactly | Named an innocent | Called thin | Calls | Interval covers |")
     print("|---|---|---|---|---|---|")
     rows = {}
-    for name, world, sentences in [*((world, world, 1) for world in WORLDS), ("one of 4 sentences", "one hunk", 4)]:
+    for name, world, sentences in [
+        *((world, world, 1) for world in WORLDS),
+        ("one of 4 sentences", "one hunk", 4),
+    ]:
         row = rows[name] = figures(world, trials, sentences)
         shares = " | ".join(f"{row[key]:.1%}" for key in ("exact", "innocent", "thin"))
-        print(f"| {name} | {shares} | {row['calls']:,.0f} | {row['covered']:.1%} |".replace("nan%", "–"), flush=True)
+        print(
+            f"| {name} | {shares} | {row['calls']:,.0f} | {row['covered']:.1%} |".replace("nan%", "–"),
+            flush=True,
+        )
     print(
         f"\n{trials:,} trials each. Targets: one hunk 95% within 1,360 calls, two together 90% within 1,800, "
         "an innocent in 5% where nothing is to blame, and intervals that cover 93.5%."

@@ -147,7 +147,9 @@ def _focus(ends: Evidence, sign: int) -> Array:
 class _Search:
     """At a few positions. The survey chose them for its luck there, so none of its samples are used."""
 
-    def __init__(self, sample: Callable[[Mapping[Mix, int], Array], Evidence], focus: Array, sign: int) -> None:
+    def __init__(
+        self, sample: Callable[[Mapping[Mix, int], Array], Evidence], focus: Array, sign: int
+    ) -> None:
         self._sample, self._focus, self._sign = sample, focus, sign
         self._drawn: dict[Mix, int] = {}
 

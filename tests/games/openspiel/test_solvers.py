@@ -5,7 +5,7 @@ import pytest
 
 from tabia.errors import TabiaError
 from tabia.games import find_game, openspiel
-from tabia.games.blunder import Blunder, blunder_probe
+from tabia.games.blunder import blunder_probe
 from tabia.games.openspiel.rules import restore, view
 from tabia.games.solution import Engine
 

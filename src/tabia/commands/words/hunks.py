@@ -62,7 +62,9 @@ class Hunks:
         self._in_files = edits_between(settings.old, settings.new)
         self._edits = [*(self._rendered.edits if self._rendered else ()), *self._in_files]
         if not self._edits:
-            raise TabiaError(f"{baseline.name} and {arm.name} differ in nothing that a model or a reader sees")
+            raise TabiaError(
+                f"{baseline.name} and {arm.name} differ in nothing that a model or a reader sees"
+            )
         self.steps = list(self._standing(_joined(self._edits)))
         paragraphs = defaultdict(set)
         for number, step in enumerate(self.steps):

@@ -1,5 +1,6 @@
 """Where an edit is in the changed arm's files."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -39,7 +40,7 @@ def _in_its_names(path: _Keys, renaming: Renaming) -> _Keys:
     if path[0] != "contract" or not path[1:]:
         return path
     keys, place = ["contract"], list[str]()
-    for before, key in zip(path, path[1:], strict=False):
+    for before, key in itertools.pairwise(path):
         if before in ("contract", "properties"):
             place.append(str(key))
             key = renaming.name(*place)

@@ -22,7 +22,9 @@ class Rendered:
 
     def __init__(self, baseline: Arm, arm: Arm, positions: Sequence[Position]) -> None:
         self._ends = baseline, arm
-        seen = [(position, dict(_likenesses(edits_between(*self._bodies(position, 0))))) for position in positions]
+        seen = [
+            (position, dict(_likenesses(edits_between(*self._bodies(position, 0))))) for position in positions
+        ]
         counts = Counter(likeness for _, found in seen for likeness in found.values())
         self._examples: dict[_Likeness | str, Edit] = {}
         for position, found in seen:
@@ -48,7 +50,9 @@ class Rendered:
         taken = {edit for edit, example in examples.items() if example and takes(example)}
         body = splice(*bodies, taken.__contains__)
         tools = list(body["tools"].values()) or None
-        return Request(list(body["messages"].values()), tools, body.get("tool_choice"), body.get("response_format"))
+        return Request(
+            list(body["messages"].values()), tools, body.get("tool_choice"), body.get("response_format")
+        )
 
     def _bodies(self, position: Position, index: int) -> tuple[Data, Data]:
         old, new = (_own_request(end, position, index) for end in self._ends)
@@ -60,14 +64,18 @@ def _own_request(arm: Arm, position: Position, index: int) -> Request:
     """Without what its contract adds, whose edits are found in its file."""
     request = arm.render(position, index)
     if arm.file.contract:
-        from_contract = arm.with_functions(render=lambda _: {"messages": request.messages}).render(position, index)
+        from_contract = arm.with_functions(render=lambda _: {"messages": request.messages}).render(
+            position, index
+        )
         if from_contract.body == request.body:
             return Request(request.messages)
     return request
 
 
 def _body(request: Request, messages: Data) -> Data:
-    tools = {tool.get("function", tool).get("name", str(n)): tool for n, tool in enumerate(request.tools or ())}
+    tools = {
+        tool.get("function", tool).get("name", str(n)): tool for n, tool in enumerate(request.tools or ())
+    }
     return request.body | {"messages": messages, "tools": tools}
 
 
@@ -116,8 +124,13 @@ def _swaps(removed: str, added: str) -> tuple[tuple[str, str], ...]:
     """The words that differ. Numbers are masked, since each position may have its own."""
     old, new = (re.findall(r"\w+|[^\w\s]", text) for text in (removed, added))
     swaps = (
-        (re.sub(r"\d+", "0", " ".join(old[start:stop])), re.sub(r"\d+", "0", " ".join(new[new_start:new_stop])))
-        for kind, start, stop, new_start, new_stop in SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+        (
+            re.sub(r"\d+", "0", " ".join(old[start:stop])),
+            re.sub(r"\d+", "0", " ".join(new[new_start:new_stop])),
+        )
+        for kind, start, stop, new_start, new_stop in SequenceMatcher(
+            None, old, new, autojunk=False
+        ).get_opcodes()
         if kind != "equal"
     )
     return tuple(dict.fromkeys(swaps))

@@ -70,19 +70,23 @@ def align(old: str, new: str) -> tuple[Pair, ...]:
     pairs: list[Pair] = []
     for was, now in [*sides, (old_end, new_end)]:
         # The gap after a sentence that comes or goes is a part of that edit.
-        kept = was and now and was.text == now.text and (was.gap == now.gap or (pairs and pairs[-1].one_sided))
+        kept = (
+            was and now and was.text == now.text and (was.gap == now.gap or (pairs and pairs[-1].one_sided))
+        )
         pairs.append(Pair(was, now, not kept))
     return tuple(pairs)
 
 
-def _versions(old: Sequence[Sentence], new: Sequence[Sentence]) -> Iterator[tuple[Sentence | None, Sentence | None]]:
+def _versions(
+    old: Sequence[Sentence], new: Sequence[Sentence]
+) -> Iterator[tuple[Sentence | None, Sentence | None]]:
     """Pairs the most alike first, keeping their order."""
     words = [[set(re.findall(r"\w+", one.text.casefold())) for one in side] for side in (old, new)]
-    likeness = {
-        (i, j): len(a & b) / max(len(a | b), 1) for (i, a), (j, b) in product(*map(enumerate, words))
-    }
+    likeness = {(i, j): len(a & b) / max(len(a | b), 1) for (i, a), (j, b) in product(*map(enumerate, words))}
     matched = [(-1, -1), (len(old), len(new))]
-    for i, j in sorted((at for at, share in likeness.items() if share >= ALIKE), key=lambda at: -likeness[at]):
+    for i, j in sorted(
+        (at for at, share in likeness.items() if share >= ALIKE), key=lambda at: -likeness[at]
+    ):
         if all((i - k) * (j - m) > 0 for k, m in matched):
             matched.append((i, j))
     last_i, last_j = -1, -1

@@ -45,7 +45,8 @@ class Settings:
                 key: file.renamed.get(key, place_of(key)[-1]) for key in both[0].renamed | both[1].renamed
             },
             "contract": {
-                kind: term.model_dump(exclude_defaults=True) for kind, term in back.contract(file.contract).items()
+                kind: term.model_dump(exclude_defaults=True)
+                for kind, term in back.contract(file.contract).items()
             },
             "reply": reply | {"command": _parser(arm)},
             "lookups": [file.lookups and _in_names(file.lookups.model_dump(exclude={"timeout"}), back)],
@@ -84,11 +85,19 @@ class Settings:
         stated = self._ends[0].file.reply.model_fields_set | self._ends[1].file.reply.model_fields_set
         keys = {
             **{key: self._as_wording(data[key], key) for key in ("system", "user") if data.get(key)},
-            "logged_system": data.get("logged_system") if any(end.file.logged_system for end in self._ends) else None,
-            "parts": {name: self._as_wording(part, "parts", name) for name, part in data.get("parts", {}).items()},
-            "contract": renaming.contract({kind: _term(json.dumps(term)) for kind, term in data["contract"].items()}),
+            "logged_system": data.get("logged_system")
+            if any(end.file.logged_system for end in self._ends)
+            else None,
+            "parts": {
+                name: self._as_wording(part, "parts", name) for name, part in data.get("parts", {}).items()
+            },
+            "contract": renaming.contract(
+                {kind: _term(json.dumps(term)) for kind, term in data["contract"].items()}
+            ),
             "reply": {key: value for key, value in reply.items() if key in stated}
-            | self.owner(data, "reply", "command").file.reply.model_dump(include=_COMMAND, exclude_unset=True),
+            | self.owner(data, "reply", "command").file.reply.model_dump(
+                include=_COMMAND, exclude_unset=True
+            ),
             "renamed": renamed,
             "lookups": data["lookups"][0] and _in_names(data["lookups"][0], renaming),
             "shuffle": data["shuffle"],
@@ -96,7 +105,9 @@ class Settings:
             "replicate": self._ends[1].file.replicate,
         }
         # A seed of 0 is not "no shuffle".
-        stated_keys = {key: value for key, value in keys.items() if value or (key == "shuffle" and value is not False)}
+        stated_keys = {
+            key: value for key, value in keys.items() if value or (key == "shuffle" and value is not False)
+        }
         return ArmFile.model_validate({"format": 1, **stated_keys})
 
 
@@ -108,7 +119,11 @@ def _wording(file: ArmFile, path: tuple[str, ...]) -> str | Verbatim:
 
 def _parser(arm: Arm) -> list[str | None]:
     reply = arm.file.reply
-    return [repr(arm.reply_function)] if arm.reply_function else [*(reply.command or ()), reply.command and reply.cwd]
+    return (
+        [repr(arm.reply_function)]
+        if arm.reply_function
+        else [*(reply.command or ()), reply.command and reply.cwd]
+    )
 
 
 def _in_names(lookups: Data, renaming: Renaming) -> Data:
