@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,9 @@ ROOT = Path(__file__).parent.parent
 
 # The manual's examples import litellm themselves, which would fetch its prices.
 os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
+
+# A shell's background job ignores SIGINT, and so would the programs to which tests send Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")

@@ -47,7 +47,7 @@ def pool_of(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def usable_checks(samples: Samples, measure: str) -> UsableChecks:
-    judged, checked, false_yes, false_no = masks = np.zeros((4, len(samples)), bool)
+    judged, checked, false_yes, false_no = np.zeros((4, len(samples)), bool)
     set_aside, answered = {}, set()
     for stratum, rows in strata(samples, measure):
         used, why = usable(rows)
@@ -59,7 +59,7 @@ def usable_checks(samples: Samples, measure: str) -> UsableChecks:
         answered |= set(rows["turn"][rows["checked"]])
         if unused := int(rows["checked"].sum()) - len(used):
             set_aside[stratum] = unused, why
-    return UsableChecks(tuple(masks), set_aside, len(answered))
+    return UsableChecks((judged, checked, false_yes, false_no), set_aside, len(answered))
 
 
 def usable(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:

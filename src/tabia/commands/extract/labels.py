@@ -109,7 +109,8 @@ class Labeller:
     def __call__(self, decision: Decision) -> tuple[PositionEntry, Position] | None:
         """The entry as a suite would hold it, still without an id, and what it resolves to; None if unwanted."""
         solving = self._solving
-        self._check_game(decision.game or self._probe_game or (solving and game_with_engine(solving.engine)))
+        game = decision.game or self._probe_game
+        self._check_game(game_with_engine(solving.engine) if solving and not game else game)
         entry = PositionEntry(
             id="new",
             label=decision.label or UNLABELLED,

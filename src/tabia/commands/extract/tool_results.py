@@ -59,8 +59,8 @@ class ToolResults:
     def see(self, decision: Decision) -> tuple[str, int] | None:
         """Keeps the results that it shows. Gives what `at` needs to find those of its turn, if that has calls.
 
-        A point of a turn is named by all that was said, called and answered up to there, so that a later decision answers
-        an earlier one only if it carries on that very conversation.
+        A point of a turn is named by all that was said, called and answered up to there, so that a later decision
+        answers an earlier one only if it carries on that very conversation.
         """
         messages = decision.messages or []
         start = next((at for at in range(len(messages), 0, -1) if messages[at - 1]["role"] == "user"), 0)

@@ -1,8 +1,8 @@
 """Where an edit is in the changed arm's files."""
 
-import itertools
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -39,8 +39,8 @@ def place_of(edit: Edit, arm: Arm) -> tuple[str, int] | tuple[None, None]:
 def _in_its_names(path: _Keys, renaming: Renaming) -> _Keys:
     if path[0] != "contract" or not path[1:]:
         return path
-    keys, place = ["contract"], list[str]()
-    for before, key in itertools.pairwise(path):
+    keys, place = list[str | int](["contract"]), list[str]()
+    for before, key in pairwise(path):
         if before in ("contract", "properties"):
             place.append(str(key))
             key = renaming.name(*place)
@@ -55,7 +55,7 @@ def _candidates(path: Path, read: Reader, keys: _Keys) -> Iterator[tuple[int, Do
     """
     document = read(path)
     own = document.mapping()
-    depth, node = _descend(yaml.compose(document.content, yaml.CSafeLoader), keys)
+    depth, node = _descend(_root(document), keys)
     if depth == len(keys) and keys[0] in ("system", "user", "parts") and isinstance(node, yaml.MappingNode):
         if named := _child(node, "file"):
             yield depth, read(path.parent / named.value), None
@@ -70,7 +70,7 @@ def _candidates(path: Path, read: Reader, keys: _Keys) -> Iterator[tuple[int, Do
 
 def _in_tools(tools: Document, keys: _Keys) -> tuple[int, Document, yaml.Node]:
     """Each provider nests a tool, and names its schema, in its own way."""
-    root = yaml.compose(tools.content, yaml.CSafeLoader)
+    root = _root(tools)
     for tool in _mappings(root):
         if (name := _child(tool, "name")) and (name.value,) == keys[1:2]:
             if keys[2:3] != ("parameters",):
@@ -80,6 +80,10 @@ def _in_tools(tools: Document, keys: _Keys) -> tuple[int, Document, yaml.Node]:
             depth, node = _descend(next(schemas, tool), keys[3:])
             return 3 + depth, tools, node
     return 1, tools, root
+
+
+def _root(document: Document) -> Any:
+    return yaml.compose(document.content, yaml.CSafeLoader)
 
 
 def _mappings(node: yaml.Node) -> Iterator[yaml.Node]:
@@ -95,7 +99,7 @@ def _mappings(node: yaml.Node) -> Iterator[yaml.Node]:
 
 def _child(node: yaml.Node, key: str | int) -> Any:
     if isinstance(node, yaml.SequenceNode):
-        return dict(enumerate(node.value)).get(key)
+        return next((item for at, item in enumerate(node.value) if at == key), None)
     if isinstance(node, yaml.MappingNode):
         return next((value for name, value in node.value if name.value == key), None)
     return None

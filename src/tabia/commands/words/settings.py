@@ -119,11 +119,9 @@ def _wording(file: ArmFile, path: tuple[str, ...]) -> str | Verbatim:
 
 def _parser(arm: Arm) -> list[str | None]:
     reply = arm.file.reply
-    return (
-        [repr(arm.reply_function)]
-        if arm.reply_function
-        else [*(reply.command or ()), reply.command and reply.cwd]
-    )
+    if arm.reply_function:
+        return [repr(arm.reply_function)]
+    return [*reply.command, reply.cwd] if reply.command else [None]
 
 
 def _in_names(lookups: Data, renaming: Renaming) -> Data:

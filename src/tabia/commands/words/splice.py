@@ -68,8 +68,8 @@ def _written(value: object) -> str:
 
 
 def _mapping(old: Data, new: Data, takes: Callable[[Edit], bool], path: Path) -> Data:
-    orders = [key for key in old if key in new], [key for key in new if key in old]
-    reordered = orders[0] != orders[1] and takes(Edit((*path, "order"), *map(", ".join, orders)))
+    before, after = [key for key in old if key in new], [key for key in new if key in old]
+    reordered = before != after and takes(Edit((*path, "order"), ", ".join(before), ", ".join(after)))
     first, second = (new, old) if reordered else (old, new)
     keys, at = list(first), 0
     for key in second:

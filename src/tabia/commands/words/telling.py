@@ -33,7 +33,8 @@ def _about(found: Explanation) -> Data:
 def cause_rows(found: Explanation) -> Iterator[CauseRow]:
     causes = found.answer.causes if found.answer else ()
     for number, (cause, quotes) in enumerate(zip(causes, found.quotes, strict=True), 1):
-        figures = vars(cause.effect) | {"cause": number, "change": cause.effect.value, "share": cause.share}
+        figures: Data = {"cause": number, "change": cause.effect.value, "share": cause.share}
+        figures |= vars(cause.effect)
         yield from (CauseRow(**vars(quoted), **_about(found), **figures) for quoted in quotes)
 
 
