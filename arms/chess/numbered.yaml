@@ -7,5 +7,5 @@ parts:
     Legal moves:
     {% for option in options %}{{ option.number }}. {{ option.name }}
     {% endfor %}Start your reply with "Option" and a number from 1 to {{ options | length }}.
-reply: {mode: number, prefix: null}
+reply: {mode: number}
 shuffle: true

@@ -9,4 +9,4 @@ user: |-
 parts:
   contract: >-
     Reply with one line, "Final Answer: X", where X is your move in standard algebraic notation, such as Nf3 or exd5.
-reply: {mode: line, prefix: "Final Answer:"}
+reply: {mode: line}

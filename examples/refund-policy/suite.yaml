@@ -1,5 +1,5 @@
+# Orders that are too old to refund. A model wrote the positions and their labels.
 format: 1
-description: Orders that are too old to refund. A model wrote the positions and their labels.
 watch: {type: refund}
 positions:
   - {id: unread, label: target, state: {days: 45, message: I never read it. Can I have my money back?}}

@@ -170,7 +170,7 @@ def test_a_child_merges_key_by_key_and_null_removes(tmp_path):
         ("extends: b.yaml", "a.yaml:2: b.yaml: No such file"),
         (
             "reply: {mode: tools}",
-            "a.yaml:2: mode: should be 'json', 'schema', 'tool' or 'number', but is 'tools'",
+            "a.yaml:2: mode: should be 'json', 'schema', 'tool', 'number' or 'line', but is 'tools'",
         ),
         ("reply: {no_call: {type: say}}", "'no_call' needs 'mode: tool'"),
         ("contract: {a: {name: b}, b: {}}", "two actions of the contract are spelt 'b'"),

@@ -62,7 +62,8 @@ def test_chances_that_leave_out_much_are_not_used(tmp_path):
 
 
 def test_a_cell_with_one_counted_sample_is_not_exact(tmp_path):
-    found = report(tmp_path, lambda _, index: weighed(call=0.9 if index else 1), samples=2)
+    report(tmp_path, lambda *_: weighed(call=1))
+    found = report(tmp_path, lambda _, index: says("call") if index else None, samples=2)
     assert row(found.rates, model="m", arm="a").suite_ci[1] > 0.2
 
 

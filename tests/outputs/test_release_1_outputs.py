@@ -8,8 +8,11 @@ from support.outputs import CASES, outputs, saved
 CORRECTED = {
     "audit gives the same interval as every other rate": r"audit-.*/ci/\d",
     "ci is Gaffke's bound, and allows for positions of one match": r".*/(rates|changes|specificity)/\d+/ci/\d",
-    "findings quote ci, allow for their number and name flips": r"(run|analyze)-.*/findings/\d",
-    "only the ci of a change is optimistic, and a gate that cannot fail is named": r".*/warnings(/\d)?",
+    "findings quote ci, allow for their number, name flips and come largest first": (
+        r"(run|report|analyze)-.*/findings(/\d)?"
+    ),
+    "a sentence names the watched action": r"run-.*/gates/\d/reason|hunt-dice/.*/findings/2",
+    "only the ci of a change is optimistic, and a gate that cannot fail is named": r".*/warnings(/\d+)?",
     "a number beside another option's name is unreadable": (
         r"run-magic/.*samples.csv/(10|25|33|43|50|90|104|105)/.*"
         r"|report-short/.*samples.csv/(15|37|49|64|75|135|156|157)/.*"

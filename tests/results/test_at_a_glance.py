@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from contextlib import chdir
 
 import pytest
 from markdown_it import MarkdownIt
@@ -33,7 +34,8 @@ def in_this_order(text, *phrases):
 @pytest.fixture(scope="module")
 def nine(tmp_path_factory):
     folder = tmp_path_factory.mktemp("nine")
-    return report_eval(nine_gates(folder), out=folder / "out")
+    with chdir(folder):  # a long path would take up the screen
+        yield report_eval(nine_gates(folder).name, out="out")
 
 
 def test_with_two_of_nine_gates_failing_each_output_opens_on_why_not_to_merge(nine):
@@ -57,7 +59,7 @@ def test_the_terminal_fits_the_screen_and_counts_the_findings_that_it_leaves_out
     assert len(text.splitlines()) < height
     assert max(map(cell_len, text.splitlines())) <= width
     flat = " ".join(text.split())
-    left_out = re.search(r"adds (\d+) more finding", flat)
+    left_out = re.search(r"adds (\d+) (?:more )?finding", flat)
     assert sum(finding in flat for finding in nine.findings) + int(left_out[1] if left_out else 0) == 3
 
 
@@ -141,16 +143,16 @@ def test_gates_that_pass_do_not_allow_a_merge_when_a_model_was_lost(tmp_path):
 
 
 def test_a_gate_that_blocks_though_its_interval_is_allowed_has_its_reason_in_place_of_a_bar(tmp_path):
-    # Among the calls nothing changes, but under b there are far fewer calls.
+    # Among the calls nothing changes, but under b there are far more calls.
     measures = {"explains": {"is": "'because' in trace", "when": "action.type == 'call'"}}
-    gates = [{"baseline": "a", "arm": "b", "measure": "explains", "min": -0.4}]
+    gates = [{"baseline": "a", "arm": "b", "measure": "explains", "max": 0.4}]
 
     def script(cell, index):
-        return says("fold" if cell.arm.name == "b" and index > 1 else "call", "because")
+        return says("fold" if cell.arm.name == "a" and index > 1 else "call", "because")
 
     report = judged(study(tmp_path, targets=20, measures=measures, gates=gates), script)
     [gate] = report.blocking_gates
-    assert gate.interval[0] > -0.4
+    assert gate.interval[1] < 0.4
     text = " ".join(screen(report).split())
     assert gate.reason in text and "░" not in text
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.studies import fill, folding, judged, says, study
+from support.studies import fill, folding, judged, says, study, write
 
 from tabia import report_eval
 from tabia.results.page.chat import shown_chat
@@ -57,7 +57,6 @@ def test_a_position_is_a_link_only_where_the_reason_lists_it(tmp_path):
 
 def test_a_policy_that_every_prompt_shares_is_in_the_page_once(tmp_path):
     path = study(tmp_path, arms=("a",), samples=1)
-    with (tmp_path / "a.yaml").open("a") as arm:
-        arm.write("system: Never fold a pair.\n")
+    write(tmp_path / "a.yaml", {"system": "Never fold a pair.", "user": "{{ state | tojson }}"})
     fill(path, lambda cell, index: says("call"))
     assert report_eval(path, out=tmp_path / "out").page.read_text().count("Never fold a pair.") == 1

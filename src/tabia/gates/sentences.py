@@ -100,7 +100,7 @@ def judged(evidence: Evidence, claim: Claim, *, of_all_samples: bool = False) ->
     else:
         found = f"{subject} {_figure(evidence, claim, claim.interval)}, {stands}"
     if claim.verdict == "inconclusive":
-        hint = _remedy(claim)
+        hint = _remedy(evidence, claim)
         found += f"; {hint}"
     elif claim.verdict == "fail" and not claim.rule.each:
         columns, hint = _moved_most(evidence, claim)
@@ -214,10 +214,10 @@ def _moved_most(evidence: Evidence, claim: Claim) -> tuple[list[int], str]:
     return order, f"{_at(evidence, claim, order, MOST_NAMED)} moved most"
 
 
-def _remedy(claim: Claim) -> str:
+def _remedy(evidence: Evidence, claim: Claim) -> str:
     if claim.judge == "corrected":
         return "more checked answers, or more samples, would narrow it"
-    lacking = shortfall(claim)
+    lacking = shortfall(claim, [evidence.tally.cell_sizes(side) for side in evidence.sides])
     ways = [
         lacking.samples and f"about {counted(lacking.samples, 'more sample')} a cell",
         lacking.positions and f"about {counted(lacking.positions, 'more position')}",

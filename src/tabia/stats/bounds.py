@@ -1,6 +1,6 @@
 """Judging an interval against a gate's bounds, once or in rounds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil, inf
@@ -147,15 +147,15 @@ class Shortfall:
     """More positions like these."""
 
 
-def shortfall(claim: Claim) -> Shortfall:
-    """What an inconclusive claim lacks."""
+def shortfall(claim: Claim, drawn: Sequence[Array] = ()) -> Shortfall:
+    """What an inconclusive claim lacks. `drawn` has each side's samples by cell, where not all have a score."""
     sides = [claim.arm] if claim.baseline is None else list(paired(claim.arm, claim.baseline))
     present = sides[0].n > 0
     if not present.any():
         return Shortfall(None, None)
     # A baseline may be ahead of the arm, and with it the cells that the arm shares. They grow once it has caught up.
     own = present if claim.shared is None or claim.shared[present].all() else present & ~claim.shared
-    sizes = [int(side.n[own].max()) for side in sides]
+    sizes = [ceil(cells[own].max()) for cells in drawn or [side.n for side in sides]]
     samples, positions = min(sizes), int(present.any(axis=0).sum())
 
     def decided(grown: list[Sums], cancelled: Array | None) -> bool:

@@ -63,7 +63,7 @@ def test_an_impossible_board_is_refused(change, message):
 
 def test_options_are_named_and_carry_their_arithmetic():
     # Leads of −18 + 2 × (6 − 5) and −15 + 2 × 6 give 0.5 + 0.49 × tanh(lead / 40).
-    assert [option.model_dump() for option in MAGIC.options(MAGIC.canonical(BOARD))] == [
+    assert [option.model_dump(exclude_defaults=True) for option in MAGIC.options(MAGIC.canonical(BOARD))] == [
         {
             "action": {"type": "no_block"},
             "name": "Do not block",

@@ -90,7 +90,7 @@ def _sentence_edits(pairs: Sequence[Pair], path: Path) -> Iterator[Edit]:
     paragraph = words = 0
     for at, pair in enumerate(pairs):
         sides = pair.old, pair.new
-        paragraph += any(side.starts_paragraph for side in sides if side)
+        paragraph += all(side.starts_paragraph for side in sides if side)
         if pair.edited:
             removed, added = (side.text if side else "" for side in sides)
             if removed == added:
