@@ -271,6 +271,24 @@ def test_what_is_no_chat_model_is_refused_in_one_line(tmp_path):
         named(save_tiny_model(tmp_path, template=None)).check(Request(MESSAGES))
 
 
+def test_several_models_with_tied_weights_load_at_once(tmp_path):
+    name = save_tiny_model(tmp_path, tie_word_embeddings=True, num_hidden_layers=12)
+    models, request = (
+        [named(name) for _ in range(4)],
+        Request(MESSAGES, sampling={"temperature": 0, "max_tokens": 4}),
+    )
+
+    async def run():
+        for model in models:
+            model.check(request)
+        try:
+            return await asyncio.gather(*(model.sample(request, 1) for model in models))
+        finally:
+            await asyncio.gather(*(model.close() for model in models))
+
+    assert len({texts(completion)[0] for completion in asyncio.run(run())}) == 1
+
+
 def test_weights_that_are_damaged_or_incomplete_are_refused(tmp_path):
     name = save_tiny_model(tmp_path)
     config = tmp_path / "config.json"

@@ -59,7 +59,7 @@ class Queue:
         while call.draws and (worst := await self._admit(call)) is not None:
             attempt = asyncio.create_task(self._attempt(call, worst))
             self.in_flight.add(attempt)
-            attempt.add_done_callback(self.in_flight.discard)
+            attempt.add_done_callback(self._landed)
             # A call that is sent is paid for, so it outlives a Ctrl-C for as long as the scheduler allows.
             result = await asyncio.shield(attempt)
             if isinstance(result, int):
@@ -70,6 +70,11 @@ class Queue:
                 return
             if result.retry_after is None:
                 await asyncio.sleep(backoff(failures))
+
+    def _landed(self, attempt: asyncio.Task[CallFailed | int]) -> None:
+        self.in_flight.discard(attempt)
+        if not attempt.cancelled():
+            attempt.exception()  # the first error stops the run; asyncio would print a traceback for each other one
 
     async def _admit(self, call: Call) -> float | None:
         """Take a slot and reserve the call's worst case, which is returned. None if it may not be sent."""

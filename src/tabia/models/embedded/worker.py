@@ -11,6 +11,9 @@ from tabia.models.embedded.network import Network, load_weights
 from tabia.models.protocol import EMBEDDED_PREFIX, Completion
 from tabia.text import excerpt
 
+_LOADING = threading.Lock()
+"""While transformers loads a model it patches its own classes and torch's defaults, for every thread."""
+
 
 class Worker:
     def __init__(self, chat: Chat) -> None:
@@ -44,7 +47,8 @@ class Worker:
 
     def _work(self) -> None:
         try:
-            batch = Batch(self._chat, Network(load_weights(self._chat.source)))
+            with _LOADING:
+                batch = Batch(self._chat, Network(load_weights(self._chat.source)))
         except Exception as error:
             reason = error if isinstance(error, TabiaError) else f"it cannot be run: {excerpt(repr(error))}"
             while self._wait(busy=False):
