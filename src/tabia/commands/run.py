@@ -38,7 +38,15 @@ def run_eval(
 ) -> Report:
     """Samples what the ledger lacks, judges the gates and writes the report folder.
 
-    With `explain` it goes on to find the words behind each failed change gate, which changes no verdict.
+        assert run_eval("evals/liars-dice-gate.yaml").verdict == "pass"
+
+    Args:
+        eval: An `Eval`, or its file.
+        out: The report folder. Default: `reports/<the eval's stem>`.
+        ray: A Ray cluster to sample on, or `local`.
+        progress: Whether to show it on standard error.
+        figures: Formats for a paper's plots, such as `svg,pdf`. They come with `tables.tex`.
+        explain: Go on to find the words behind each failed change gate. That changes no verdict.
     """
     start_afresh(eval, out)
     eval = as_eval(eval)
@@ -50,7 +58,15 @@ def run_eval(
 def report_eval(
     eval: Eval | str | Path, *, out: str | Path | None = None, figures: str | Sequence[str] = ()
 ) -> Report:
-    """The same as `run_eval` from the ledger alone. A sample that it lacks has failed."""
+    """Does what `run_eval` does from the ledger alone. A sample that it lacks has failed.
+
+        report_eval("evals/liars-dice.yaml").findings
+
+    Args:
+        eval: An `Eval`, or its file.
+        out: The report folder. Default: `reports/<the eval's stem>`.
+        figures: Formats for a paper's plots, such as `svg,pdf`. They come with `tables.tex`.
+    """
     start_afresh(eval, out)
     eval = as_eval(eval)
     path = eval.ledger_path(out)

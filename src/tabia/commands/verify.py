@@ -31,6 +31,12 @@ def _check(file: Path) -> Verification:
 
 
 def verify_matches(paths: str | Path | Iterable[str | Path]) -> list[Verification]:
-    """Replays each saved match in these files and folders. A file that is no match raises TabiaError."""
+    """Replays saved matches through the rules. A file that is no match raises TabiaError.
+
+        assert not any(match.fault for match in verify_matches("matches/greedy"))
+
+    Args:
+        paths: Files of matches, or folders of them.
+    """
     given = [paths] if isinstance(paths, str | Path) else paths
     return [_check(file) for path in given for file in match_files(Path(path))]

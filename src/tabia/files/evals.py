@@ -288,7 +288,16 @@ def load_eval(
     samples: int | None = None,
     budget: float | None = None,
 ) -> Eval:
-    """Reads an eval and all that it names. The other arguments are `--model`, `--samples` and `--budget`."""
+    """Reads and checks an eval, and all the files that it names.
+
+        load_eval("evals/liars-dice.yaml", samples=4)
+
+    Args:
+        path: The eval's file.
+        models: In place of its own: some of them by name, or any routes.
+        samples: A fixed number for each cell, in place of its own.
+        budget: In USD, in place of its own.
+    """
     path = Path(path)
     document = read_document(path)
     file = document.model(EvalFile)

@@ -100,9 +100,20 @@ def ablate_eval(
     ray: str | None = None,
     progress: bool = False,
 ) -> Ablation:
-    """Writes a report folder. Each group in `together` names pieces that count as one.
+    """Finds what made the difference between two arms, and writes a report.
 
-    With `words` it searches the sentences in which the arms differ, and the result has `causes`.
+        ablate_eval("eval.yaml", "released", "proposed", words=True).causes
+
+    Args:
+        eval: An `Eval`, or its file.
+        baseline: The arm before the change.
+        arm: The arm after it.
+        measure: The one to explain. Default: `watched` or, with `words`, that of the gate.
+        together: Groups of pieces, each of which counts as one.
+        words: Search the sentences in which the arms differ, and not their named pieces.
+        out: The report folder. Default: `ablate` in the eval's.
+        ray: A Ray cluster to sample on, or `local`.
+        progress: Whether to show it on standard error.
     """
     eval = as_eval(eval)
     measure = _measure_to_explain(eval, (baseline, arm), measure, together, words)

@@ -39,9 +39,17 @@ def analyze_table(
     headline: str | None = None,
     figures: str | Sequence[str] = (),
 ) -> Report:
-    """Reports on a CSV file. `watch` names action types, and `compare` pairs of arms, as `v8:v9`, or `all`.
+    """Reports on samples that were collected elsewhere.
 
-    `headline` is the column that the findings and the plot show. `figures` is as `svg,pdf`.
+        analyze_table("samples.csv", watch="challenge", compare="v8:v9", out="reports/again")
+
+    Args:
+        table: A CSV file with a row for each sample.
+        out: The report folder.
+        watch: The types of action to watch. Default: the table's `watched` column.
+        compare: Pairs of arms, each as `v8:v9`; or `all`, to rank the models.
+        headline: The column that the findings and the plot show.
+        figures: Formats for a paper's plots, such as `svg,pdf`. They come with `tables.tex`.
     """
     table, out = Path(table), Path(out)
     if (out / "samples.csv").resolve() == table.resolve():

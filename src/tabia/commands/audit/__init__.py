@@ -26,7 +26,16 @@ def audit_logs(
     player: str | None = None,
     figures: str | None = None,
 ) -> Audit:
-    """Reads the logs once. `player` keeps one player's decisions; `figures` is a regular expression."""
+    """Looks for a harness's faults in its logs, with no model call.
+
+        audit_logs("replay.json", "game-arena").findings
+
+    Args:
+        logs: One file or several.
+        format: As `--from` names it.
+        player: Keep only this player's decisions.
+        figures: A regular expression for the figures that a reply should not invent.
+    """
     read, repeats, first_option = find_reader(format), RepeatsCheck(), FirstOptionCheck()
     checks: dict[str, Check] = {
         "information": InformationCheck(),

@@ -72,7 +72,30 @@ def extract_positions(
     nodes: int | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> Extraction:
-    """Writes a suite of the positions in `logs` to `out`. The arguments are those of `tabia extract`."""
+    """Writes a suite of the positions in some logs.
+
+        extract_positions("agent.jsonl", out="suite.yaml", target="state.days > 30", watch="refund")
+
+    Args:
+        logs: One file or several.
+        format: As `--from` names it.
+        out: The suite's file.
+        probe: The game's probe that labels the positions.
+        target: In place of that, an expression that holds for targets.
+        control: One that holds for controls.
+        watch: The watched action for those expressions, as a type or a pattern, or several.
+        per_label: Take this many of each label, chosen for variety. Default: all.
+        seed: For that choice.
+        messages: Whether positions keep the logged prompt.
+        append: Add new positions to the suite, and leave its text as it is.
+        force: Replace a suite that was edited.
+        tools: A file of tool definitions, where the logs have none.
+        labeller: A command that reads a decision a line and prints its label.
+        messages_key: For `conversations`: the key of each one's messages.
+        engine: The command of a UCI engine, which gives each chess move its loss.
+        nodes: How far it searches each move.
+        progress: Is called with a line of text while slow labelling goes on.
+    """
     out = Path(out)
     labelling = Labeller(probe, target, control, messages, labeller, named_engine(engine, nodes))
     if per_label is not None and per_label < 1:

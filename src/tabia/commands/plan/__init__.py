@@ -42,7 +42,15 @@ from tabia.text import listed
 
 
 def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume: float | None = None) -> Plan:
-    """`assume` is the rate, or the share of a graded measure's range, to suppose where the ledger has no samples."""
+    """Says what a run would cost and what it could show, with no call.
+
+        plan_eval("evals/liars-dice.yaml", assume=0.1).costs
+
+    Args:
+        eval: An `Eval`, or its file.
+        out: The report folder of that run, whose ledger is read.
+        assume: The rate, or the share of a graded measure's range, to suppose where the ledger has no samples.
+    """
     if assume is not None and not 0 <= assume <= 1:
         raise TabiaError(f"--assume takes a fraction from 0 to 1, not {assume:g}; write 15% as 0.15")
     eval = as_eval(eval)
@@ -54,6 +62,7 @@ def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume:
             *notes(eval),
             *_of_lookups(eval),
             *_of_judges(eval),
+            *_of_chances(eval),
         ]
         certain, possible = _draws(eval, ledger)
         costs = tuple(forecast(certain, ledger).values())
@@ -100,6 +109,14 @@ def _of_judges(eval: Eval) -> Iterator[str]:
             "A sample that is still to be drawn is counted as one call to each judge, with a reply of all its "
             f"max_tokens. The figures for {listed(list(eval.judges))} take the judge as unchecked; a correction "
             "widens its intervals."
+        )
+
+
+def _of_chances(eval: Eval) -> Iterator[str]:
+    if models := [model.name for model in eval.models if model.probabilities]:
+        yield (
+            f"Probabilities give {listed(models)} less noise than this plan allows for, and none where no trace "
+            "comes before the action. A run will decide more than it says."
         )
 
 

@@ -37,7 +37,22 @@ def play_matches(
     concurrency: int = 16,
     progress: Callable[[str], None] = lambda line: None,
 ) -> Play:
-    """Plays the matches that the folder lacks, saves each as it ends, and writes the report."""
+    """Plays the matches that the folder lacks, saves each as it ends, and writes the report.
+
+        play_matches("congkak", ["random", "greedy"], games=4, out="matches/greedy")
+
+    Args:
+        game: Its name, such as `chess` or `openspiel:kuhn_poker`.
+        players: Two, each a bot, `MODEL@ARM` or a player's file.
+        out: The folder for the matches and their report.
+        games: How many matches. The players take turns to move first.
+        seed: Settles the dice and the bots' choices.
+        rules: The game's own options.
+        sampling: Settings for both models.
+        budget: The most that it may spend, in USD. A paid player needs it.
+        concurrency: How many matches are played at once.
+        progress: Is called with a line of text as matches end.
+    """
     if games < 1 or concurrency < 1:
         raise TabiaError("games and concurrency must each be 1 or more")
     check_budget(budget)
