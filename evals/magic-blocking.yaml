@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../schemas/eval.json
-# Does a model that will not block lack information, or ability? See docs/magic.md.
+# Does a model that will not block lack information, or ability? See docs/studies.md.
 format: 1
 positions: [../positions/magic/needed-blocks.yaml]
 arms: [../arms/magic/naive.yaml, ../arms/magic/informed.yaml]
