@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tabia.errors import TabiaError
 
-FOLDERS = ("positions", "arms", "evals", "schemas", "examples/refund-agent")
+FOLDERS = ("positions", "arms", "evals", "schemas", "examples/refund-agent", "examples/refund-policy")
 
 
 def _home() -> Path:

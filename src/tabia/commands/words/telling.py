@@ -15,7 +15,8 @@ from tabia.text import excerpt, listed
 
 LONGEST_SIDE = 600
 """Of a diff, in characters. The JSON has all."""
-MOST_OF_IT = 0.75
+MOST_OF_IT, WELL_OVER = 0.75, 1.2
+"""Shares of a change. A cause makes more than the whole where other edits work against it."""
 
 _WOULD = {"pass": "pass", "fail": "still fail", "inconclusive": "be inconclusive", "broken": "be broken"}
 
@@ -122,10 +123,11 @@ def blocks(
                 if direction(cause.effect.ci)
                 else "these positions, not in general"
             )
+            part = "more than" if cause.share > WELL_OVER else f"{_share(cause.share)} of"
             told.append(
                 Paragraph(
                     f"{about}: on fresh samples, {listed([*map(place, quotes)])} {makes} "
-                    f"{in_figures(cause.effect, scale)}, {_share(cause.share)} of the whole "
+                    f"{in_figures(cause.effect, scale)}, {part} the whole "
                     f"{scale.change(found.answer.whole.value)}. That is shown for {scope}."
                 )
             )
