@@ -56,6 +56,19 @@ def test_what_is_left_out_widens_a_general_interval(tmp_path):
     assert short[1] - whole[1] == pytest.approx(0.008, abs=2e-4)
 
 
+def test_a_flipped_position_is_told_by_its_chances(tmp_path):
+    found = report(tmp_path, {"a": weighed(fold=0.1, call=0.9), "b": weighed(fold=0.7, call=0.3)})
+    assert "t0 (10.0% → 70.0%)" in found.findings[0]
+
+
+def test_a_change_that_the_controls_share_is_not_called_particular_to_the_targets(tmp_path):
+    def script(cell, _):
+        fold = 1 if cell.arm.name == "a" else {"target": 0.1, "control": 0.5}[cell.position.label]
+        return weighed("fold", fold=fold, call=1 - fold)
+
+    assert report(tmp_path, script, controls=4).findings[1].startswith("That change is larger on the targets")
+
+
 def test_chances_that_leave_out_much_are_not_used(tmp_path):
     found = report(tmp_path, {"a": weighed(call=1), "b": weighed("fold", call=0.9)}, gates=[NO_MORE])
     assert (row(found.rates, model="m", arm="b").rate, found.gates[0].verdict) == (1, "fail")

@@ -157,6 +157,14 @@ def test_a_gate_that_blocks_though_its_interval_is_allowed_has_its_reason_in_pla
     assert gate.reason in text and "░" not in text
 
 
+def test_with_one_arm_the_bars_are_the_models(tmp_path):
+    path = study(tmp_path, arms=["a"], models=["old", "new"])
+    text = screen(
+        judged(path, lambda cell, _: says("fold" if cell.model.name == "old" else "call")), height=50
+    )
+    assert re.search(r"old .* 100\.0%.*\n +new .* 0\.0%", text)
+
+
 def test_findings_come_largest_first(tmp_path):
     compare = [{"baseline": "a", "arm": arm} for arm in "bcd"]
     report = judged(study(tmp_path, arms="abcd", compare=compare), folding(a=4, b=5, c=0, d=6))

@@ -84,9 +84,14 @@ def plot_as_bars(plot: Plot) -> Iterator[Item]:
 
 
 def _first_group(panel: Panel) -> Panel:
-    """Where rows stand under headings, those under the first, such as the mean of the models."""
+    """Where rows stand under headings, those under the first, such as the mean of the models. If each has one, all."""
     if not panel.marks or panel.marks[0].estimate:
         return panel
+    headings, rows = panel.marks[::2], panel.marks[1::2]
+    if len(headings) == len(rows) > 1 and _estimates(panel) == [row.estimate for row in rows]:
+        return replace(
+            panel, marks=[replace(row, name=top.name) for top, row in zip(headings, rows, strict=True)]
+        )
     heading, *rest = panel.marks
     marks = list(takewhile(lambda mark: mark.estimate, rest))
     title = panel.title if len(marks) == len(rest) else f"{panel.title} · {heading.name}"

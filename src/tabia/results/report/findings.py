@@ -95,9 +95,10 @@ def _flipped(one: Change, measure: Measure) -> str:
     before, after = position_means(baseline), position_means(arm)
     far = np.abs(after - before) / ((arm.range[1] - arm.range[0]) or 1)
     ids = one.tally.position_ids(Side((), one.sides.arm, one.label))
+    counts = not measure.scale.graded and not any((side.total % 1).any() for side in (baseline, arm))
 
     def figures(at: int) -> str:
-        if measure.scale.graded:
+        if not counts:
             return f"{measure.scale.level(before[at])} → {measure.scale.level(after[at])}"
         return " → ".join(
             f"{side.total[:, at].sum():.0f} of {side.n[:, at].sum():.0f}" for side in (baseline, arm)
@@ -135,8 +136,9 @@ def _specificity(targets: Change, measure: Measure) -> Iterator[str]:
     found = specificity(targets.sums(measure.name), controls.sums(measure.name))
     if found.value is not None:
         shown = "is" if _direction(found) == moved else "is not shown to be"
+        both = _direction(change(*controls.sums(measure.name))) == moved
         yield (
-            f"That change {shown} particular to the targets: theirs less the controls' is "
+            f"That change {shown} {'larger on' if both else 'particular to'} the targets: theirs less the controls' is "
             f"{measure.scale.change(found.value)} ({_interval(found, measure.scale)})."
         )
 
