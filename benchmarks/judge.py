@@ -136,6 +136,9 @@ def real() -> None:
 
 if __name__ == "__main__":
     match sys.argv[1:]:
+        case []:
+            simulate(1000)
+            real()
         case ["simulate", *runs]:
             simulate(int(runs[0]) if runs else 1000)
         case ["real"]:
