@@ -115,8 +115,8 @@ def _of_judges(eval: Eval) -> Iterator[str]:
 def _of_chances(eval: Eval) -> Iterator[str]:
     if models := [model.name for model in eval.models if model.probabilities]:
         yield (
-            f"Probabilities give {listed(models)} less noise than this plan allows for, and none where no trace "
-            "comes before the action. A run will decide more than it says."
+            f"Probabilities give {listed(models)} less noise than counting, and none where no trace comes before "
+            "the action. This plan allows only for as much of that as the ledger shows."
         )
 
 
