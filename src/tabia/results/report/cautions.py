@@ -51,14 +51,17 @@ def _unusable(tally: Tally) -> Iterator[str]:
             yield f"{counted(cut, 'reply', 'replies')} of {model} ran out of tokens; raise max_tokens."
 
 
-def _dropped_cells(tally: Tally) -> Iterator[str]:
+def _dropped_cells(tally: Tally, measures: Sequence[str]) -> Iterator[str]:
+    kept = [name for name in measures if tally.measures[name].otherwise is not None]
+    but = f", except those of {listed(kept)}, where 'otherwise' scores them" if kept else ""
     for model, arm in product(tally.included, tally.arms):
         side = Side((model,), arm)
         named = tally.cell_outcomes(side, "legal") + tally.cell_outcomes(side, "illegal")
         if dropped := [tally.positions[index] for index in np.flatnonzero(named[0] == 0)]:
             yield (
                 f"No sample of {model} under {arm} names an action at {listed(dropped, 20)}; "
-                f"{'that cell drops' if len(dropped) == 1 else 'those cells drop'} out of its rates and changes."
+                f"{'that cell drops' if len(dropped) == 1 else 'those cells drop'} "
+                f"out of its rates and changes{but}."
             )
 
 
@@ -142,7 +145,7 @@ def cautions(tally: Tally, comparisons: Iterable[Sides], measures: Sequence[str]
     found = [
         *(sentence for name in measures for sentence in judge_cautions(tally, name)),
         *_unusable(tally),
-        *_dropped_cells(tally),
+        *_dropped_cells(tally, measures),
         *scores,
         *drift,
         *_labels(tally, bool(pairs)),
