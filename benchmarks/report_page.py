@@ -21,8 +21,9 @@ ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 
 from support.browser import chromium  # noqa: E402
+from workload import THOUGHT  # noqa: E402
 
-from tabia.files.eval_file import Comparison  # noqa: E402
+from tabia.files.eval_file import OUTCOME_MEASURES, Comparison  # noqa: E402
 from tabia.files.evals import load_eval  # noqa: E402
 from tabia.measures.measure import Score, built_in  # noqa: E402
 from tabia.measures.samples import Samples, pack  # noqa: E402
@@ -34,26 +35,7 @@ from tabia.spool import Spool  # noqa: E402
 
 TARGET_SECONDS = 3
 REPEATS = 3
-ENGLISH = [
-    "the",
-    "bid",
-    "is",
-    "true",
-    "so",
-    "I",
-    "think",
-    "my",
-    "opponent",
-    "holds",
-    "two",
-    "fives",
-    "and",
-    "will",
-    "raise",
-    "or",
-    "challenge",
-    "next",
-]
+ENGLISH = THOUGHT.split()
 CHINESE = ["对方", "报", "四个", "五", "我", "手里", "已有", "三个", "成立", "概率", "不高", "开牌"]
 
 
@@ -73,8 +55,12 @@ def study(models, positions, samples):
         row = {"model": f"model-{model}", "arm": arm.name, "position": position.id, "label": position.label}
         row |= {"sample": index, "outcome": "legal", "action": action, "trace": trace, "prompt": prompt}
         row["text"] = json.dumps({"belief": trace, "action": {"type": action}}, ensure_ascii=False)
-        rows.append(pack(row, [Score(watched), Score(rng.random())], spool))
-    tally = Tally(Samples(rows, {name: built_in(name) for name in ("watched", "seconds")}, spool))
+        rows.append(
+            pack(row, [Score(watched), Score(rng.random()), *[Score(False)] * len(OUTCOME_MEASURES)], spool)
+        )
+    tally = Tally(
+        Samples(rows, {name: built_in(name) for name in ("watched", "seconds", *OUTCOME_MEASURES)}, spool)
+    )
     comparisons, by_id = [Comparison(baseline=arms[0].name, arm=arms[1].name)], {p.id: p for p in suite}
     return tally, Context(
         "run", "benchmark", Provenance.now(), comparisons, positions=by_id, prompt=prompts.get

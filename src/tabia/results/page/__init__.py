@@ -31,7 +31,7 @@ class Pages:
             finalize=_printable,
         )
         self._jinja.filters.update(counted=text.counted, dollars=text.dollars)
-        self._jinja.filters.update(address=_address, in_url=_in_url, as_json=_as_json, sha256=_sha256)
+        self._jinja.filters.update(address=_address, in_url=_in_url, as_json=as_json, sha256=_sha256)
         self._jinja.globals.update(inline=self._inline, light=asdict(LIGHT), dark=asdict(DARK))
 
     def render(self, template: str, context: Mapping[str, object]) -> Iterator[str]:
@@ -54,7 +54,7 @@ def _in_url(path: str) -> str:
     return quote(path, errors="surrogateescape")
 
 
-def _as_json(value: object) -> Markup:
+def as_json(value: object) -> Markup:
     """For a `<script>` element, which only a `<` can end. The strings must be printable already."""
     written = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     return Markup(written.replace("<", "\\u003c"))

@@ -27,10 +27,12 @@ let parsedTexts;
 function texts() {
   if (!parsedTexts) {
     const data = embedded("texts-data");
+    const replies = embedded("replies-data");
     const chat = (numbers) => numbers.map((number) => data.messages[number]);
     const prompts = data.prompts.map((numbers, number) => ({ number, messages: chat(numbers) }));
     parsedTexts = {
-      samples: data.samples.map(([group, index, prompt, reply]) => ({ group: groups[group], index, prompt: prompts[prompt], reply })),
+      samples: data.samples.map(([group, index, prompt], at) =>
+        ({ group: groups[group], index, prompt: prompts[prompt], reply: replies[at] })),
       details: new Map(data.positions.map(([position, shown]) => [positions[position], { ...shown, messages: chat(shown.messages) }])),
       diffs: new Map(data.diffs.map(([before, after, parts]) =>
         [`${before} ${after}`, parts.map(([heading, edit]) => [heading, data.edits[edit]])])),

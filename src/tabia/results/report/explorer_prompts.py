@@ -12,7 +12,8 @@ from tabia.results.page.diff import differing, runs
 
 
 def size_of(value: object) -> int:
-    return len(json.dumps(value, ensure_ascii=False).encode())
+    """As JSON. A string is taken to be that already."""
+    return len((value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)).encode())
 
 
 class Shelf:

@@ -15,6 +15,7 @@ from tabia.measures.measure import Gap
 from tabia.measures.samples import Samples
 from tabia.measures.tally import Tally
 from tabia.models.protocol import Request
+from tabia.results.page import as_json
 from tabia.results.page.chat import shown_chat
 from tabia.results.page.content import data_parts, plain
 from tabia.results.page.position import shown_position
@@ -40,7 +41,9 @@ class PageSamples:
     counts: Data
     """Of all samples. A *group* is the samples of one cell that have the same outcome and answers."""
     texts: Data
-    """The replies, prompts, diffs and positions that fit."""
+    """The samples, prompts, diffs and positions that fit."""
+    replies: Sequence[str]
+    """For each of those samples, as JSON: a third of the memory that the same would take as objects."""
     total: int
     kept: int
     prompts_left_out: int
@@ -68,7 +71,7 @@ def page_samples(
     ordinary = (column["outcome"] == "legal") & ~(scored.values[report.headline] > 0)
     place_in_group = scored.table.groupby(group_of).cumcount()
     wanted = np.lexsort((ordinary, place_in_group)).tolist()
-    replies = as_many_as_fit(wanted, lambda row: shown_reply(scored, row), REPLY_BYTES)
+    replies = as_many_as_fit(wanted, lambda row: as_json(shown_reply(scored, row)), REPLY_BYTES)
     rows, messages, weighed = sorted(replies), Shelf(), weighed_rows(scored)
 
     def detail(id: str) -> Data:
@@ -90,12 +93,7 @@ def page_samples(
     position_number = {id: number for number, id in enumerate(tally.positions)}
     texts = {
         "samples": [
-            (
-                int(group_of[row]),
-                int(column["sample"][row]),
-                prompt_number.get(column["prompt"][row]),
-                replies[row],
-            )
+            (int(group_of[row]), int(column["sample"][row]), prompt_number.get(column["prompt"][row]))
             for row in rows
         ],
         "messages": messages.items,
@@ -109,6 +107,7 @@ def page_samples(
     return PageSamples(
         counts=counts,
         texts=texts,
+        replies=[replies[row] for row in rows],
         total=len(scored),
         kept=len(rows),
         prompts_left_out=len(set(column["prompt"])) - len(prompts) if prompt else 0,
