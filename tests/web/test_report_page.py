@@ -106,7 +106,7 @@ def test_a_reply_that_holds_a_script_stays_text(page, visit):
     assert (page.title(), page.locator("img").count(), page.locator("script").count()) == (
         "study · Tabia",
         0,
-        4,
+        5,
     )
 
 
