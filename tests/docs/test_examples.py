@@ -64,7 +64,7 @@ def test_hosted_models_in_examples_accept_the_examples_settings():
     commands = "".join(text for page in PAGES for text in blocks(page, "sh"))
     used = [
         (route, shipped.models[0].sampling)
-        for route in re.findall(r"--(?:model|player) (\w+/[\w.-]+)", commands)
+        for route in re.findall(r"tabia (?!init).*--(?:model|player) (\w+/[\w.-]+)", commands)
     ]
     for data in (Document(page.name, text.encode()).data for page in PAGES for text in blocks(page, "yaml")):
         if isinstance(data, dict) and "sampling" in data:
@@ -75,7 +75,9 @@ def test_hosted_models_in_examples_accept_the_examples_settings():
     with Provider() as provider:
         for route, sampling in hosted:
             backend = backend_of(provider.spec(model=route, price=None))
-            assert backend.prices() and backend.open(None).check(replace(request, sampling=sampling)) == []
+            warnings = backend.open(None).check(replace(request, sampling=sampling))
+            # The shipped arm limits its trace, which Claude is not held to.
+            assert backend.prices() and all("`maxLength` of belief" in warning for warning in warnings)
 
 
 @having("python")

@@ -135,8 +135,8 @@ def test_a_judge_is_checked_blind_and_the_report_is_corrected_by_the_answers(pag
     path = judged_study(tmp_path, targets=2, samples=2, arms=("plain", "edited"), models=("secret-model",))
     never, half = (lambda *_: (False, False)), (lambda position, _: (False, position == 0))
     fill_and_judge(path, replies(plain=never, edited=half))
-    sent = []
-    page.on("response", lambda response: sent.append(response.text()))
+    responses = []
+    page.on("response", lambda response: responses.append(response))
     with labelling(path, "--measure", "knew", "--out", tmp_path / "out") as url:
         page.goto(url)
         expect(page.locator("#question")).to_have_text("Did it know?")
@@ -147,6 +147,7 @@ def test_a_judge_is_checked_blind_and_the_report_is_corrected_by_the_answers(pag
             expect(page.locator("#count")).to_have_text(f"{count} of 8 answered")
             page.keyboard.press("y" if truth_of(page.locator(".decision").inner_text()) else "n")
         expect(page.locator("#shown")).to_contain_text("Every sample is answered.")
+        sent = [response.text() for response in responses]
     assert not re.search("plain|edited|secret-model|It says so", "".join(sent[1:]))
     rates = {row.arm: row.rate for row in reported(path).rates if (row.measure, row.tag) == ("knew", None)}
     assert (len(sent), rates) == (12, {"plain": 0, "edited": 0.5})
