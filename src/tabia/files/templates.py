@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
@@ -145,6 +145,13 @@ class Template:
         return "".join(pieces)
 
 
+@cache
+def _expression(source: str, names: tuple[str, ...]) -> tuple[Callable[..., Any], nodes.Template]:
+    """Compiling is slow, and a measure is often asked what it reads."""
+    evaluate = _SANDBOX.compile_expression(source, undefined_to_none=False)
+    return evaluate, _checked_tree(f"{{{{ {source} }}}}", names)
+
+
 class Expression:
     """Checked when it is made: its syntax, its filters, and that it uses only `names`."""
 
@@ -154,8 +161,7 @@ class Expression:
         with _explained():
             if source.lstrip().startswith("{{"):
                 raise TemplateError("write an expression without {{ }}")
-            self._evaluate = _SANDBOX.compile_expression(source, undefined_to_none=False)
-            self._tree = _checked_tree(f"{{{{ {source} }}}}", names)
+            self._evaluate, self._tree = _expression(source, tuple(names))
 
     def __call__(self, values: Mapping[str, Any]) -> Any:
         """Once it has run away it is not run again, or every sample would take as long."""
