@@ -10,7 +10,7 @@ from support.studies import arm, position, says, write
 from support.wire import Say
 
 from tabia.models.protocol import Reply
-from tabia.replies.reading import logged_action, read
+from tabia.replies.reading import logged_actions, read
 
 FOLD, CALL, RAISE = {"type": "fold"}, {"type": "call"}, {"type": "raise", "to": 5}
 OPTIONS = [{"action": action} for action in (FOLD, CALL, RAISE)]
@@ -96,7 +96,7 @@ def test_a_call_written_as_text_is_never_taken_for_words(text):
 
 @pytest.mark.parametrize("family", MARKED_CALLS)
 def test_a_written_call_is_known_even_if_no_tool_has_its_name(family):
-    assert logged_action(Reply({"content": MARKED_CALLS[family]}), ["other"])[0] is None
+    assert logged_actions(Reply({"content": MARKED_CALLS[family]}), ["other"])[0] == []
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_every_worded_reply_of_a_real_agent_is_read_as_words(real_data):
     worded = [
         m for talk in talks for m in talk["traj"] if m["role"] == "assistant" and not m.get("tool_calls")
     ]
-    assert [logged_action(Reply(message), names)[0] for message in worded] == [{"type": "respond"}] * 586
+    assert [logged_actions(Reply(message), names)[0] for message in worded] == [[{"type": "respond"}]] * 586
 
 
 THINKING = {

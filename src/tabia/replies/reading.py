@@ -199,13 +199,5 @@ def logged_actions(reply: Reply, tools: Sequence[str]) -> tuple[list[Action], st
     return [dict(one.choice) for one in named if isinstance(one.choice, dict)], ""
 
 
-def logged_action(reply: Reply, tools: Sequence[str]) -> tuple[Action | None, str]:
-    """The same, of a reply that may name only one."""
-    actions, reason = logged_actions(reply, tools)
-    if not all(same(action, actions[0]) for action in actions):
-        return None, SEVERAL
-    return next(reversed(actions), None), reason
-
-
 def _joined(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
