@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tabia.stats.factorial import Evidence, effects, mixes, named
+from tabia.stats.factorial import MixSums, effects, mixes, named
 from tabia.stats.sums import Sums
 
 RIGHT_TARGET = 0.9
@@ -25,7 +25,7 @@ def named_exactly(causes, trials, pieces=3, spread=0.0):
             "control": [0.2 for _ in mixes(pieces)],
         }
         evidence = {
-            label: Evidence([Sums(rng.binomial(N, rate * hardness), N) for rate in by_mix])
+            label: MixSums([Sums(rng.binomial(N, rate * hardness), N) for rate in by_mix])
             for label, by_mix in rates.items()
         }
         found = effects(pieces, evidence)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tabia.stats.search import Search, Threshold
+from tabia.stats.search import HuntSearch, Threshold
 from tabia.text import points
 
 TRUE_TARGET = 22
@@ -19,7 +19,7 @@ POOLS = {
 
 
 def hunt(rates, budget, rng):
-    search, spent = Search(len(rates), Threshold(errors=5, samples=16)), 0
+    search, spent = HuntSearch(len(rates), Threshold(errors=5, samples=16)), 0
     while calls := search.next_calls(budget - spent):
         spent += len(calls)
         for call, luck in zip(calls, rng.random(len(calls)), strict=True):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tabia.stats.bisection import find_causes
-from tabia.stats.factorial import Evidence
+from tabia.stats.factorial import MixSums
 from tabia.stats.sums import Sums
 
 HUNKS, POSITIONS, SAMPLES = 16, 10, 8
@@ -40,7 +40,7 @@ class Model:
                 scores.extend(self.rng.random(max(size - len(scores), 0)) < rates[position])
                 totals.append(sum(scores[:size]))
             sums.append(Sums(np.array([totals], float), np.full((1, len(positions)), size)))
-        return Evidence(sums)
+        return MixSums(sums)
 
     def rates(self, mix):
         return np.minimum(self.rate_of(mix) * self.hardness, 1)

@@ -114,16 +114,16 @@ stats.power._size_needed:
   The direction is -1 or 1.:
   - reaches.append(high - found.value if direction <= 0 else found.value - low)
   - reaches.append(high - found.value if direction < 1 else found.value - low)
-stats.search.Search.__init__:
+stats.search.HuntSearch.__init__:
   Floats hold these whole numbers exactly.:
   - 'self.calls = {stage: np.zeros(positions, None) for stage in ("screen", "confirm")}'
   - 'self.calls = {stage: np.zeros(positions, ) for stage in ("screen", "confirm")}'
   - 'self.errors = {stage: np.zeros(positions, None) for stage in ("screen", "confirm")}'
   - 'self.errors = {stage: np.zeros(positions, ) for stage in ("screen", "confirm")}'
-stats.search.Search.next_calls:
+stats.search.HuntSearch.next_calls:
   It differs only if two separately computed floats are exactly equal.:
   - promising = ranked[(expected[ranked] > bar) & (self.errors["screen"][ranked] > 0)][:places]
-stats.search.Search._belief:
+stats.search.HuntSearch._belief:
   Every use of the prior divides its scale away.:
   - self._prior = (expected + GUESS_WEIGHT * FIRST_GUESS) * (len(seen) + GUESS_WEIGHT)
 stats.search._descending:

@@ -14,7 +14,7 @@ from tabia.errors import TabiaError
 from tabia.files.documents import read_document
 from tabia.files.evals import load_eval
 from tabia.gates.rounds import gates_by_model
-from tabia.results.report.junit import WHOLE_RUN, Case, case_name, cases
+from tabia.results.report.junit import WHOLE_RUN, JunitCase, case_name, cases
 from tabia.results.writer import add_step_summary
 from tabia.text import printable
 
@@ -59,7 +59,7 @@ class EvalTests(pytest.File):
             )
 
     @cached_property
-    def result(self) -> list[Case] | TabiaError:
+    def result(self) -> list[JunitCase] | TabiaError:
         """An error is kept too, or each gate would run the eval again, with a budget of its own."""
         try:
             report = run_eval(self.eval)

@@ -5,13 +5,15 @@ import pytest
 from support.studies import fill, folding, study
 
 from tabia import report_eval
-from tabia.results.history import Line, record
+from tabia.results.history import HistoryLine, record
 
 
 def line(**keys):
     about = {"eval": "e", "gate": "g", "model": "m", "measure": "watched", "min": None, "max": 0.5}
     found = {"value": 0.1, "interval": (0, 0.3), "verdict": "pass"}
-    return Line(**about | found | {"commit": "a", "time": "1", "suite": "s", "served_by": ("v1",)} | keys)
+    return HistoryLine(
+        **about | found | {"commit": "a", "time": "1", "suite": "s", "served_by": ("v1",)} | keys
+    )
 
 
 @pytest.fixture

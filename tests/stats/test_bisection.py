@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tabia.stats.bisection import find_causes
-from tabia.stats.factorial import Evidence
+from tabia.stats.factorial import MixSums
 from tabia.stats.sums import Sums
 
 HUNKS = [frozenset([2 * n, 2 * n + 1]) for n in range(8)]
@@ -19,7 +19,7 @@ def steady(rate_of, asked=None):
         if asked is not None:
             asked.append((stage, list(positions)))
         cells = {mix: np.array([[rate_of(mix, at) for at in positions]]) for mix in sizes}
-        return Evidence([Sums(cells[mix] * n, np.full(cells[mix].shape, n)) for mix, n in sizes.items()])
+        return MixSums([Sums(cells[mix] * n, np.full(cells[mix].shape, n)) for mix, n in sizes.items()])
 
     return sample
 

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from tabia.stats.factorial import Evidence, corrected_level, effects, mixes, named, terms
+from tabia.stats.factorial import MixSums, corrected_level, effects, mixes, named, terms
 from tabia.stats.intervals import change
 from tabia.stats.sums import Sums
 
@@ -11,7 +11,7 @@ N = np.full((1, 4), 1000)
 
 
 def exact(pieces, rate):
-    return Evidence([Sums(N * rate(mix), N) for mix in mixes(pieces)])
+    return MixSums([Sums(N * rate(mix), N) for mix in mixes(pieces)])
 
 
 def values(found):
@@ -59,16 +59,16 @@ def test_intervals_are_corrected_for_every_term_of_every_label():
 def test_a_piece_that_changes_no_request_has_exactly_no_effect_and_doubles_no_samples():
     before, after = Sums(np.array([[1, 5, 3, 2]]), N // 100), Sums(np.array([[6, 9, 4, 8]]), N // 100)
     origins = np.broadcast_to(np.array([7, 9, 7, 9]).reshape(4, 1, 1), (4, 1, 4))
-    real, idle, both = effects(2, {"target": Evidence([before, after, before, after], origins)})
+    real, idle, both = effects(2, {"target": MixSums([before, after, before, after], origins)})
     assert real.estimate.suite_ci == pytest.approx(change(before, after, level=1 - 0.05 / 3).suite_ci)
     assert (idle.estimate.ci, both.estimate.ci, idle.clear, idle.general) == ((0, 0), (0, 0), False, False)
 
 
 def test_an_effect_on_one_position_is_clear_but_not_general():
-    (found,) = effects(1, {"target": Evidence([Sums(N * 0, N), Sums(np.array([[900, 0, 0, 0]]), N)])})
+    (found,) = effects(1, {"target": MixSums([Sums(N * 0, N), Sums(np.array([[900, 0, 0, 0]]), N)])})
     assert (found.clear, found.general) == (True, False)
     (even,) = effects(1, {"target": exact(1, lambda mix: 0.3 if mix else 0.5)})
-    (empty,) = effects(1, {"target": Evidence([Sums(N * 0, N * 0)] * 2)})
+    (empty,) = effects(1, {"target": MixSums([Sums(N * 0, N * 0)] * 2)})
     assert (even.general, empty.clear, empty.general) == (True, False, False)
 
 

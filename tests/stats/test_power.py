@@ -5,7 +5,7 @@ from tabia.stats.bounds import Rule
 from tabia.stats.intervals import change
 from tabia.stats.power import (
     GateSetting,
-    Run,
+    SimulatedRun,
     detectable,
     gate_runs,
     likely_rates,
@@ -82,10 +82,10 @@ def test_only_the_spread_beyond_noise_counts_as_an_uneven_change():
 
 def test_a_simulated_gate_stops_at_the_first_look_that_decides_it():
     never, always = np.zeros((1, 10)), np.ones((1, 10))
-    assert list(gate_runs(Rule(None, 0.08), (2, 8, 32), never, None, 2)) == [Run("pass", 8)] * 2
-    assert list(gate_runs(Rule(0.92, None), (2, 8, 32), always, None, 1)) == [Run("pass", 8)]
-    assert list(gate_runs(Rule(None, 0), (2, 8), always, never, 1)) == [Run("fail", 2)]
-    assert list(gate_runs(Rule(None, 0), (2, 8), never, None, 1)) == [Run("inconclusive", 8)]
+    assert list(gate_runs(Rule(None, 0.08), (2, 8, 32), never, None, 2)) == [SimulatedRun("pass", 8)] * 2
+    assert list(gate_runs(Rule(0.92, None), (2, 8, 32), always, None, 1)) == [SimulatedRun("pass", 8)]
+    assert list(gate_runs(Rule(None, 0), (2, 8), always, never, 1)) == [SimulatedRun("fail", 2)]
+    assert list(gate_runs(Rule(None, 0), (2, 8), never, None, 1)) == [SimulatedRun("inconclusive", 8)]
 
 
 def test_a_gate_passes_as_often_as_the_normal_curve_says():

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from tabia.stats.search import FIRST_GUESS, RATES, Pick, Search, Threshold, _descending
+from tabia.stats.search import FIRST_GUESS, RATES, HuntSearch, Pick, Threshold, _descending
 
 
-def run(erred, positions, budget, standard=None, most=None):
-    search, made = Search(positions, standard or Threshold(), most), []
+def run(erred, positions, budget, threshold=None, most=None):
+    search, made = HuntSearch(positions, threshold or Threshold(), most), []
     while calls := search.next_calls(budget - len(made)):
         made += calls
         for call in calls:
@@ -72,14 +72,14 @@ def test_screening_holds_back_the_calls_to_confirm_one_late_discovery():
 
 
 def test_with_no_call_left_nothing_is_confirmed():
-    search = Search(1, Threshold(errors=0, samples=1))
+    search = HuntSearch(1, Threshold(errors=0, samples=1))
     search.record(Pick("screen", 0, 0), True)
     assert search.next_calls(0) == []
 
 
 def test_beliefs_are_those_of_ten_steps_of_em_on_the_sampled_positions():
     seen = [(0, 0), (1, 1), (0, 1), (3, 4), (0, 9), (1000, 2000)]
-    search, prior = Search(len(seen), Threshold()), FIRST_GUESS
+    search, prior = HuntSearch(len(seen), Threshold()), FIRST_GUESS
     search.errors["screen"][:], search.calls["screen"][:] = zip(*seen, strict=True)
 
     def posterior(errors, calls):

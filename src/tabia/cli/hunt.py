@@ -69,8 +69,8 @@ def hunt(
     from tabia.files.evals import load_eval
     from tabia.results.writer import print_result
 
-    standard = re.fullmatch(r"\s*([0-9]{1,4})\s*/\s*([0-9]{1,4})\s*", confirm)
-    if not standard:
+    threshold = re.fullmatch(r"\s*([0-9]{1,4})\s*/\s*([0-9]{1,4})\s*", confirm)
+    if not threshold:
         raise TabiaError(f"--confirm takes errors and samples, as in 5/16, not {confirm!r}")
     eval = load_eval(path, models=[model] if model else None, budget=budget)
     found = hunt_eval(
@@ -84,7 +84,7 @@ def hunt(
         seed=seed,
         calls=calls,
         finds=finds,
-        confirm=(int(standard[1]), int(standard[2])),
+        confirm=(int(threshold[1]), int(threshold[2])),
         measure=measure,
         above=above,
         out=out,

@@ -18,7 +18,7 @@ from tabia.results.result import Result, unsaved
 from tabia.sampling.cells import Cell, draws
 from tabia.sampling.cost import Forecast, forecast
 from tabia.sampling.ledger import Ledger
-from tabia.stats.factorial import Evidence
+from tabia.stats.factorial import MixSums
 from tabia.stats.intervals import Estimate
 
 
@@ -74,11 +74,11 @@ def find_measure(eval: Eval, name: str) -> Measure:
     return measures[name]
 
 
-def evidence_of(tally: Tally, models: Sequence[str], label: str | None, measure: str) -> Evidence:
+def evidence_of(tally: Tally, models: Sequence[str], label: str | None, measure: str) -> MixSums:
     """Under each of the tally's arms."""
     sides = [Side(tuple(models), arm, label) for arm in tally.arms]
     shared = np.array([[tally.shared(other, side, measure) for other in sides] for side in sides])
-    return Evidence([tally.sums(side, measure) for side in sides], shared.argmax(axis=1))
+    return MixSums([tally.sums(side, measure) for side in sides], shared.argmax(axis=1))
 
 
 def file_stem(arm: str) -> str:

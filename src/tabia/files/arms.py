@@ -306,6 +306,11 @@ class Arm:
             raise self.builder.error(f"gave bad tools: {error}") from None
 
 
+def restated(arm: Arm, **keys: object) -> Arm:
+    """The arm as if its file gave these keys other values. They are not checked."""
+    return replace(arm, file=arm.file.model_copy(update=keys))
+
+
 def _terms(contract: Contract) -> Data:
     """The contract as templates see it."""
     return {

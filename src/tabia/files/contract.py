@@ -66,11 +66,11 @@ def terms_from_tools(tools: Sequence[Data]) -> Data:
 
 def contract_of(tools: Sequence[Data]) -> Contract:
     """The same, checked. Raises ValueError."""
-    return {name: _checked_term(name, json.dumps(term)) for name, term in terms_from_tools(tools).items()}
+    return {name: checked_term(name, json.dumps(term)) for name, term in terms_from_tools(tools).items()}
 
 
 @lru_cache(maxsize=4096)
-def _checked_term(name: str, as_json: str) -> Term:
+def checked_term(name: str, as_json: str) -> Term:
     """Checking a schema is slow, and a suite's positions mostly have the same tools."""
     try:
         return Term.model_validate_json(as_json)

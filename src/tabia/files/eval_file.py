@@ -177,7 +177,7 @@ class ArmEntry(Strict):
     """Replaces the arm's own."""
 
 
-class Samples(Strict):
+class SampleCounts(Strict):
     """Samples a cell: from `min`, doubling up to `max`, until the gates are decided."""
 
     min: int = Field(default=8, ge=1, strict=True)
@@ -303,7 +303,7 @@ _Arm = Annotated[
         lambda arm: {"file": arm} if isinstance(arm, str) else arm, json_schema_input_type=str | ArmEntry
     ),
 ]
-_Samples = Annotated[Samples, BeforeValidator(_as_rounds, json_schema_input_type=int | Samples)]
+_Samples = Annotated[SampleCounts, BeforeValidator(_as_rounds, json_schema_input_type=int | SampleCounts)]
 _Measure = Annotated[
     MeasureEntry,
     BeforeValidator(
@@ -328,7 +328,7 @@ class EvalFile(VersionedFile):
     models: list[ModelEntry] = Field(min_length=1)
     judges: list[ModelEntry] = Field(default_factory=list)
     """The models that answer `ask` measures. The eval's `sampling` does not apply to them."""
-    samples: _Samples = Samples()
+    samples: _Samples = SampleCounts()
     sampling: Data = Field(default_factory=dict)
     """Passed through to every model."""
     budget_usd: float | None = Field(default=None, ge=0)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tabia.data import Data, canonical_json
 from tabia.errors import TabiaError, guess, suggest
-from tabia.files.arms import Arm, load_arm
+from tabia.files.arms import Arm, load_arm, restated
 from tabia.files.documents import Document, read_document, shown_path
 from tabia.files.eval_file import (
     BUILT_IN_MEASURES,
@@ -144,7 +144,7 @@ def _load_arm(entry: ArmEntry, folder: Path) -> Arm:
             )
         arm = replace(arm, origin=f"{arm.origin} at {entry.git}")
     if entry.replicate is not None:
-        arm = replace(arm, file=arm.file.model_copy(update={"replicate": entry.replicate}))
+        arm = restated(arm, replicate=entry.replicate)
     return replace(arm, name=entry.name or arm.name)
 
 

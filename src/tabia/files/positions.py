@@ -57,8 +57,8 @@ def _told_apart(options: list[Option]) -> list[Option]:
 
 Label = Annotated[str, AfterValidator(clean_label)]
 Message = Annotated[Data, AfterValidator(_with_role)]
-Pattern = Annotated[Action, Field(min_length=1)]
-Watch = Annotated[list[Pattern], one_or_more(Pattern)]
+ActionPattern = Annotated[Action, Field(min_length=1)]
+Watch = Annotated[list[ActionPattern], one_or_more(ActionPattern)]
 
 
 class ToolResult(Strict):

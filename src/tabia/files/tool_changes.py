@@ -11,7 +11,7 @@ from tabia.files.contract import spelling
 from tabia.files.positions import Position
 from tabia.files.renaming import Place, key_of, schemas_in
 
-Kind = Literal["added", "removed", "renamed", "changed", "reworded"]
+ChangeKind = Literal["added", "removed", "renamed", "changed", "reworded"]
 
 ALIKE = 0.6
 """Of two names or descriptions: the share that they have in common, if one is to be taken for the other."""
@@ -21,7 +21,7 @@ ALIKE = 0.6
 class ToolChange:
     """Of one tool, or one of its arguments."""
 
-    kind: Kind
+    kind: ChangeKind
     place: Place
     """In the positions' names."""
     old: str = ""

@@ -55,6 +55,10 @@ class Decision:
     """The tools' messages that answered its calls, where the log has them beside it."""
 
     @property
+    def all_actions(self) -> list[Action]:
+        return list(self.actions or filter(None, [self.action]))
+
+    @property
     def place(self) -> str:
         """For messages: `agent.jsonl:17`, or `replay.json, match 3, turn 5`."""
         file = self.source.get("file", "the log")

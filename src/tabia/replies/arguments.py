@@ -8,7 +8,7 @@ from tabia.data import Data
 from tabia.errors import TabiaError
 from tabia.files.patterns import TooSlow, compiled
 
-Place = tuple[str | int, ...]
+ArgumentPath = tuple[str | int, ...]
 
 
 @cache
@@ -22,10 +22,10 @@ def _validator_class() -> Any:
     return validators.extend(Draft202012Validator, {"pattern": pattern})  # type: ignore[no-untyped-call]
 
 
-def without_paths(value: Any, places: Sequence[Place]) -> Any:
+def without_paths(value: Any, places: Sequence[ArgumentPath]) -> Any:
     """A copy that lacks the fields at these places."""
 
-    def below(step: str | int) -> list[Place]:
+    def below(step: str | int) -> list[ArgumentPath]:
         return [place[1:] for place in places if place[0] == step]
 
     if places and isinstance(value, dict):
@@ -35,7 +35,7 @@ def without_paths(value: Any, places: Sequence[Place]) -> Any:
     return value
 
 
-def check_arguments(name: str, arguments: Data, schema: Data) -> tuple[str, list[Place]]:
+def check_arguments(name: str, arguments: Data, schema: Data) -> tuple[str, list[ArgumentPath]]:
     """What is wrong with them, if anything; and the optional ones that are left out by being null."""
     from jsonschema.exceptions import best_match
     from referencing import Registry

@@ -126,6 +126,11 @@ class Folded:
 Block = Heading | Paragraph | Bullets | Table | Diff | Plot | Detail | Folded
 
 
+def by_model(headers: Sequence[str], rows: Sequence[Sequence[str]], names: int, *, alone: bool) -> Table:
+    """Each row starts with its model. One that is `alone` needs no column."""
+    return Table(["model", *headers][alone:], [row[alone:] for row in rows], names=names + 1 - alone)
+
+
 def section(title: str, items: Sequence[str | Paragraph]) -> list[Block]:
     return [Heading(title), Bullets(items)] if items else []
 

@@ -19,7 +19,7 @@ MOST_POINTS = 100
 """For each gate, in a report. The file keeps them all."""
 
 
-class Line(BaseModel):
+class HistoryLine(BaseModel):
     """One gate at one run."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
@@ -45,7 +45,7 @@ class Line(BaseModel):
     def series(self) -> tuple[object, ...]:
         return self.eval, self.gate, self.model, self.measure, self.namesake
 
-    def repeats(self, other: "Line") -> bool:
+    def repeats(self, other: "HistoryLine") -> bool:
         return self == other.model_copy(update={"time": self.time})
 
 
@@ -68,14 +68,14 @@ class Point:
     """Whether it is this run's. After a rerun of an older commit, that is not the last."""
 
 
-def lines_of(eval: str, gates: Sequence[GateRow], made: Provenance, tally: Tally) -> list[Line]:
+def lines_of(eval: str, gates: Sequence[GateRow], made: Provenance, tally: Tally) -> list[HistoryLine]:
     lines, seen = [], Counter[tuple[str, str, str]]()
     for gate in gates:
         rows = tally.rows(Side(tally.members(gate.model), gate.arm, gate.label, gate.tag))
         about = {name: getattr(gate, name) for name in ("min", "max", "value", "interval", "verdict")}
         names = {"eval": eval, "gate": gate.name, "model": gate.model, "measure": gate.measure}
         lines.append(
-            Line(
+            HistoryLine(
                 **about,
                 **{key: printable(name) for key, name in names.items()},
                 namesake=seen[gate.name, gate.model, gate.measure],
@@ -89,18 +89,18 @@ def lines_of(eval: str, gates: Sequence[GateRow], made: Provenance, tally: Tally
     return lines
 
 
-def record(path: Path, now: Sequence[Line]) -> tuple[list[list[Point]], list[str]]:
+def record(path: Path, now: Sequence[HistoryLine]) -> tuple[list[list[Point]], list[str]]:
     """Adds those of the lines that the file lacks. Gives the points of each one's gate, and any warnings.
 
     A history that cannot be read or written never costs a run its report.
     """
-    series: dict[tuple[object, ...], list[Line]] = {line.series: [] for line in now}
+    series: dict[tuple[object, ...], list[HistoryLine]] = {line.series: [] for line in now}
     damaged, warnings = [], []
     try:
         held = path.read_bytes() if path.exists() else b""
         for number, text in enumerate(held.removeprefix(BOM_UTF8).splitlines(), 1):
             try:
-                line = Line.model_validate_json(text)
+                line = HistoryLine.model_validate_json(text)
                 series.get(line.series, []).append(line)
             except ValidationError:
                 if text.strip():
@@ -118,7 +118,7 @@ def record(path: Path, now: Sequence[Line]) -> tuple[list[list[Point]], list[str
     return [_points(series[line.series], line) for line in now], warnings
 
 
-def _points(earlier: Sequence[Line], now: Line) -> list[Point]:
+def _points(earlier: Sequence[HistoryLine], now: HistoryLine) -> list[Point]:
     lines = earlier if any(map(now.repeats, earlier)) else [*earlier, now]
     points, suite, versions = [], lines[0].suite, lines[0].served_by
     for line in lines:

@@ -13,17 +13,17 @@ from typing import Literal
 import numpy as np
 
 from tabia.stats.bounds import look_level
-from tabia.stats.factorial import Evidence, Mix, difference
+from tabia.stats.factorial import Mix, MixSums, difference
 from tabia.stats.intervals import LEVEL, ROUNDING, Estimate, combine, direction, suite_interval, z_score
 from tabia.stats.sums import Array, Interval, paired, position_means
 
-Stage = Literal["survey", "search", "confirm"]
+SearchStage = Literal["survey", "search", "confirm"]
 """Each has samples of its own. Those of the survey are the ones that a run of the eval draws."""
 
-Sampler = Callable[[Stage, Mapping[Mix, int], Array], Evidence]
+Sampler = Callable[[SearchStage, Mapping[Mix, int], Array], MixSums]
 """The first so many samples a cell of each mix, at the positions with those numbers."""
 
-Outcome = Literal["found", "thin", "unconfirmed", "chance", "none"]
+SearchOutcome = Literal["found", "thin", "unconfirmed", "chance", "none"]
 """With `chance` the survey showed a change and fresh samples did not. With `none` the survey showed none."""
 
 NOTHING: Mix = frozenset()
@@ -55,8 +55,8 @@ class Cause:
 
 
 @dataclass(frozen=True)
-class Answer:
-    outcome: Outcome
+class Diagnosis:
+    outcome: SearchOutcome
     whole: Estimate
     """The whole change: on fresh samples if there was a search, and else as the survey has it."""
     causes: tuple[Cause, ...] = ()
@@ -72,7 +72,7 @@ def find_causes(
     *,
     toward: int = 0,
     questions: int = 1,
-) -> Answer:
+) -> Diagnosis:
     """`rounds` are the samples a cell at each look at the whole change. With `toward` 1 only a rise is explained, and
     with −1 only a fall. `questions` is how many such searches are made side by side."""
     everywhere, everything = np.arange(positions), NOTHING.union(*hunks)
@@ -82,7 +82,7 @@ def find_causes(
             break
     whole = difference(ends, 0, 1)
     if not sign or sign == -toward:
-        return Answer("none", whole)
+        return Diagnosis("none", whole)
 
     suspects: dict[Mix, float] = {}
     left, rest, thin = list(hunks), whole, False
@@ -111,10 +111,10 @@ def find_causes(
 
 def _judge(
     suspects: Sequence[Mix], confirmed: Callable[[Mix], Estimate], everything: Mix, sign: int, thin: bool
-) -> Answer:
+) -> Diagnosis:
     whole = confirmed(everything)
     if direction(whole.suite_ci) != sign:
-        return Answer("chance", whole)
+        return Diagnosis("chance", whole)
 
     def as_cause(edits: Mix) -> Cause:
         effect = confirmed(edits)
@@ -124,10 +124,10 @@ def _judge(
     shown = [cause for cause in tried if direction(cause.effect.suite_ci) == sign]
     causes = [cause for cause in shown if cause.share >= LEAST_SHARE]
     if not causes:
-        return Answer("thin" if thin or shown else "unconfirmed", whole)
+        return Diagnosis("thin" if thin or shown else "unconfirmed", whole)
     together = as_cause(NOTHING.union(*(cause.edits for cause in causes)))
     causes.sort(key=lambda cause: -cause.share)
-    return Answer("found", whole, tuple(causes), together.share)
+    return Diagnosis("found", whole, tuple(causes), together.share)
 
 
 def _error(interval: Interval | None) -> float:
@@ -135,7 +135,7 @@ def _error(interval: Interval | None) -> float:
     return 0.0 if interval is None else (interval[1] - interval[0]) / 2 / z_score(LEVEL)
 
 
-def _focus(ends: Evidence, sign: int) -> Array:
+def _focus(ends: MixSums, sign: int) -> Array:
     before, after = map(position_means, paired(*ends.sums))
     # Unrounded, the last bit would break ties differently on each machine.
     gains = np.maximum(np.nan_to_num(sign * (after - before)), 0).round(9)
@@ -148,7 +148,7 @@ class _Search:
     """At a few positions. The survey chose them for its luck there, so none of its samples are used."""
 
     def __init__(
-        self, sample: Callable[[Mapping[Mix, int], Array], Evidence], focus: Array, sign: int
+        self, sample: Callable[[Mapping[Mix, int], Array], MixSums], focus: Array, sign: int
     ) -> None:
         self._sample, self._focus, self._sign = sample, focus, sign
         self._drawn: dict[Mix, int] = {}
@@ -174,7 +174,7 @@ class _Search:
         part, whole = (difference(evidence, 0, mix).value for mix in (1, len(evidence.sums) - 1))
         return float(np.clip((part or 0) / whole, LEAST_SHARE, 1)) if whole else 1.0
 
-    def _looks(self, mixes: Sequence[Mix]) -> Iterator[Evidence]:
+    def _looks(self, mixes: Sequence[Mix]) -> Iterator[MixSums]:
         for total in LOOKS:
             size = ceil(total / len(self._focus))
             self._drawn |= {mix: max(self._drawn.get(mix, 0), size) for mix in mixes}
@@ -211,7 +211,7 @@ _ACCOUNTS = np.array([[0, 1, 0, 1], [0, 0, 1, 1], [0, 0, 0, 1]])
 """Under each account, which of the four mixes show the change: neither half, the first, the second, both."""
 
 
-def _fits(evidence: Evidence, sign: int) -> Array:
+def _fits(evidence: MixSums, sign: int) -> Array:
     """For each account, the chi-squared that it explains. A mix without any score has no say."""
     scored = np.array([sums.n.any() for sums in evidence.sums])
     common = np.all([sums.n > 0 for sums in evidence.sums if sums.n.any()], axis=0)

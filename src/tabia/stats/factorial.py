@@ -17,18 +17,18 @@ FULL_UP_TO = 4
 Mix = frozenset[int]
 """An arm in between, as the pieces that it takes from the changed arm. The rest is the baseline's."""
 
-Kind = Literal["effect", "interaction", "added alone", "added last", "with the rest"]
+ContrastKind = Literal["effect", "interaction", "added alone", "added last", "with the rest"]
 
 
 @dataclass(frozen=True)
 class Contrast:
-    kind: Kind
+    kind: ContrastKind
     pieces: tuple[int, ...]
     weights: Mapping[Mix, float]
 
 
 @dataclass(frozen=True)
-class Evidence:
+class MixSums:
     """One label's sums under each of several mixes, in their order."""
 
     sums: Sequence[Sums]
@@ -79,7 +79,7 @@ def corrected_level(pieces: int, labels: int) -> float:
     return look_level(len(terms(pieces)) * labels)
 
 
-def effects(pieces: int, by_label: Mapping[str, Evidence]) -> list[Effect]:
+def effects(pieces: int, by_label: Mapping[str, MixSums]) -> list[Effect]:
     level, order, found = corrected_level(pieces, len(by_label)), mixes(pieces), []
     for label, evidence in by_label.items():
         for term in terms(pieces):
@@ -90,7 +90,7 @@ def effects(pieces: int, by_label: Mapping[str, Evidence]) -> list[Effect]:
     return found
 
 
-def difference(evidence: Evidence, before: int, after: int, level: float = LEVEL) -> Estimate:
+def difference(evidence: MixSums, before: int, after: int, level: float = LEVEL) -> Estimate:
     """The change from one of its mixes to another."""
     origins = None if evidence.origins is None else _first_equal(evidence.origins[[before, after]])
     return contrast([(-1.0, evidence.sums[before]), (1.0, evidence.sums[after])], origins, level)

@@ -42,7 +42,7 @@ class Estimate:
         return CAVEATS[self.judge] if self.judge else ""
 
 
-Comparison = tuple[Sums, Sums, Array | None]
+BothSides = tuple[Sums, Sums, Array | None]
 """The arguments of `change`: baseline, arm, shared."""
 
 
@@ -101,7 +101,7 @@ def contrast(
     return _difference([combine(terms, origins)], level)
 
 
-def specificity(target: Comparison, control: Comparison, level: float = LEVEL) -> Estimate:
+def specificity(target: BothSides, control: BothSides, level: float = LEVEL) -> Estimate:
     """The change on targets less the change on controls."""
     return _difference([subtract(*target), subtract(control[1], control[0], control[2])], level)
 

@@ -35,7 +35,7 @@ _CELLS_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True)
-class Run:
+class SimulatedRun:
     verdict: Judgement
     samples: int
     """In each cell of the arm when it stopped."""
@@ -139,13 +139,13 @@ def gate_runs(
     noise: float = 1.0,
     matches: Array | None = None,
     baseline_samples: int = 0,
-) -> Iterator[Run]:
+) -> Iterator[SimulatedRun]:
     """Fresh runs of one gate. Each stops at the first look that decides it."""
     rng, truth = np.random.default_rng(seed), np.array([arm] if baseline is None else [arm, baseline])
     batch = max(_CELLS_AT_ONCE // truth.size, 1)
     for start in range(0, runs, batch):
         shape = min(batch, runs - start), *truth.shape
-        hits, n, ended = np.zeros(shape), np.zeros(shape, int), dict[int, Run]()
+        hits, n, ended = np.zeros(shape), np.zeros(shape, int), dict[int, SimulatedRun]()
         growing = np.ones((shape[0], truth.shape[-1]), bool)
         for samples in rounds:
             sizes = np.array([samples, max(samples, baseline_samples)])[: len(truth), None, None]
@@ -157,7 +157,8 @@ def gate_runs(
                 passes.all(axis=1), "pass", np.where(fails.any(axis=1), "fail", "inconclusive")
             )
             ended |= {
-                int(run): Run(verdict, samples) for run, verdict in zip(going, verdicts.tolist(), strict=True)
+                int(run): SimulatedRun(verdict, samples)
+                for run, verdict in zip(going, verdicts.tolist(), strict=True)
             }
             if not growing.any():
                 break

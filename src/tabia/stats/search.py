@@ -8,7 +8,7 @@ import numpy as np
 
 from tabia.stats.sums import Array
 
-Stage = Literal["screen", "confirm"]
+HuntStage = Literal["screen", "confirm"]
 
 RATES = np.linspace(0.02, 0.98, 25)
 """The error rates that a position is supposed to have one of."""
@@ -34,20 +34,20 @@ class Threshold:
 
 @dataclass(frozen=True)
 class Pick:
-    stage: Stage
+    stage: HuntStage
     position: int
     index: int
     """Counts this position's calls within the stage."""
 
 
-class Search:
+class HuntSearch:
     """Ask for `next_calls`, `record` each one's result, and repeat until there are none.
 
     It holds no randomness: the same results lead to the same calls, so a ledger can replay it.
     """
 
-    def __init__(self, positions: int, standard: Threshold, most: int | None = None) -> None:
-        self.standard = standard
+    def __init__(self, positions: int, threshold: Threshold, most: int | None = None) -> None:
+        self.threshold = threshold
         self.most = most or positions
         self.calls = {stage: np.zeros(positions, int) for stage in ("screen", "confirm")}
         self.errors = {stage: np.zeros(positions, int) for stage in ("screen", "confirm")}
@@ -58,7 +58,7 @@ class Search:
     @property
     def finds(self) -> list[int]:
         errors = self.errors["confirm"]
-        return [position for position in self.candidates or [] if errors[position] >= self.standard.errors]
+        return [position for position in self.candidates or [] if errors[position] >= self.threshold.errors]
 
     def record(self, call: Pick, erred: bool) -> None:
         self.calls[call.stage][call.position] += 1
@@ -68,7 +68,7 @@ class Search:
         """`left` is how many more calls the budget allows."""
         if self.candidates is not None:
             return []
-        calls, each = self.calls["screen"], self.standard.samples
+        calls, each = self.calls["screen"], self.threshold.samples
         budget = int(calls.sum()) + left
         belief = self._belief()
         expected = belief @ RATES
@@ -76,7 +76,7 @@ class Search:
 
         # Confirmation may take half the budget: a model that errs everywhere must leave calls to rank with.
         places = min(self.most, max(budget // 2 // each, 1))
-        bar = self.standard.errors / each
+        bar = self.threshold.errors / each
         promising = ranked[(expected[ranked] >= bar) & (self.errors["screen"][ranked] > 0)][:places]
         if len(promising) == places:
             bar = expected[promising[-1]]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tabia.commands.inquiry import Inquiry
 from tabia.results.causes import CauseRow, SearchRow
 from tabia.results.report.rows import ChangeRow, MeanRow, ModelRow, RateRow
-from tabia.stats.factorial import Kind
+from tabia.stats.factorial import ContrastKind
 from tabia.stats.intervals import Estimate
 
 
@@ -24,7 +24,7 @@ class EffectRow(Estimate):
     piece: str
     """For an interaction, the pieces joined by ` × `."""
     pieces: tuple[str, ...]
-    kind: Kind
+    kind: ContrastKind
     label: str
     change: float | None
     clear: bool

@@ -12,7 +12,7 @@ from tabia.commands.plan.outline import cost_blocks
 from tabia.commands.words import telling
 from tabia.commands.words.explainer import Explainer, Explanation
 from tabia.commands.words.hunks import Hunks
-from tabia.commands.words.question import Question, of_failed_gates
+from tabia.commands.words.question import Unexplained, of_failed_gates
 from tabia.files.arms import started
 from tabia.files.eval_file import MEAN, Comparison
 from tabia.files.evals import Eval
@@ -65,15 +65,15 @@ def plan_blocks(eval: Eval, baseline: str, arm: str, measure: str, out: Path | N
     ]
 
 
-def _by_label(eval: Eval, tally: Tally, ends: tuple[str, str], measure: str) -> Iterator[Question]:
+def _by_label(eval: Eval, tally: Tally, ends: tuple[str, str], measure: str) -> Iterator[Unexplained]:
     for model in tally.included:
         for label in tally.labels:
             positions = [position for position in eval.suite.positions if position.label == label]
-            yield Question(*ends, model, measure, label, positions)
+            yield Unexplained(*ends, model, measure, label, positions)
 
 
 def _explain(
-    eval: Eval, explainer: Explainer, gates: Sequence[GateRow], labels: Sequence[Question]
+    eval: Eval, explainer: Explainer, gates: Sequence[GateRow], labels: Sequence[Unexplained]
 ) -> list[Explanation]:
     """The failed gates, and each model and label that none of them covers."""
     failed = [question for _, question in of_failed_gates(eval, gates)]

@@ -7,7 +7,7 @@ from typing import Any
 
 from tabia.commands.audit.attempts import FirstAttemptsCheck
 from tabia.commands.audit.choices import ExecutionCheck, FirstOptionCheck, SharesCheck
-from tabia.commands.audit.counting import GROUPS, Check, Seen
+from tabia.commands.audit.counting import GROUPS, LogCheck, Seen
 from tabia.commands.audit.figures import FiguresCheck
 from tabia.commands.audit.information import InformationCheck
 from tabia.commands.audit.matches import CostCheck, LengthCheck, RepeatsCheck
@@ -37,7 +37,7 @@ def audit_logs(
         figures: A regular expression for the figures that a reply should not invent.
     """
     read, repeats, first_option = find_reader(format), RepeatsCheck(), FirstOptionCheck()
-    checks: dict[str, Check] = {
+    checks: dict[str, LogCheck] = {
         "information": InformationCheck(),
         "figures": FiguresCheck(figures),
         "execution": ExecutionCheck(),

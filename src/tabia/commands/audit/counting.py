@@ -40,7 +40,7 @@ class Seen:
         return Example(place=excerpt(self.decision.place), quote=excerpt(quote, 240))
 
 
-class Check(Protocol):
+class LogCheck(Protocol):
     @property
     def needs(self) -> str:
         """What a log must hold for `result` to be known."""

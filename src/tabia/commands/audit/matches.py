@@ -16,7 +16,7 @@ from tabia.text import counted, excerpt
 STUCK = 3
 """Asking twice is a retry; this often is a finding."""
 
-Match = tuple[int, str | None]
+MatchKey = tuple[int, str | None]
 
 
 @dataclass(slots=True)
@@ -31,7 +31,7 @@ class RepeatsCheck:
 
     def __init__(self) -> None:
         self._asked, self._repeated, self._longest = Count(), Count(), 0
-        self._current: dict[tuple[Match, str | None], _Run] = {}
+        self._current: dict[tuple[MatchKey, str | None], _Run] = {}
         self._stuck: list[_Run] = []
 
     def add(self, seen: Seen) -> None:
@@ -80,7 +80,7 @@ class RepeatsCheck:
             )
 
 
-def _spread(values: Mapping[Match, float]) -> Spread | None:
+def _spread(values: Mapping[MatchKey, float]) -> Spread | None:
     if not (figures := list(values.values())):
         return None
     mean, count, top = fmean(figures), len(figures), max(values, key=values.__getitem__)
@@ -99,7 +99,7 @@ class LengthCheck:
     needs = "decisions with a `match`"
 
     def __init__(self) -> None:
-        self._decisions: Counter[Match] = Counter()
+        self._decisions: Counter[MatchKey] = Counter()
 
     def add(self, seen: Seen) -> None:
         if seen.decision.match is not None:
@@ -116,9 +116,9 @@ class CostCheck:
     needs = "decisions with `cost_usd`"
 
     def __init__(self) -> None:
-        self._costs: dict[Match, float] = defaultdict(float)
+        self._costs: dict[MatchKey, float] = defaultdict(float)
         self._priced = 0
-        self._partial: set[Match] = set()
+        self._partial: set[MatchKey] = set()
 
     def add(self, seen: Seen) -> None:
         decision = seen.decision

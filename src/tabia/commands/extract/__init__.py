@@ -12,7 +12,7 @@ from tabia.commands.extract.labels import UNLABELLED, Labeller
 from tabia.commands.extract.pool import Found
 from tabia.commands.extract.suite_file import FINGERPRINT, Existing
 from tabia.commands.extract.tools_file import ToolsFile, gather_tools, with_own_tools
-from tabia.commands.extract.watch import Watch
+from tabia.commands.extract.watch import WatchCheck
 from tabia.data import Data
 from tabia.errors import TabiaError
 from tabia.games.solution import Solution
@@ -101,7 +101,7 @@ def extract_positions(
     if per_label is not None and per_label < 1:
         raise TabiaError("--per-label must be at least 1")
     existing = _existing(out, append=append, force=force)
-    watched = Watch(
+    watched = WatchCheck(
         [watch] if isinstance(watch, str | dict) else watch, bool(existing and existing.file.watch)
     )
 

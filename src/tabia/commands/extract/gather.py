@@ -10,7 +10,7 @@ from pathlib import Path
 from tabia.commands.extract.labels import Labeller
 from tabia.commands.extract.pool import Found, Shortlist, traits
 from tabia.commands.extract.tool_results import ToolResults
-from tabia.commands.extract.watch import Watch
+from tabia.commands.extract.watch import WatchCheck
 from tabia.data import Data, digest
 from tabia.errors import TabiaError
 from tabia.files.documents import read_document
@@ -70,7 +70,7 @@ def announced(decisions: Iterable[Decision], progress: Callable[[str], None]) ->
 def gather(
     decisions: Iterable[Decision],
     labeller: Labeller,
-    watched: Watch,
+    watched: WatchCheck,
     per_label: int | None,
     seed: int,
     vary: Callable[[Decision], list[str]] | None = None,

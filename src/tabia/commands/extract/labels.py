@@ -182,7 +182,7 @@ def _values(decision: Decision, position: Position) -> Data:
         "messages": decision.messages,
         "prompt": Request(decision.messages or []).text,
         "reply": decision.reply or "",
-        "actions": list(decision.actions or filter(None, [decision.action])),
+        "actions": decision.all_actions,
         "turn": decision.source.get("turn"),
     }
 

@@ -19,7 +19,7 @@ def _pattern(text: str) -> Action:
     raise TabiaError(f'--watch {text!r} is neither a type nor JSON such as {{"type": "bid", "face": 6}}')
 
 
-class Watch:
+class WatchCheck:
     def __init__(self, given: Sequence[Action | str], in_suite: bool = False) -> None:
         """`in_suite` says that the suite that is added to has a watch of its own."""
         self._in_suite = in_suite

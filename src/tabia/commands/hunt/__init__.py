@@ -30,7 +30,7 @@ from tabia.results.writer import write_result
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.session import Session
 from tabia.stats.intervals import mean, wilson
-from tabia.stats.search import Search, Threshold
+from tabia.stats.search import HuntSearch, Threshold
 from tabia.stats.sums import Sums
 from tabia.text import counted, excerpt, listed
 
@@ -83,9 +83,9 @@ def hunt_eval(
         engine: The command of a UCI engine, which grades generated chess positions.
         nodes: How far it searches each move.
     """
-    eval, standard = as_eval(eval), Threshold(*confirm)
+    eval, threshold = as_eval(eval), Threshold(*confirm)
     hunted = eval.arm(arm) if arm else eval.arms[-1]
-    _check(eval, standard, calls, finds)
+    _check(eval, threshold, calls, finds)
     folder = folder_of(eval, out, Hunt.kind)
     eval = _with_pool(eval, pool, generate, probe, named_engine(engine, nodes), seed, folder)
     asked = find_measure(eval, measure)
@@ -97,11 +97,11 @@ def hunt_eval(
     eval = replace(eval, arms=stage_arms(eval, hunted))
     # It lends nothing: a position of another pool has not left this one, and a fresh sample must be fresh.
     ledger = Ledger(ledger_path_of(eval, out), eval.max_age)
-    search = Search(len(targets), standard, finds)
+    search = HuntSearch(len(targets), threshold, finds)
     with Session.of(eval, ledger, ray=ray, progress=progress) as session:
         hunter = Hunter(eval, targets, search, session)
         worst = hunter.worst_usd(measure)
-        usual = max(LEAST_CALLS, CALLS_PER_TARGET * len(targets), 2 * standard.samples)
+        usual = max(LEAST_CALLS, CALLS_PER_TARGET * len(targets), 2 * threshold.samples)
         scored = hunter.run(measure, above or 0, calls or (MAX_SAMPLES if worst else usual), worst)
     table, against = scored.table, Selection(model=eval.models[0].name, arm=hunted.name)
     found = [targets[i] for i in sorted(search.finds, key=lambda i: -search.errors["confirm"][i])]
@@ -139,7 +139,7 @@ def hunt_eval(
         scored=scored,
         model=against.model,
         arm=against.arm,
-        standard=standard,
+        standard=threshold,
         pool=len(targets),
         screened=int(np.count_nonzero(search.calls["screen"])),
         screening_samples=int(search.calls["screen"].sum()),
@@ -173,16 +173,16 @@ def _error_score(measure: Measure, above: float | None) -> float | None:
     return limits[0] + ERROR_SHARE * (limits[1] - limits[0])
 
 
-def _check(eval: Eval, standard: Threshold, calls: int | None, finds: int | None) -> None:
+def _check(eval: Eval, threshold: Threshold, calls: int | None, finds: int | None) -> None:
     if len(eval.models) > 1:
         names = ", ".join(model.name for model in eval.models)
         raise TabiaError(f"a hunt is against one model; choose it with --model ({names})")
-    if not 1 <= standard.errors <= standard.samples:
+    if not 1 <= threshold.errors <= threshold.samples:
         raise TabiaError(
             "--confirm takes errors and samples, as in 5/16, with from 1 error to as many as the samples"
         )
-    if calls is not None and not standard.samples < calls <= MAX_SAMPLES:
-        raise TabiaError(f"--calls must be from {standard.samples + 1}, which one find takes, to 5 million")
+    if calls is not None and not threshold.samples < calls <= MAX_SAMPLES:
+        raise TabiaError(f"--calls must be from {threshold.samples + 1}, which one find takes, to 5 million")
     if finds is not None and finds < 1:
         raise TabiaError("--finds must be at least 1")
 
@@ -215,7 +215,7 @@ def _with_pool(
 
 
 def _candidates(
-    search: Search,
+    search: HuntSearch,
     targets: Sequence[Position],
     fresh: pd.DataFrame,
     measure: Measure,

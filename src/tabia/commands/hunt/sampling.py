@@ -6,7 +6,7 @@ from math import floor, inf
 
 from tabia.data import digest
 from tabia.errors import TabiaError
-from tabia.files.arms import Arm
+from tabia.files.arms import Arm, restated
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
 from tabia.measures.judging import judges_draws, sample_and_judge
@@ -19,10 +19,10 @@ from tabia.sampling.cost import worst_lookups_usd, worst_usd
 from tabia.sampling.session import Session
 from tabia.sampling.steps import steps
 from tabia.spool import Spool
-from tabia.stats.search import Pick, Search, Stage
+from tabia.stats.search import HuntSearch, HuntStage, Pick
 from tabia.text import dollars
 
-STAGES: tuple[Stage, Stage] = ("screen", "confirm")
+STAGES: tuple[HuntStage, HuntStage] = ("screen", "confirm")
 
 MARGIN = 1.1
 """Calls still to come are taken to cost this many times the mean so far."""
@@ -37,7 +37,7 @@ def stage_arms(eval: Eval, arm: Arm) -> tuple[Arm, ...]:
     again = [position.identity for position in eval.suite.positions] if eval.suite.selected_against else None
     replicates = {stage: int(digest(["hunt", stage, arm.file.replicate, again])[:8], 16) for stage in STAGES}
     return tuple(
-        replace(arm, name=f"{arm.name} {stage}", file=arm.file.model_copy(update={"replicate": replicate}))
+        replace(restated(arm, replicate=replicate), name=f"{arm.name} {stage}")
         for stage, replicate in replicates.items()
     )
 
@@ -45,7 +45,7 @@ def stage_arms(eval: Eval, arm: Arm) -> tuple[Arm, ...]:
 class Hunter:
     """Its allowance counts samples that the ledger already had, so that a rerun retraces the same hunt."""
 
-    def __init__(self, eval: Eval, targets: Sequence[Position], search: Search, session: Session) -> None:
+    def __init__(self, eval: Eval, targets: Sequence[Position], search: HuntSearch, session: Session) -> None:
         """`eval` has one model, and the two `stage_arms`."""
         self._search, self._session, self._budget_usd = search, session, eval.budget_usd
         self._eval, self._scorer = eval, Scorer(eval, session.ledger)
@@ -69,7 +69,7 @@ class Hunter:
 
     def run(self, measure: str, above: float, calls: int, worst: float) -> Samples:
         """A sample errs if its score is above that."""
-        least = self._search.standard.samples + 1
+        least = self._search.threshold.samples + 1
         if self._affordable(worst) < least:
             raise TabiaError(
                 f"a budget of {dollars(self._budget_usd)} is not sure to cover one find, which takes {least} calls "

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from tabia.actions import RESPOND, Action
+from tabia.actions import RESPOND
 from tabia.commands.extract import why_none
 from tabia.commands.extract.gather import gather
 from tabia.commands.extract.labels import Labeller
 from tabia.commands.extract.pool import Found
-from tabia.commands.extract.watch import Watch
+from tabia.commands.extract.watch import WatchCheck
 from tabia.data import Data, digest
 from tabia.errors import TabiaError
 from tabia.files.contract import contract_of
@@ -48,10 +48,6 @@ def _setup(decision: Decision) -> str:
     return digest([_system(decision), decision.tools])
 
 
-def _actions(decision: Decision) -> list[Action]:
-    return list(decision.actions or filter(None, [decision.action]))
-
-
 def _lacks(decision: Decision) -> str | None:
     if not decision.messages:
         return "whose conversation is not in the log"
@@ -79,7 +75,7 @@ def _commonest_setup(decisions: Iterable[Decision]) -> str:
 
 def _kinds(decision: Decision) -> list[str]:
     """As traits, they have about half of a choice be replies in words, and spread the rest over the tools."""
-    tools = {f"calls {action['type']}" for action in _actions(decision) if action != RESPOND}
+    tools = {f"calls {action['type']}" for action in decision.all_actions if action != RESPOND}
     return ["calls", *sorted(tools)] if tools else ["words"]
 
 
@@ -92,7 +88,7 @@ def choose(read: Callable[[], Iterable[Decision]], count: int) -> Choice:
         contract = contract_of(tools)
 
     def misfit(decision: Decision) -> str | None:
-        rulings = (rule_on(action, contract, decision.options, RESPOND) for action in _actions(decision))
+        rulings = (rule_on(action, contract, decision.options, RESPOND) for action in decision.all_actions)
         return "whose call does not fit the tools" if any(ruling.refusal for ruling in rulings) else None
 
     def usable() -> Iterator[Decision]:
@@ -104,7 +100,7 @@ def choose(read: Callable[[], Iterable[Decision]], count: int) -> Choice:
                 yield decision
 
     labeller = Labeller()
-    gathered = gather(usable(), labeller, Watch([]), count, seed=0, vary=_kinds)
+    gathered = gather(usable(), labeller, WatchCheck([]), count, seed=0, vary=_kinds)
     if not gathered.chosen:
         reasons = "; ".join(f"{counted(number, 'decision')} {why}" for why, number in left_out.items())
         raise TabiaError(f"no study can be made: {why_none(gathered) if gathered.decisions else reasons}")

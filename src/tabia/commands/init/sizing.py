@@ -2,9 +2,9 @@
 
 from math import sqrt
 
-from tabia.files.eval_file import Gate, Samples
+from tabia.files.eval_file import Gate, SampleCounts
 
-SAMPLES = Samples(min=8, max=128, baseline=32)
+SAMPLES = SampleCounts(min=8, max=128, baseline=32)
 """Only a position at which the model wavers gets near `max`."""
 
 _FALL_OVERALL, _FALL_AT_ONE = 0.1, 0.5

@@ -10,7 +10,7 @@ from tabia.commands.lint.findings import Finding, check_waivers, waiver
 from tabia.commands.lint.model import Lint
 from tabia.commands.lint.outline import outline
 from tabia.commands.lint.suite import suite_findings
-from tabia.files.arms import Arm
+from tabia.files.arms import Arm, restated
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
 from tabia.gates.can_fail import unfailable
@@ -34,7 +34,7 @@ def lint_eval(eval: Eval) -> Lint:
         ]
         found += [Finding("cannot-fail", gate.arm, gate.title, why) for gate, why in still_sent(eval).items()]
         for arm in eval.arms:
-            in_order = replace(arm, file=arm.file.model_copy(update={"shuffle": False}))
+            in_order = restated(arm, shuffle=False)
             commands.callback(in_order.close)
             arm_reaches, arm_findings = _lint_arm(in_order, positions, fields, arm.file.shuffle is not False)
             reaches += arm_reaches

@@ -12,7 +12,7 @@ from tabia.files.positions import Position
 from tabia.games import find_game
 from tabia.models.protocol import Request
 
-Reach = Literal["shown", "partly", "facts", "options", "hidden", "unknown"]
+Visibility = Literal["shown", "partly", "facts", "options", "hidden", "unknown"]
 Steps = tuple[str | int, ...]
 T = TypeVar("T")
 
@@ -52,7 +52,7 @@ class Field:
 class FieldReach:
     arm: str
     field: str
-    reach: Reach
+    reach: Visibility
     changed: int = 0
     """The spots in which another value gave another prompt, with options and facts left as they were."""
     tried: int = 0
@@ -131,7 +131,7 @@ def reach_of(arm: Arm, field: Field) -> FieldReach:
         tried += verdicts != {None}
         if crashes == _MOST_CRASHES:
             break
-    reach: Reach
+    reach: Visibility
     if changed:
         reach = "shown" if changed == tried else "partly"
     else:
@@ -147,7 +147,7 @@ def differs(arm: Arm, before: Request, changed: Position) -> bool | None:
         return None
 
 
-def _derived_reach(arm: Arm, field: Field) -> Reach:
+def _derived_reach(arm: Arm, field: Field) -> Visibility:
     """Whether the prompt changes once the game has worked out options and facts for the changed state."""
     for spot in _spread(field.spots, _MOST_DERIVED):
         position = spot.position

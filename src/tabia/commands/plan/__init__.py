@@ -9,7 +9,7 @@ import numpy as np
 
 from tabia.commands.notes import notes
 from tabia.commands.plan.beliefs import ASSUMED_RATE, Belief, Beliefs, replies
-from tabia.commands.plan.model import GateOutlook, Plan, Reach, Sensitivity
+from tabia.commands.plan.model import Detectable, GateOutlook, Plan, Sensitivity
 from tabia.commands.plan.outline import outline
 from tabia.errors import TabiaError
 from tabia.files.arms import started
@@ -182,7 +182,9 @@ def _sensitivities(eval: Eval, beliefs: Beliefs) -> Iterator[Sensitivity]:
         )
 
 
-def _reach(belief: Belief, uneven: Array, samples: int, *, general: bool = True, copies: int = 1) -> Reach:
+def _reach(
+    belief: Belief, uneven: Array, samples: int, *, general: bool = True, copies: int = 1
+) -> Detectable:
     rates, uneven = np.tile(belief.rates, copies), np.tile(uneven, copies)
     matches = more_matches(belief.matches, copies)
     fall = detectable(rates, samples, -1, general=general, uneven=uneven, noise=belief.noise, matches=matches)

@@ -6,7 +6,7 @@ from tabia.measures.measure import Scale
 from tabia.results.result import Result
 from tabia.sampling.cost import Forecast
 
-Reach = tuple[float | None, float | None]
+Detectable = tuple[float | None, float | None]
 """The smallest fall and the smallest rise. None where even the largest possible one would be missed."""
 
 
@@ -25,10 +25,10 @@ class Sensitivity:
     """For a graded measure its mean, which is in its own unit, as the changes are."""
     source: str
     """Where the rate and its variance come from."""
-    suite: Reach
-    general: Reach
-    twice_the_positions: Reach
-    twice_the_samples: Reach
+    suite: Detectable
+    general: Detectable
+    twice_the_positions: Detectable
+    twice_the_samples: Detectable
     """These two are `general` for a larger eval."""
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from statistics import median
 
-from tabia.commands.plan.model import Plan, Reach, Sensitivity
-from tabia.results.blocks import Block, Heading, Paragraph, Table, section
+from tabia.commands.plan.model import Detectable, Plan, Sensitivity
+from tabia.results.blocks import Block, Heading, Paragraph, Table, by_model, section
 from tabia.sampling.cost import SEVERAL, Forecast
 from tabia.stats.power import RELIABLE, SAMPLE_SIZES
 from tabia.text import MISSING, counted, dollars, percent
@@ -82,13 +82,13 @@ def _advice(rows: Sequence[Sensitivity]) -> str:
         else "Positions and samples buy about alike"
     )
     return (
-        f"{which}: twice the positions cut the change that ci detects by {positions:.0%}, and twice the samples "
-        f"by {max(samples, 0):.0%}. For suite_ci only their product matters."
+        f"{which}: twice the positions cut the change that is detected in general by {positions:.0%}, and twice "
+        f"the samples by {max(samples, 0):.0%}. On these positions only their product matters."
     )
 
 
 def _sensitivity(plan: Plan) -> Iterator[Block]:
-    def reach(row: Sensitivity, sizes: Reach) -> str:
+    def reach(row: Sensitivity, sizes: Detectable) -> str:
         return " / ".join(row.scale.number(size, signed=True) for size in sizes)
 
     rows = [
@@ -108,17 +108,15 @@ def _sensitivity(plan: Plan) -> Iterator[Block]:
     samples = counted(plan.rounds[-1], "sample")
     yield Heading(f"Smallest fall / rise detected with 80% power, in {unit}, at {samples} a cell")
     headers = [
-        "model",
         "change",
         "label",
         "from",
-        "by suite_ci",
-        "by ci",
-        "ci, 2× positions",
-        "ci, 2× samples",
+        "on these positions",
+        "in general",
+        "with 2× positions",
+        "with 2× samples",
     ]
-    skipped = int(len({row.model for row in plan.sensitivity}) == 1)
-    yield Table(headers[skipped:], [row[skipped:] for row in rows], names=4 - skipped)
+    yield by_model(headers, rows, names=3, alone=len({row.model for row in plan.sensitivity}) == 1)
     yield Paragraph(_advice(plan.sensitivity))
 
 

@@ -10,7 +10,7 @@ from tabia.commands.play.folder import MatchFolder
 from tabia.commands.play.match import play_match
 from tabia.commands.play.outline import finding, outline
 from tabia.commands.play.players import ModelPlayer, load_players
-from tabia.commands.play.referee import Question
+from tabia.commands.play.referee import ModelTurn
 from tabia.commands.play.report import Play, build_report
 from tabia.commands.play.series import Pairing, Series
 from tabia.commands.play.summary import summarise
@@ -86,7 +86,7 @@ def play_matches(
     if wanted:
         with session:
             # Whatever would stop the second player is found before the first is paid for.
-            session.scheduler.check(Question(wanted[0], 1, wanted[0].start(), one).draw() for one in models)
+            session.scheduler.check(ModelTurn(wanted[0], 1, wanted[0].start(), one).draw() for one in models)
             queue = iter(wanted)
             session.run(_together([play_some(queue) for _ in range(concurrency if models else 1)], tell))
     report = build_report(series, [summaries[number] for number in sorted(summaries)], games, session)

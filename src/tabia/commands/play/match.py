@@ -4,7 +4,7 @@ import asyncio
 import random
 
 from tabia.commands.play.players import ModelPlayer, Player
-from tabia.commands.play.referee import Played, Question
+from tabia.commands.play.referee import ModelTurn, Played
 from tabia.commands.play.series import Pairing
 from tabia.errors import TabiaError
 from tabia.games import Table
@@ -18,7 +18,7 @@ LONGEST_MATCH = 10_000
 
 async def _move(pairing: Pairing, number: int, table: Table, player: Player, session: Session) -> Played:
     if isinstance(player, ModelPlayer):
-        return await Question(pairing, number, table, player).ask(session)
+        return await ModelTurn(pairing, number, table, player).ask(session)
     await asyncio.sleep(0)  # other matches, and Ctrl-C, get their turn
     return Played(player.bot.move(table, random.Random(f"bot {pairing.seed} {number}")))
 

@@ -33,7 +33,7 @@ class Played:
 
 
 @dataclass(frozen=True)
-class Question:
+class ModelTurn:
     """One turn of one match, put to a model."""
 
     pairing: Pairing

@@ -6,10 +6,10 @@ from functools import partial
 
 from tabia.commands.inquiry import evidence_of, file_stem
 from tabia.commands.words.hunks import Hunks
-from tabia.commands.words.question import Question, narrowed
+from tabia.commands.words.question import Unexplained, narrowed
 from tabia.data import digest
 from tabia.errors import TabiaError
-from tabia.files.arms import Arm
+from tabia.files.arms import Arm, restated
 from tabia.files.documents import dump_yaml
 from tabia.files.evals import Eval
 from tabia.gates.rounds import Rounds
@@ -21,8 +21,8 @@ from tabia.measures.tally import Side, Tally
 from tabia.results.causes import Quoted
 from tabia.sampling.cells import Cell, cells
 from tabia.sampling.session import Session
-from tabia.stats.bisection import NOTHING, Answer, Stage, find_causes
-from tabia.stats.factorial import Evidence, Mix
+from tabia.stats.bisection import NOTHING, Diagnosis, SearchStage, find_causes
+from tabia.stats.factorial import Mix, MixSums
 from tabia.stats.sums import Array
 from tabia.text import excerpt
 
@@ -31,8 +31,8 @@ OUT_OF_BUDGET = "the budget ran out; run again to go on from there, with --budge
 
 @dataclass(frozen=True)
 class Explanation:
-    question: Question
-    answer: Answer | None = None
+    question: Unexplained
+    answer: Diagnosis | None = None
     problem: str = ""
     """Why there is no answer, or no verdict on the arm with its causes undone."""
     quotes: Sequence[Sequence[Quoted]] = ()
@@ -48,7 +48,7 @@ class Explainer:
     def __init__(self, eval: Eval, session: Session) -> None:
         self._eval, self._session, self._scorer = eval, session, Scorer(eval, session.ledger)
         self._hunks: dict[tuple[str, str], Hunks] = {}
-        self._arms: dict[tuple[Hunks, Stage, Mix], Arm] = {}
+        self._arms: dict[tuple[Hunks, SearchStage, Mix], Arm] = {}
         self._cells: dict[Arm, dict[tuple[str, str], Cell]] = {}
         self._drawn: dict[Cell, int] = {}
         self._undone: dict[tuple[Hunks, Mix], Arm] = {}
@@ -71,7 +71,7 @@ class Explainer:
         """By the name of each arm in those samples."""
         return {arm.name: mix for (_, _, mix), arm in self._arms.items()}
 
-    def explain(self, question: Question, among: int = 1) -> Explanation:
+    def explain(self, question: Unexplained, among: int = 1) -> Explanation:
         """`among` is the number of changes that are looked at without a failed gate to point at them.
 
         What stops a search is told in its explanation, so that it never costs a run its report.
@@ -96,23 +96,22 @@ class Explainer:
             return replace(found, problem=str(error))
         return found
 
-    def _arm(self, hunks: Hunks, stage: Stage, mix: Mix) -> Arm:
+    def _arm(self, hunks: Hunks, stage: SearchStage, mix: Mix) -> Arm:
         """Each stage has a replicate of its own, so no sample that chose an edit is used to measure it."""
         if (hunks, stage, mix) not in self._arms:
             name = {NOTHING: hunks.baseline.name, hunks.everything: hunks.arm.name}.get(mix)
             arm = hunks.between(mix, name or f"mix {len(self._arms)}")
             if stage != "survey":
                 replicate = int(digest(["words", stage, arm.file.replicate])[:8], 16)
-                file = arm.file.model_copy(update={"replicate": replicate})
-                arm = replace(arm, name=f"{arm.name} {stage}", file=file)
+                arm = replace(restated(arm, replicate=replicate), name=f"{arm.name} {stage}")
             self._arms[hunks, stage, mix] = arm
             own = cells(replace(self._eval, arms=(arm,)))
             self._cells[arm] = {(cell.model.name, cell.position.id): cell for cell in own}
         return self._arms[hunks, stage, mix]
 
     def _sample(
-        self, question: Question, hunks: Hunks, stage: Stage, sizes: Mapping[Mix, int], at: Array
-    ) -> Evidence:
+        self, question: Unexplained, hunks: Hunks, stage: SearchStage, sizes: Mapping[Mix, int], at: Array
+    ) -> MixSums:
         if stage == "survey" and question.gate:  # all that the gate saw
             sizes = {**sizes, NOTHING: max(sizes[NOTHING], self._eval.baseline_samples)}
         scope = narrowed(self._eval, question.model, [question.positions[number] for number in at])
@@ -153,7 +152,7 @@ class Explainer:
         self.files[name] = dump_yaml(arm.file.model_dump(exclude_unset=True))
         return name
 
-    def _judge(self, question: Question, undone: Arm) -> GateRow | None:
+    def _judge(self, question: Unexplained, undone: Arm) -> GateRow | None:
         """On the samples that a run would draw for that arm, so that the run gives the same verdict."""
         if question.gate is None:
             return None

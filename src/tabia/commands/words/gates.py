@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tabia.commands.words import telling
 from tabia.commands.words.explainer import Explainer
-from tabia.commands.words.question import Question, of_failed_gates
+from tabia.commands.words.question import Unexplained, of_failed_gates
 from tabia.files.eval_file import EvalFile
 from tabia.files.evals import Eval
 from tabia.gates.verdict import GateRow
@@ -53,7 +53,7 @@ def how_to_explain(eval: Eval, gates: Sequence[GateRow], out: str | Path | None)
     return Explained(gates, [Paragraph(f"To find the words that did it, {how}")])
 
 
-def _flags(eval: Eval, file: EvalFile, question: Question, out: str | Path | None) -> Iterator[str]:
+def _flags(eval: Eval, file: EvalFile, question: Unexplained, out: str | Path | None) -> Iterator[str]:
     """With those that this run was given, so that it finds the same samples."""
     yield from ("--baseline", question.baseline, "--arm", question.arm)
     if {gate.measure for gate in eval.gates} != {question.measure}:

@@ -11,7 +11,7 @@ from tabia.gates.verdict import GateRow
 
 
 @dataclass(frozen=True, eq=False)
-class Question:
+class Unexplained:
     baseline: str
     arm: str
     model: str
@@ -25,7 +25,7 @@ class Question:
     """1 if only a rise is to be explained, and −1 if only a fall."""
 
 
-def of_failed_gates(eval: Eval, rows: Sequence[GateRow]) -> Iterator[tuple[int, Question]]:
+def of_failed_gates(eval: Eval, rows: Sequence[GateRow]) -> Iterator[tuple[int, Unexplained]]:
     """Each with the number of its row. A change of model is not one of words."""
     for number, ((gate, model), row) in enumerate(zip(gates_by_model(eval), rows, strict=True)):
         if row.verdict == "fail" and gate.baseline and gate.baseline_model in (None, model):
@@ -33,7 +33,7 @@ def of_failed_gates(eval: Eval, rows: Sequence[GateRow]) -> Iterator[tuple[int, 
             if gate.each:  # the mean over all its positions may not have moved
                 positions = [position for position in positions if position.id in row.positions]
             about = gate.baseline, gate.arm, model, gate.measure, gate.label
-            yield number, Question(*about, positions, gate, _side_that_failed(gate, row.value or 0))
+            yield number, Unexplained(*about, positions, gate, _side_that_failed(gate, row.value or 0))
 
 
 def _side_that_failed(gate: Gate, change: float) -> int:

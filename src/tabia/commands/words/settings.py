@@ -2,13 +2,12 @@
 
 import json
 import re
-from functools import lru_cache
 from typing import Any
 
 from tabia.data import Data
 from tabia.files.arm_file import ArmFile
 from tabia.files.arms import Arm
-from tabia.files.contract import Term
+from tabia.files.contract import checked_term
 from tabia.files.renaming import Renaming, place_of
 from tabia.files.wording import Verbatim
 
@@ -92,7 +91,7 @@ class Settings:
                 name: self._as_wording(part, "parts", name) for name, part in data.get("parts", {}).items()
             },
             "contract": renaming.contract(
-                {kind: _term(json.dumps(term)) for kind, term in data["contract"].items()}
+                {kind: checked_term(kind, json.dumps(term)) for kind, term in data["contract"].items()}
             ),
             "reply": {key: value for key, value in reply.items() if key in stated}
             | self.owner(data, "reply", "command").file.reply.model_dump(
@@ -127,9 +126,3 @@ def _parser(arm: Arm) -> list[str | None]:
 def _in_names(lookups: Data, renaming: Renaming) -> Data:
     fixed = {renaming.name(name): result for name, result in lookups["fixed"].items()}
     return lookups | {"tools": [renaming.name(name) for name in lookups["tools"]], "fixed": fixed}
-
-
-@lru_cache(maxsize=4096)
-def _term(as_json: str) -> Term:
-    """Checking a schema is slow, and most tools are the same in every mix."""
-    return Term.model_validate_json(as_json)

@@ -8,7 +8,7 @@ from typing import Any
 from tabia.commands.words.sentences import Pair, align, mixed
 from tabia.data import Data
 
-Path = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 
 _ABSENT: Any = object()
 
@@ -17,7 +17,7 @@ _ABSENT: Any = object()
 class Edit:
     """One sentence of a text, or one value of any other kind."""
 
-    path: Path
+    path: KeyPath
     removed: str
     added: str
     paragraph: int = 0
@@ -43,7 +43,7 @@ def edits_between(old: Any, new: Any) -> list[Edit]:
     return found
 
 
-def splice(old: Any, new: Any, takes: Callable[[Edit], bool], path: Path = ()) -> Any:
+def splice(old: Any, new: Any, takes: Callable[[Edit], bool], path: KeyPath = ()) -> Any:
     """`old`, with each edit toward `new` that `takes` accepts."""
     if _written(old) == _written(new):
         return old
@@ -67,7 +67,7 @@ def _written(value: object) -> str:
     return "" if value is _ABSENT else json.dumps(value, ensure_ascii=False)
 
 
-def _mapping(old: Data, new: Data, takes: Callable[[Edit], bool], path: Path) -> Data:
+def _mapping(old: Data, new: Data, takes: Callable[[Edit], bool], path: KeyPath) -> Data:
     before, after = [key for key in old if key in new], [key for key in new if key in old]
     reordered = before != after and takes(Edit((*path, "order"), ", ".join(before), ", ".join(after)))
     first, second = (new, old) if reordered else (old, new)
@@ -80,13 +80,13 @@ def _mapping(old: Data, new: Data, takes: Callable[[Edit], bool], path: Path) ->
     return {key: value for key, value in values.items() if value is not _ABSENT}
 
 
-def _text(old: Any, new: Any, takes: Callable[[Edit], bool], path: Path) -> Any:
+def _text(old: Any, new: Any, takes: Callable[[Edit], bool], path: KeyPath) -> Any:
     pairs = align(*("" if side is _ABSENT else side for side in (old, new)))
     text = mixed(pairs, {edit.sentence for edit in _sentence_edits(pairs, path) if takes(edit)})
     return _ABSENT if not text and _ABSENT in (old, new) else text
 
 
-def _sentence_edits(pairs: Sequence[Pair], path: Path) -> Iterator[Edit]:
+def _sentence_edits(pairs: Sequence[Pair], path: KeyPath) -> Iterator[Edit]:
     paragraph = words = 0
     for at, pair in enumerate(pairs):
         sides = pair.old, pair.new

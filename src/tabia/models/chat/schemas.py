@@ -10,7 +10,7 @@ _VALUES = ("enum", "const", "default", "examples")
 
 
 @dataclass(frozen=True)
-class Schema:
+class SentSchema:
     owner: str
     """What a message calls it."""
     root: object
@@ -22,14 +22,14 @@ def functions(body: Data) -> list[Data]:
     return [function for function in found if isinstance(function, dict)]
 
 
-def schemas(body: Data) -> Iterator[Schema]:
+def schemas(body: Data) -> Iterator[SentSchema]:
     for function in functions(body):
-        yield Schema(
+        yield SentSchema(
             f"tool {function.get('name')!r}", function.get("parameters"), bool(function.get("strict"))
         )
     form = body.get("response_format")
     if isinstance(form, dict) and isinstance(forced := form.get("json_schema"), dict):
-        yield Schema("the reply's schema", forced.get("schema"), bool(forced.get("strict")))
+        yield SentSchema("the reply's schema", forced.get("schema"), bool(forced.get("strict")))
 
 
 def nodes(value: object, field: str = "") -> Iterator[tuple[str, Data]]:

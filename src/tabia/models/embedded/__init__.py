@@ -11,7 +11,7 @@ from tabia.models.embedded.sampling import Sampling
 from tabia.models.protocol import EMBEDDED_PREFIX, CallFailed, Completion, ModelSpec, Request
 
 if TYPE_CHECKING:
-    from tabia.models.embedded.chat import Chat, Prompt
+    from tabia.models.embedded.chat import Chat, TokenPrompt
     from tabia.models.embedded.worker import Worker
 
 __all__ = ["EmbeddedModel"]
@@ -51,7 +51,7 @@ class EmbeddedModel:
         if worker is not None:
             await asyncio.to_thread(worker.stop)
 
-    def _prepare(self, request: Request) -> tuple["Chat", "Prompt"]:
+    def _prepare(self, request: Request) -> tuple["Chat", "TokenPrompt"]:
         try:
             sampling = Sampling.read(request.sampling)
             with self._loading:

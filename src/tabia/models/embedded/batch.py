@@ -9,11 +9,11 @@ from typing import Any
 
 from tabia.models.chances import Chances
 from tabia.models.embedded.attention import Span
-from tabia.models.embedded.chat import Chat, Prompt
+from tabia.models.embedded.chat import Chat, TokenPrompt
 from tabia.models.embedded.network import Network
 from tabia.models.embedded.prefixes import Prefixes
 from tabia.models.embedded.row import Row
-from tabia.models.embedded.search import Path, Search
+from tabia.models.embedded.search import ChanceSearch, Continuation
 from tabia.models.protocol import Completion, Reply
 
 _GROUP_ROWS = 8  # rows of one span score each other's keys only to mask them, so the waste grows with this
@@ -23,7 +23,7 @@ _LONG_REPLY = 512  # the room that is set aside for a reply with a high limit, o
 
 @dataclass(eq=False)
 class Job:
-    prompt: Prompt
+    prompt: TokenPrompt
     n: int
     future: Future[Completion] = field(default_factory=Future)
     """Stays pending until it has its result, so that it can be cancelled at any time."""
@@ -68,8 +68,8 @@ class _Fork:
     call: Job
     span: Span
     index: int
-    search: Search
-    paths: list[Path]
+    search: ChanceSearch
+    paths: list[Continuation]
     """For the next step. With none, the search is over."""
 
 
@@ -202,7 +202,7 @@ class Batch:
             return
         call.exact = not row.has_drawn
         # Where one search serves every sample, it may as well serve every measure.
-        search = Search(row, logits, whole=weighing.whole or call.exact)
+        search = ChanceSearch(row, logits, whole=weighing.whole or call.exact)
         paths = search.next_paths()
         call.chances[row.index] = None if paths else search.chances()
         if paths:
@@ -246,7 +246,7 @@ class Batch:
             )
 
 
-def _add_path(fork: _Fork, path: Path) -> int:
+def _add_path(fork: _Fork, path: Continuation) -> int:
     """Adds its own tokens to the fork's span, and gives the index of the last."""
     span, number = fork.span, path.lineage[-1]
     span.lineages[number] = path.lineage

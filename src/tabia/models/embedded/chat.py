@@ -31,7 +31,7 @@ _TODAY = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 
 
 @dataclass(frozen=True)
-class Prompt:
+class TokenPrompt:
     tokens: list[int]
     sampling: Sampling
     max_tokens: int
@@ -61,7 +61,7 @@ class Chat:
         self.ends = self._ends()
         self._matcher = lru_cache(maxsize=64)(self._compile)
 
-    def prompt(self, request: Request, sampling: Sampling) -> Prompt:
+    def prompt(self, request: Request, sampling: Sampling) -> TokenPrompt:
         toolbox = Toolbox.offered(request)
         shape = grammar(request.response_format, toolbox)
         # A forced reply leaves no room to think first; templates that have no such switch ignore it.
@@ -85,7 +85,7 @@ class Chat:
                 f"a prompt of {len(tokens):,} tokens leaves no room in its window of {self.window:,}; "
                 "shorten the prompt or choose another model"
             )
-        return Prompt(
+        return TokenPrompt(
             tokens,
             sampling,
             max_tokens=min(room, sampling.max_tokens or room),
@@ -106,7 +106,7 @@ class Chat:
             )
         )
 
-    def reply(self, prompt: Prompt, text: str, *, whole: bool, finish_reason: str) -> Reply:
+    def reply(self, prompt: TokenPrompt, text: str, *, whole: bool, finish_reason: str) -> Reply:
         """A call that was cut short stays text."""
         if prompt.has_tools and whole and text.startswith("{"):
             return Reply(call_message(text), "tool_calls")

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic_core import from_json
 
-from tabia.models.embedded.chat import Chat, Prompt
+from tabia.models.embedded.chat import Chat, TokenPrompt
 from tabia.models.protocol import Reply
 from tabia.text import excerpt
 
 
 class Row:
-    def __init__(self, chat: Chat, prompt: Prompt, index: int) -> None:
+    def __init__(self, chat: Chat, prompt: TokenPrompt, index: int) -> None:
         self.index = index
         self.tokens: list[int] = []
         self.reply: Reply | None = None

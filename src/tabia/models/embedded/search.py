@@ -20,7 +20,7 @@ _PATHS_A_STEP = 32
 
 
 @dataclass(eq=False)
-class Path:
+class Continuation:
     """The reply with some tokens more."""
 
     row: Row
@@ -32,28 +32,28 @@ class Path:
     """How many of the row's tokens those paths have."""
 
 
-class Search:
+class ChanceSearch:
     def __init__(self, row: Row, logits: NDArray[np.float32], *, whole: bool) -> None:
         """`logits` are those of the row's next token. The row itself is left as it is."""
         self._whole, self._exact, self._start = whole, not row.has_drawn, row.shared_start
         self._numbers, self._allowance = count(1), _MOST_PATHS
-        self._open: list[Path] = []
+        self._open: list[Continuation] = []
         self._replies: dict[str, Reply] = {}
         self._ended: dict[str, float] = defaultdict(float)
         self._dropped: dict[str | None, float] = defaultdict(float)
         """By type: the chance of what is followed no further."""
-        root = Path(row, 1.0, row.action_type(), (0,), len(row.tokens))
+        root = Continuation(row, 1.0, row.action_type(), (0,), len(row.tokens))
         chances = row.chances(logits)
         in_words = row.opens_words(len(chances))
         self._words = float(chances[in_words].sum())
         chances[in_words] = 0
         self._branch(root, chances)
 
-    def take(self, path: Path, logits: NDArray[np.float32]) -> None:
+    def take(self, path: Continuation, logits: NDArray[np.float32]) -> None:
         """The logits of the token after one of `next_paths`."""
         self._branch(path, path.chance * path.row.chances(logits))
 
-    def next_paths(self) -> list[Path]:
+    def next_paths(self) -> list[Continuation]:
         """Those to run the model on. None are left when the search is over."""
         self._open.sort(key=lambda path: -path.chance)
         rest = np.cumsum([path.chance for path in reversed(self._open)])[::-1]
@@ -81,7 +81,7 @@ class Search:
             words=_rounded(self._words),
         )
 
-    def _branch(self, path: Path, chances: NDArray[np.float64]) -> None:
+    def _branch(self, path: Continuation, chances: NDArray[np.float64]) -> None:
         likely = np.flatnonzero(chances >= _LEAST_CHANCE)
         likely = likely[np.argsort(-chances[likely])[:_MOST_TOKENS]]
         if (rest := float(chances.sum() - chances[likely].sum())) > 1e-12:
@@ -96,7 +96,7 @@ class Search:
                 self._dropped[type] += chance
             else:
                 lineage = (*path.lineage, next(self._numbers))
-                self._open.append(Path(row, chance, type, lineage, len(path.row.tokens)))
+                self._open.append(Continuation(row, chance, type, lineage, len(path.row.tokens)))
 
     def _ending(self, reply: Reply, chance: float) -> Branch:
         message = {key: value for key, value in reply.message.items() if key != "reasoning_content"}

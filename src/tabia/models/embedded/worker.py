@@ -6,7 +6,7 @@ from concurrent.futures import Future
 
 from tabia.errors import TabiaError
 from tabia.models.embedded.batch import Batch, Job
-from tabia.models.embedded.chat import Chat, Prompt
+from tabia.models.embedded.chat import Chat, TokenPrompt
 from tabia.models.embedded.network import Network, load_weights
 from tabia.models.protocol import EMBEDDED_PREFIX, Completion
 from tabia.text import excerpt
@@ -27,7 +27,7 @@ class Worker:
         self._thread = threading.Thread(target=self._work, name="tabia-embedded", daemon=True)
         self._thread.start()
 
-    def submit(self, prompt: Prompt, n: int) -> Future[Completion]:
+    def submit(self, prompt: TokenPrompt, n: int) -> Future[Completion]:
         call = Job(prompt, n)
         self._unsettled.add(call.future)
         call.future.add_done_callback(self._unsettled.discard)

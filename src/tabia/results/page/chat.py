@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tabia.data import Data
 from tabia.models.protocol import message_text
-from tabia.results.page.content import Parts, as_text, data_parts
+from tabia.results.page.content import Sections, as_text, data_parts
 
 _DRAWN_KEYS = ("role", "content", "tool_calls", "tool_call_id", "name")
 
@@ -14,7 +14,7 @@ _DRAWN_KEYS = ("role", "content", "tool_calls", "tool_call_id", "name")
 @dataclass(frozen=True)
 class ShownCall:
     name: str
-    arguments: Parts
+    arguments: Sections
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from tabia.actions import Action
 from tabia.data import Data
 from tabia.text import printable
 
-Parts = list[tuple[str, str]]
+Sections = list[tuple[str, str]]
 """Headings, each with its text."""
 
 
@@ -33,7 +33,7 @@ def as_text(value: object, indent: int | None = None) -> str:
     return printable(json.dumps(value, ensure_ascii=False, indent=indent, default=str))
 
 
-def data_parts(data: Data | None) -> Parts:
+def data_parts(data: Data | None) -> Sections:
     return [(as_text(key), as_text(value)) for key, value in (data or {}).items()]
 
 

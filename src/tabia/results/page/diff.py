@@ -13,7 +13,7 @@ CONTEXT_WORDS = 30
 # Chinese has no spaces, so each of its characters is a word.
 _WORD = re.compile(r"[A-Za-zÀ-ɏ0-9_]+ ?|\s+|.")
 
-Run = tuple[Literal["same", "folded", "del", "ins"], str]
+Stretch = tuple[Literal["same", "folded", "del", "ins"], str]
 """`folded` is the middle of a long stretch that is the same."""
 
 
@@ -38,8 +38,8 @@ def _by_heading(messages: Sequence[ShownMessage]) -> dict[str, str]:
     return texts
 
 
-def runs(before: str, after: str) -> list[Run]:
-    found: list[Run] = []
+def runs(before: str, after: str) -> list[Stretch]:
+    found: list[Stretch] = []
     for old_lines, new_lines in _stretches(before.splitlines(True), after.splitlines(True)):
         if old_lines == new_lines:
             found += _unchanged(old_lines)
@@ -54,7 +54,7 @@ def _stretches(before: list[str], after: list[str]) -> Iterator[tuple[str, str]]
         yield "".join(before[start:end]), "".join(after[new_start:new_end])
 
 
-def _unchanged(text: str) -> list[Run]:
+def _unchanged(text: str) -> list[Stretch]:
     words, kept = _WORD.findall(text), CONTEXT_WORDS
     if len(words) < 3 * kept:
         return [("same", text)]

@@ -11,7 +11,7 @@ from tabia.measures.measure import Measure, Scale
 from tabia.measures.tally import Side, Tally
 from tabia.results.report.figures import compared, names_of
 from tabia.stats.holm import holm
-from tabia.stats.intervals import LEVEL, Comparison, Estimate, change, direction, mean, specificity
+from tabia.stats.intervals import LEVEL, BothSides, Estimate, change, direction, mean, specificity
 from tabia.stats.sums import paired, position_means
 from tabia.text import counted, listed, percent
 
@@ -30,7 +30,7 @@ class Change:
     model: str
     label: str
 
-    def sums(self, measure: str) -> Comparison:
+    def sums(self, measure: str) -> BothSides:
         return self.tally.comparison(*self.tally.sides(self.sides, self.model, self.label, None), measure)
 
     def size(self, measure: str) -> float:

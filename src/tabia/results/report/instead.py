@@ -16,7 +16,7 @@ from tabia.measures.tally import Side, Tally
 from tabia.results.blocks import Block, Bullets, Diff
 from tabia.results.report.figures import names_of
 from tabia.results.report.findings import Change
-from tabia.results.report.rows import MovedRow, Reply, SwapRow
+from tabia.results.report.rows import MovedRow, QuotedReply, SwapRow
 from tabia.stats.sums import paired, position_means
 from tabia.text import excerpt, listed, percent
 
@@ -57,7 +57,7 @@ def in_words(found: Instead, measure: Measure) -> list[Block]:
     return blocks if swaps or found.moved else []
 
 
-def _quoted(reply: Reply) -> str:
+def _quoted(reply: QuotedReply) -> str:
     outcome = "" if reply.outcome == "legal" else f"({reply.outcome})"
     text = reply.text and f"“{excerpt(reply.text)}”"
     return " ".join(filter(None, [reply.action, outcome, text]))
@@ -159,12 +159,12 @@ def _instead(one: Change, replies: pd.DataFrame, headline: str) -> Instead:
     return Instead(one, list(_swaps(shifts, about)), moved)
 
 
-def _reply(tally: Tally, cell: pd.DataFrame, excess: pd.Series, sign: float) -> Reply:
+def _reply(tally: Tally, cell: pd.DataFrame, excess: pd.Series, sign: float) -> QuotedReply:
     """The one that shows the change best: the furthest in its direction, with the action that this side has more of."""
     ranked = cell.assign(score=sign * cell["score"] if sign else 0, excess=cell["did"].map(excess))
     row = int(ranked.sort_values(["score", "excess"], ascending=False, kind="stable").index[0])
     held, words = tally.table.iloc[row], tally.samples.words(row)
-    return Reply(
+    return QuotedReply(
         held["model"],
         int(held["sample"]),
         held["outcome"],

@@ -8,7 +8,7 @@ import numpy as np
 
 from tabia.measures.measure import Judge
 from tabia.measures.tally import Side, Tally
-from tabia.results.blocks import Table
+from tabia.results.blocks import Table, by_model
 from tabia.sampling.session import Session
 from tabia.stats.intervals import mean, wilson
 from tabia.stats.sums import Interval
@@ -79,7 +79,6 @@ def agreement_table(rows: Sequence[AgreementRow]) -> Table:
         for row in rows
     ]
     headers = [
-        "model",
         "label",
         "arm",
         "checked",
@@ -89,8 +88,7 @@ def agreement_table(rows: Sequence[AgreementRow]) -> Table:
         "judge's rate",
         "corrected",
     ]
-    skipped = int(len({row.model for row in rows}) == 1)
-    return Table(headers[skipped:], [row[skipped:] for row in cells], names=3 - skipped)
+    return by_model(headers, cells, names=2, alone=len({row.model for row in rows}) == 1)
 
 
 def agreement_findings(tally: Tally) -> Iterator[str]:

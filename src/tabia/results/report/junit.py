@@ -12,7 +12,7 @@ WHOLE_RUN = "the run is complete"
 
 
 @dataclass(frozen=True)
-class Case:
+class JunitCase:
     name: str
     verdict: Verdict
     reason: str
@@ -30,11 +30,13 @@ def case_name(gate: str, model: str) -> str:
     return f"{gate} [{model}]"
 
 
-def cases(report: Report) -> list[Case]:
-    whole = Case(WHOLE_RUN, "broken" if report.faults else "pass", " ".join(report.faults or report.findings))
+def cases(report: Report) -> list[JunitCase]:
+    whole = JunitCase(
+        WHOLE_RUN, "broken" if report.faults else "pass", " ".join(report.faults or report.findings)
+    )
     return [
         whole,
-        *(Case(case_name(g.name, g.model), g.verdict, g.reason, g.blocking) for g in report.gates),
+        *(JunitCase(case_name(g.name, g.model), g.verdict, g.reason, g.blocking) for g in report.gates),
     ]
 
 

@@ -17,6 +17,7 @@ from tabia.results.blocks import (
     Paragraph,
     Plot,
     Table,
+    by_model,
     section,
 )
 from tabia.results.palette import LIGHT
@@ -107,12 +108,11 @@ def _sides(row: ChangeRow) -> str:
     return f"{row.baseline_model} {row.baseline} → {row.arm}"
 
 
-def _by_model(report: Report, headers: list[str], rows: list[list[str]]) -> Table:
-    """Each row starts with its model, by which they are put in order. A single model needs no column."""
+def _in_order(report: Report, headers: list[str], rows: list[list[str]]) -> Table:
+    """With the rows in the order of the report's models."""
     models = report.shown_models
     ordered = [row for model in models for row in rows if row[0] == model]
-    skipped = int(len(models) == 1)
-    return Table(["model", *headers][skipped:], [row[skipped:] for row in ordered], names=3 - skipped)
+    return by_model(headers, ordered, names=2, alone=len(models) == 1)
 
 
 def _measure(report: Report, measure: str, *, tagged: bool) -> Iterator[Block]:
@@ -147,8 +147,8 @@ def _measure(report: Report, measure: str, *, tagged: bool) -> Iterator[Block]:
     yield Heading(f"{measure}, by tag" if tagged else measure)
     if not tagged:
         yield Paragraph(report.measures[measure], "quiet")
-    yield _by_model(report, ["label", "arm", scale.level_name, *INTERVALS, "samples", *judge], levels)
-    yield _by_model(report, ["change", "label", scale.change_name, *INTERVALS, *judge], changes)
+    yield _in_order(report, ["label", "arm", scale.level_name, *INTERVALS, "samples", *judge], levels)
+    yield _in_order(report, ["change", "label", scale.change_name, *INTERVALS, *judge], changes)
     if not tagged and any(row.checked for row in agreement):
         yield agreement_table(agreement)
 
@@ -204,4 +204,4 @@ def _positions(report: Report) -> Iterator[Block]:
         "Watched samples, of those that named an action." if watched else report.headline, "quiet"
     )
     arms = dict.fromkeys(cell.arm for cell in report.cells)
-    yield _by_model(report, ["position", "label", *arms], [[*names, *cells] for names, cells in rows.items()])
+    yield _in_order(report, ["position", "label", *arms], [[*names, *cells] for names, cells in rows.items()])

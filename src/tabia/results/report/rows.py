@@ -123,7 +123,7 @@ class SwapRow(Compared):
 
 
 @dataclass(frozen=True)
-class Reply:
+class QuotedReply:
     model: str
     sample: int
     """Its index within the cell."""
@@ -144,8 +144,8 @@ class MovedRow(Compared):
     """The position's rate or mean of the headline measure, under the baseline and under the arm."""
     share: float
     """The share of its replies whose action changed."""
-    baseline_reply: Reply
-    reply: Reply
+    baseline_reply: QuotedReply
+    reply: QuotedReply
 
 
 @dataclass(frozen=True, kw_only=True)
