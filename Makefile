@@ -3,7 +3,7 @@ BIN := .venv/bin
 TABIA := $(BIN)/tabia
 BENCHMARKS ?= startup sampling plan scale embedded extract report_page congkak_search intervals gates strict_gates findings ablate hunt \
 	solvers openspiel_games chess_puzzles extract_agent init_gates prompt_cache baseline first_run probabilities words judge
-FUZZED ?= replies decisions openai tabia kai game-arena mtga calls conversations langfuse otel inspect
+FUZZED ?= replies decisions openai tabia kai game-arena mtga calls conversations langfuse otel inspect pgn puzzles
 FUZZ_SECONDS ?= 600
 STOCKFISH ?= /usr/games/stockfish
 
