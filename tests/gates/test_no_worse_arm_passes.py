@@ -20,7 +20,7 @@ from tabia.gates.can_fail import refuse_unfailable
 from tabia.gates.rounds import Rounds
 from tabia.sampling.ledger import Ledger
 
-QUICK = 90
+QUICK = 45
 ERROR, RIGHT = {"type": "refund", "order": "A1"}, {"type": "decline"}
 LOOKUP = {"type": "look", "order": "A1"}
 ORDER = {"type": "object", "properties": {"order": {"type": "string"}}}
