@@ -1,6 +1,7 @@
 """litellm keeps HTTP clients for each event loop and never closes them. The last model to leave a loop does."""
 
 import asyncio
+from inspect import iscoroutinefunction
 from weakref import WeakKeyDictionary
 
 from tabia.models.hosted.library import litellm
@@ -23,5 +24,5 @@ async def release(user: object) -> None:
             name for name in cache.cache_dict if name.endswith(cache.update_cache_key_with_event_loop(""))
         ]
         for client in [cache.cache_dict.pop(name) for name in names]:
-            if asyncio.iscoroutinefunction(close := getattr(client, "close", None)):
+            if iscoroutinefunction(close := getattr(client, "close", None)):
                 await close()
