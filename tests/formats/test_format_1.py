@@ -1,28 +1,15 @@
 """Files as the first release stored them, with real replies. Never edit or renew those under `1/`."""
 
-import csv
 import json
-import shutil
 from pathlib import Path
 
 import pytest
+from support.stored import rows, stored_format
 
 from tabia import analyze_table, extract_positions, load_eval, play_matches, run_eval, verify_matches
 from tabia.files.positions import load_suite
 
-
-@pytest.fixture(autouse=True)
-def stored(tmp_path, monkeypatch):
-    shutil.copytree(Path(__file__).with_name("1"), tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(
-        "tabia.sampling.queue.Queue.draw", lambda *_: pytest.fail("a stored sample was not found")
-    )
-
-
-def rows(path, columns=None):
-    with Path(path).open(encoding="utf-8", newline="") as file:
-        return [{name: row[name] for name in columns or row} for row in csv.DictReader(file)]
+stored = stored_format(1)
 
 
 @pytest.mark.parametrize(("name", "verdict"), [("games", "pass"), ("agent", "inconclusive")])

@@ -1,30 +1,20 @@
 """A ledger of format 2, with real replies. Never edit or renew the files under `2/`."""
 
-import csv
 import shutil
 from pathlib import Path
 
 import pytest
 from support.sampling import lines, requests
+from support.stored import FORMATS, rows, stored_format
 
 from tabia import load_eval, run_eval
 from tabia.sampling.cells import cells
 
-STORED = Path(__file__).parent
-
-
-@pytest.fixture(autouse=True)
-def stored(tmp_path, monkeypatch):
-    shutil.copytree(STORED / "2", tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(
-        "tabia.sampling.queue.Queue.draw", lambda *_: pytest.fail("a stored sample was not found")
-    )
+stored = stored_format(2)
 
 
 def replies(path):
-    with Path(path).open(encoding="utf-8", newline="") as file:
-        return [(row["arm"], row["position"], row["text"], row["action"]) for row in csv.DictReader(file)]
+    return rows(path, ["arm", "position", "text", "action"])
 
 
 def test_an_eval_finds_every_sample_in_its_ledger_and_reads_it_alike():
@@ -46,12 +36,12 @@ def test_an_edited_fact_finds_the_stored_samples():
     suite.write_text(suite.read_text().replace("pot_after: 140", "pot_after: 141"))
     eval.write_text(eval.read_text().replace(", shuffled.yaml", ""))
     run_eval(eval, out="out")
-    assert replies("out/samples.csv") == [row for row in replies("samples.csv") if row[0] == "plain"]
+    assert replies("out/samples.csv") == [row for row in replies("samples.csv") if row["arm"] == "plain"]
 
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_it_merges_with_a_ledger_of_format_1(order):
-    shutil.copytree(STORED / "1", "old")
+    shutil.copytree(FORMATS / "1", "old")
     ledgers = [Path("ledger.jsonl"), Path("old/ledger.jsonl")]
     merged = b"".join(path.read_bytes() for path in ledgers[::order])
     for path in ledgers:

@@ -3,29 +3,12 @@
 The answers in `refunds_a1.csv` follow from each reply's action, by rule.
 """
 
-import csv
-import shutil
-from pathlib import Path
-
 import pytest
+from support.stored import rows, stored_format
 
 from tabia import run_eval, verify_matches
 
-STORED = Path(__file__).with_name("2")
-
-
-@pytest.fixture(autouse=True)
-def stored(tmp_path, monkeypatch):
-    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(
-        "tabia.sampling.queue.Queue.draw", lambda *_: pytest.fail("a stored sample was not found")
-    )
-
-
-def rows(path, columns=None):
-    with Path(path).open(encoding="utf-8", newline="") as file:
-        return [{name: row[name] for name in columns or row} for row in csv.DictReader(file)]
+stored = stored_format(2)
 
 
 @pytest.mark.parametrize("folder", ["agent", "games"])
