@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
+from tabia.data import digest
 from tabia.errors import TabiaError, suggest
+from tabia.files.arms import Arm, restated
 from tabia.files.evals import Eval
 from tabia.measures.judging import judges_draws
 from tabia.measures.measure import Measure, Scale, measures_of
@@ -79,6 +81,12 @@ def evidence_of(tally: Tally, models: Sequence[str], label: str | None, measure:
     sides = [Side(tuple(models), arm, label) for arm in tally.arms]
     shared = np.array([[tally.shared(other, side, measure) for other in sides] for side in sides])
     return MixSums([tally.sums(side, measure) for side in sides], shared.argmax(axis=1))
+
+
+def at_stage(arm: Arm, command: str, stage: str, *apart_by: object) -> Arm:
+    """With a replicate of its own, so that no sample which chose something is used to measure it."""
+    replicate = int(digest([command, stage, arm.file.replicate, *apart_by])[:8], 16)
+    return replace(restated(arm, replicate=replicate), name=f"{arm.name} {stage}")
 
 
 def file_stem(arm: str) -> str:

@@ -1,12 +1,11 @@
 """Makes the calls that a search asks for, and tells it how many more the budget allows."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from math import floor, inf
 
-from tabia.data import digest
+from tabia.commands.inquiry import at_stage
 from tabia.errors import TabiaError
-from tabia.files.arms import Arm, restated
+from tabia.files.arms import Arm
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
 from tabia.measures.judging import judges_draws, sample_and_judge
@@ -35,11 +34,7 @@ def stage_arms(eval: Eval, arm: Arm) -> tuple[Arm, ...]:
     not by confirmation, not by a later run of the suite, and not by a second hunt among the finds.
     """
     again = [position.identity for position in eval.suite.positions] if eval.suite.selected_against else None
-    replicates = {stage: int(digest(["hunt", stage, arm.file.replicate, again])[:8], 16) for stage in STAGES}
-    return tuple(
-        replace(restated(arm, replicate=replicate), name=f"{arm.name} {stage}")
-        for stage, replicate in replicates.items()
-    )
+    return tuple(at_stage(arm, "hunt", stage, again) for stage in STAGES)
 
 
 class Hunter:

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from tabia.commands.inquiry import evidence_of, file_stem
+from tabia.commands.inquiry import at_stage, evidence_of, file_stem
 from tabia.commands.words.hunks import Hunks
 from tabia.commands.words.question import Unexplained, narrowed
-from tabia.data import digest
 from tabia.errors import TabiaError
-from tabia.files.arms import Arm, restated
+from tabia.files.arms import Arm
 from tabia.files.documents import dump_yaml
 from tabia.files.evals import Eval
 from tabia.gates.rounds import Rounds
@@ -97,13 +96,11 @@ class Explainer:
         return found
 
     def _arm(self, hunks: Hunks, stage: SearchStage, mix: Mix) -> Arm:
-        """Each stage has a replicate of its own, so no sample that chose an edit is used to measure it."""
         if (hunks, stage, mix) not in self._arms:
             name = {NOTHING: hunks.baseline.name, hunks.everything: hunks.arm.name}.get(mix)
             arm = hunks.between(mix, name or f"mix {len(self._arms)}")
             if stage != "survey":
-                replicate = int(digest(["words", stage, arm.file.replicate])[:8], 16)
-                arm = replace(restated(arm, replicate=replicate), name=f"{arm.name} {stage}")
+                arm = at_stage(arm, "words", stage)
             self._arms[hunks, stage, mix] = arm
             own = cells(replace(self._eval, arms=(arm,)))
             self._cells[arm] = {(cell.model.name, cell.position.id): cell for cell in own}
