@@ -59,25 +59,30 @@ def test_command_lines_are_accepted_by_the_parser(page):
             assert commands[name].make_context(name, arguments).info_name == name
 
 
-def test_hosted_models_in_examples_accept_the_examples_settings():
-    shipped = load_eval(ROOT / "evals" / "liars-dice.yaml")
-    commands = "".join(text for page in PAGES for text in blocks(page, "sh"))
-    used = [
-        (route, shipped.models[0].sampling)
-        for route in re.findall(r"tabia (?!init).*--(?:model|player) (\w+/[\w.-]+)", commands)
-    ]
-    for data in (Document(page.name, text.encode()).data for page in PAGES for text in blocks(page, "yaml")):
+def requests_of_examples(page):
+    """Each model that the page names, with the last arm's request in the study that the page runs."""
+    commands = "".join(blocks(page, "sh"))
+    study = load_eval(ROOT / "evals" / ("chess.yaml" if page.name == "own-game.md" else "liars-dice.yaml"))
+    request = study.arms[-1].render(study.suite.positions[0])
+    for line in commands.splitlines():
+        # `init` writes an eval of its own, which sets only a limit.
+        sampling = {"max_tokens": 1024} if line.startswith("tabia init") else study.models[0].sampling
+        for route in re.findall(r"--(?:model|player) (\w+/[\w.-]+)", line):
+            yield route, replace(request, sampling=sampling)
+    for data in (Document(page.name, text.encode()).data for text in blocks(page, "yaml")):
         if isinstance(data, dict) and "sampling" in data:
-            used += [(route, data["sampling"]) for route in data.get("models", []) if isinstance(route, str)]
-    request = shipped.arms[-1].render(shipped.suite.positions[0])
-    hosted = [(route, sampling) for route, sampling in used if not route.startswith("local/")]
+            routes = (route for route in data.get("models", []) if isinstance(route, str))
+            yield from ((route, replace(request, sampling=data["sampling"])) for route in routes)
+
+
+def test_hosted_models_in_examples_accept_the_examples_settings():
+    used = [one for page in PAGES for one in requests_of_examples(page)]
+    hosted = [(route, request) for route, request in used if not route.startswith("local/")]
     assert hosted
     with Provider() as provider:
-        for route, sampling in hosted:
+        for route, request in hosted:
             backend = backend_of(provider.spec(model=route, price=None))
-            warnings = backend.open(None).check(replace(request, sampling=sampling))
-            # The shipped arm limits its trace, which Claude is not held to.
-            assert backend.prices() and all("`maxLength` of belief" in warning for warning in warnings)
+            assert backend.prices() and backend.open(None).check(request) == []
 
 
 @having("python")
