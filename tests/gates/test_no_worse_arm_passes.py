@@ -11,6 +11,7 @@ import time
 from collections import Counter
 from itertools import count
 
+import pytest
 from support.agents import fill_steps
 from support.studies import says, study, write
 
@@ -20,7 +21,8 @@ from tabia.gates.can_fail import refuse_unfailable
 from tabia.gates.rounds import Rounds
 from tabia.sampling.ledger import Ledger
 
-QUICK = 45
+QUICK = 90
+SECONDS = float(os.environ.get("TABIA_GATE_SECONDS", 0))
 ERROR, RIGHT = {"type": "refund", "order": "A1"}, {"type": "decline"}
 LOOKUP = {"type": "look", "order": "A1"}
 ORDER = {"type": "object", "properties": {"order": {"type": "string"}}}
@@ -180,8 +182,9 @@ class Case:
         return rounds.gates[0].verdict
 
 
+@pytest.mark.timeout(SECONDS + 600)
 def test_no_arm_that_is_far_worse_passes_and_every_unchanged_one_does(tmp_path):
-    until, verdicts = time.monotonic() + float(os.environ.get("TABIA_GATE_SECONDS", 0)), Counter()
+    until, verdicts = time.monotonic() + SECONDS, Counter()
     for seed in count():
         if seed >= QUICK and time.monotonic() > until:
             break
