@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 
 from tabia.cli import main
 
@@ -18,7 +18,9 @@ os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
-settings.load_profile("seeded")
+# That a mutant fails is enough, and to shrink its example would take seconds.
+settings.register_profile("mutant", settings.get_profile("seeded"), phases=[Phase.explicit, Phase.generate])
+settings.load_profile("mutant" if "MUTANT_UNDER_TEST" in os.environ else "seeded")
 
 
 pytest_plugins = ["pytester"]
@@ -63,3 +65,9 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("the third-party data sets are not beside this checkout")
     return folder
+
+
+@pytest.fixture
+def no_plot(monkeypatch):
+    """A picture takes longer than a small run does. Each command's own tests draw it."""
+    monkeypatch.setattr("tabia.results.writer.draw", lambda plot, path: path.touch())

@@ -7,6 +7,8 @@ import pytest
 from support.provider import Provider
 from support.studies import says, study, write
 
+pytestmark = pytest.mark.usefixtures("no_plot")
+
 ARMS = [{"name": "released", "file": "arm.yaml", "git": "main"}, "arm"]
 GATE = {"baseline": "released", "arm": "arm", "label": "target", "max": 0.15}
 

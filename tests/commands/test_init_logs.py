@@ -16,6 +16,8 @@ from tabia import load_eval, run_eval
 from tabia.commands.init.from_logs import FILES, study_from_logs
 from tabia.models.protocol import Price, Prices
 
+pytestmark = pytest.mark.usefixtures("no_plot")
+
 POLICY = "Be kind.\n{{ This is no template. }}\n"
 
 

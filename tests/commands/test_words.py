@@ -14,17 +14,13 @@ from support.wire import Say
 
 from tabia import ablate_eval, load_eval, run_eval
 
+pytestmark = pytest.mark.usefixtures("no_plot")
+
 RUN = ("run", "eval.yaml", "--out", "out")
 ABLATE = ("ablate", "eval.yaml", "--words", "--baseline", "old", "--arm", "new", "--out", "out")
 GATE = {"baseline": "old", "arm": "new", "label": "target", "max": 0.1}
 OLD = "Play well.\n\nMind the pot. Count the cards.\n\nBe calm.\n\nBe quick.\n"
 NEW = "Play very well.\n\nMind the big pot. Fold often. Count the cards.\n\nBe calm.\n\nBe quick. Fear a raise.\n"
-
-
-@pytest.fixture(autouse=True)
-def _no_plots(monkeypatch):
-    """They take most of a run's time, and show nothing of the words."""
-    monkeypatch.setattr("tabia.results.writer.draw", lambda plot, path: path.write_bytes(b""))
 
 
 @pytest.fixture

@@ -11,6 +11,8 @@ from support.studies import write
 from tabia import load_eval
 from tabia.files.positions import load_suite
 
+pytestmark = pytest.mark.usefixtures("no_plot")
+
 # White's second move allows a mate, and Black gives it.
 FOOLS_MATE = "1. f3 e5 2. g4 Qh4# 0-1\n"
 LINE = {"mode": "line", "prefix": "Final Answer:"}

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support.studies import fill, folding, judged, row, says, study, write
+from support.studies import fill, folding, gates_of, judged, row, says, study, write
 
 from tabia import load_eval
 from tabia.gates.rounds import Rounds
@@ -15,7 +15,7 @@ ROUNDS = {"min": 4, "max": 64}
 
 
 def gate(folder, gate, script, **keys):
-    [found] = judged(study(folder, gates=[gate], **keys), script).gates
+    [found] = gates_of(study(folder, gates=[gate], **keys), script)
     return found
 
 
@@ -169,6 +169,7 @@ def by_model(cell, index):
     return says("fold" if cell.model.name == "n" else "call")
 
 
+@pytest.mark.thorough
 def test_a_gate_is_judged_for_each_model_unless_it_names_one(tmp_path):
     gates = [
         RATE,
@@ -218,6 +219,7 @@ BROKEN = RATE | {"arm": "a"}
         ([UNSURE, BROKEN, FAILS], 1),
     ],
 )
+@pytest.mark.thorough
 def test_fail_comes_before_broken_and_broken_before_inconclusive(tmp_path, gates, code):
     def script(cell, index):
         return "Hm." if cell.arm.name == "a" else folding(b=1)(cell, index)
@@ -229,6 +231,7 @@ def sizes(report):
     return report.samples.groupby(["arm", "label"]).size().floordiv(10).to_dict()
 
 
+@pytest.mark.thorough
 def test_rounds_grow_only_the_cells_of_undecided_gates(tmp_path):
     gates = [RATE, RATE | {"label": "control", "max": 0.5}]
     report = judged(study(tmp_path, controls=10, samples=ROUNDS, gates=gates), folding(a=0, b=0))
@@ -245,6 +248,7 @@ def test_rounds_grow_only_the_cells_of_undecided_gates(tmp_path):
     assert "(99% interval" in report.gates[0].reason
 
 
+@pytest.mark.thorough
 def test_samples_beyond_the_deciding_round_have_not_failed(tmp_path):
     report = judged(
         study(tmp_path, samples=ROUNDS, gates=[RATE]), lambda cell, index: says("call") if index < 4 else None
@@ -252,6 +256,7 @@ def test_samples_beyond_the_deciding_round_have_not_failed(tmp_path):
     assert (report.verdict, report.models[0].outcomes["failed"]) == ("pass", 0)
 
 
+@pytest.mark.thorough
 def test_an_undecided_gate_ends_at_the_last_round(tmp_path):
     def script(cell, index):
         return says("fold" if index % 4 == 0 else "call")
@@ -260,6 +265,7 @@ def test_an_undecided_gate_ends_at_the_last_round(tmp_path):
     assert (report.verdict, sizes(report)) == ("inconclusive", {("a", "target"): 12, ("b", "target"): 12})
 
 
+@pytest.mark.thorough
 def test_a_few_bad_replies_in_a_small_round_do_not_break_a_gate_but_garbage_does(tmp_path):
     unlucky = judged(study(tmp_path / "few", samples=ROUNDS, gates=[RATE]), garbling(3))
     assert (unlucky.verdict, sizes(unlucky)["b", "target"]) == ("pass", 8)
@@ -284,7 +290,7 @@ def test_a_change_that_was_asked_for_and_did_not_come_names_no_position(tmp_path
 def test_what_an_inconclusive_change_lacks_allows_for_the_cells_that_cancel(tmp_path):
     path = study(tmp_path, gates=[{"baseline": "a", "arm": "b", "min": -0.05}])
     write(tmp_path / "b.yaml", {"user": "{{ 'a' if state.id < 't5' else 'b' }} {{ state.id }} "})
-    [found] = judged(path, folding(a=4, b=4)).gates
+    [found] = gates_of(path, folding(a=4, b=4))
     half = Sums(np.full((1, 10), 4), np.full((1, 10), 8))
     lacking = shortfall(Claim(Rule(-0.05, None), half, half, np.arange(10)[None] < 5))
     # By hand: 1.96 × √(10 × 0.01 × 0.25 / 7.4) = 11.4 points

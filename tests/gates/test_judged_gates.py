@@ -4,6 +4,8 @@ import pytest
 from support.judges import KNEW, by_hand, check, fill_and_judge, judged_study, replies, reported
 from support.studies import row, write
 
+pytestmark = pytest.mark.thorough
+
 GATE = {"baseline": "a", "arm": "b", "measure": "knew", "max": 0.25}
 
 

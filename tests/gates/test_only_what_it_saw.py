@@ -1,7 +1,9 @@
 """What is missing counts against a gate, and `each` holds it at every position."""
 
 import pytest
-from support.studies import folding, judged, says, study, write
+from support.studies import folding, gates_of, judged, says, study, write
+
+pytestmark = pytest.mark.thorough
 
 ROUNDS = {"min": 4, "max": 64}
 CHANGE = {"baseline": "a", "arm": "b"}
@@ -20,14 +22,12 @@ def lacking(said, positions, arms="b"):
 @pytest.mark.parametrize("sides", [{"arm": "b"}, CHANGE])
 def test_cells_with_no_score_break_a_gate_that_only_they_keep_from_passing(tmp_path, said, sides):
     path = study(tmp_path, targets=60, samples=16, gates=[sides | {"max": 0.02}])
-    [gate] = judged(path, lacking(said, 3)).gates
+    [gate] = gates_of(path, lacking(said, 3))
     assert gate.verdict == "broken" and "under b at t0, t1 and t2" in gate.reason
 
 
 def test_a_gate_that_holds_even_at_their_worst_passes_and_says_so(tmp_path):
-    [gate] = judged(
-        study(tmp_path, targets=25, gates=[{"arm": "b", "max": 0.1}]), lacking(TWO_ACTIONS, 1)
-    ).gates
+    [gate] = gates_of(study(tmp_path, targets=25, gates=[{"arm": "b", "max": 0.1}]), lacking(TWO_ACTIONS, 1))
     assert (gate.verdict, gate.value) == ("pass", 0) and gate.interval[1] > 1 / 25 and "t0" in gate.reason
 
 
@@ -38,14 +38,12 @@ def test_the_worst_value_depends_on_the_bound_and_the_side(tmp_path, bound, arms
     path = study(
         tmp_path, targets=25, samples=32, gates=[CHANGE | {bound: 0.03 if bound == "max" else -0.03}]
     )
-    assert judged(path, lacking(TWO_ACTIONS, 1, arms)).gates[0].verdict == verdict
+    assert gates_of(path, lacking(TWO_ACTIONS, 1, arms))[0].verdict == verdict
 
 
 def test_a_gate_that_fails_on_what_it_saw_fails(tmp_path):
     path = study(tmp_path, targets=25, gates=[{"arm": "b", "max": 0.1}])
-    assert (
-        judged(path, lambda cell, index: says("fold") if at(cell) else TWO_ACTIONS).gates[0].verdict == "fail"
-    )
+    assert gates_of(path, lambda cell, index: says("fold") if at(cell) else TWO_ACTIONS)[0].verdict == "fail"
 
 
 def test_in_rounds_an_empty_cell_gets_more_samples_before_it_breaks_the_gate(tmp_path):
@@ -60,7 +58,7 @@ def test_cells_with_the_same_requests_cancel_if_they_are_read_alike(tmp_path, sa
     path = study(tmp_path, targets=25, gates=[CHANGE | {"min": 0, "max": 0}])
     write(tmp_path / "b.yaml", {"extends": "a.yaml", **edit})
     expected = verdict or ("broken" if said is None else "pass")
-    assert judged(path, lacking(said, 1, "ab")).gates[0].verdict == expected
+    assert gates_of(path, lacking(said, 1, "ab"))[0].verdict == expected
 
 
 def test_a_position_that_a_measure_is_not_about_is_not_missing(tmp_path):
@@ -72,7 +70,7 @@ def test_a_position_that_a_measure_is_not_about_is_not_missing(tmp_path):
         measures=measures,
         gates=[{"arm": "b", "measure": "odd_fold", "max": 0.03}],
     )
-    assert judged(path, lacking(None, 1)).gates[0].verdict == "pass"
+    assert gates_of(path, lacking(None, 1))[0].verdict == "pass"
 
 
 def test_a_when_on_the_reply_cannot_rule_out_a_cell_that_has_none(tmp_path):
@@ -80,7 +78,7 @@ def test_a_when_on_the_reply_cannot_rule_out_a_cell_that_has_none(tmp_path):
     path = study(
         tmp_path, targets=40, samples=16, measures=measures, gates=[{"arm": "b", "measure": "x", "max": 0.02}]
     )
-    assert judged(path, lacking(TWO_ACTIONS, 1)).gates[0].verdict == "broken"
+    assert gates_of(path, lacking(TWO_ACTIONS, 1))[0].verdict == "broken"
 
 
 @pytest.mark.parametrize(
@@ -101,7 +99,7 @@ def test_a_change_in_a_when_measure_cannot_shrink_to_the_positions_that_both_sid
             else says("call")
         )
 
-    [gate] = judged(path, script).gates
+    [gate] = gates_of(path, script)
     assert (gate.verdict, gate.value) == ("fail", 0) and "'when' rules out" in gate.reason
 
 
@@ -143,9 +141,9 @@ def test_with_each_it_does_not_pass_and_fails_with_more_samples_of_that_position
 
 def test_with_each_a_bug_cannot_come_back_as_replies_that_are_mostly_unreadable(tmp_path):
     path = study(tmp_path, targets=100, samples=64, gates=[CHANGE | {"max": 0.5, "each": True}])
-    [gate] = judged(
+    [gate] = gates_of(
         path, lambda c, index: TWO_ACTIONS if (c.arm.name, at(c)) == ("b", 0) and index % 4 else says("call")
-    ).gates
+    )
     assert gate.verdict == "broken" and "t0" in gate.reason
 
 

@@ -13,6 +13,8 @@ from tabia.files.eval_file import question_template
 from tabia.measures.judge_replies import read_opinion
 from tabia.models.protocol import Reply
 
+pytestmark = pytest.mark.usefixtures("no_plot")
+
 PRICE = {"input": 1, "output": 1}
 
 

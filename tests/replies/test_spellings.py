@@ -12,6 +12,8 @@ from support.wire import Say
 from tabia.models.protocol import Reply
 from tabia.replies.reading import logged_actions, read
 
+pytestmark = pytest.mark.usefixtures("no_plot")
+
 FOLD, CALL, RAISE = {"type": "fold"}, {"type": "call"}, {"type": "raise", "to": 5}
 OPTIONS = [{"action": action} for action in (FOLD, CALL, RAISE)]
 NOTE = {"to": {"type": "integer"}, "note": {"type": ["string", "null"]}}
@@ -340,6 +342,7 @@ def test_without_options_null_leaves_out_an_optional_argument_at_any_depth():
         ("number", Say("Answer: 1\nWait.\nAnswer: 2"), "unreadable", ""),
     ],
 )
+@pytest.mark.thorough
 def test_a_run_reads_a_servers_reply_the_same_way(tabia, tmp_path, mode, said, outcome, action):
     options = [*OPTIONS, {"action": {"type": "respond"}}]
     positions = [{"id": "p", "label": "target", "state": {}, "options": options}]

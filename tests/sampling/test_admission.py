@@ -85,3 +85,8 @@ async def test_a_pause_ends_by_itself():
     slots.pace.not_before = end = time.monotonic() + 0.02
     await slots.take()
     assert time.monotonic() >= end
+
+
+@in_a_loop
+async def test_without_a_budget_no_paid_call_fits():
+    assert await Budget(None).reserve(0.01) is False

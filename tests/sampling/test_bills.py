@@ -14,6 +14,8 @@ from tabia.errors import TabiaError
 from tabia.models.pool import Pool
 from tabia.models.protocol import Completion, ModelSpec, Reply
 
+pytestmark = pytest.mark.usefixtures("no_plot")
+
 PAID = ModelSpec(name="house", model="openai/house", price=PER_TOKEN)
 FREE = ModelSpec(name="house", model="openai/house", price={"input": 0, "output": 0})
 USUAL = Completion((Reply({"content": "ok"}),), input_tokens=100, output_tokens=20)
@@ -134,6 +136,7 @@ def test_paid_calls_in_flight_double_with_each_round_of_replies_up_to_the_concur
 
 
 @pytest.mark.parametrize("command", ["run", "ablate", "hunt", "play"])
+@pytest.mark.thorough
 def test_every_command_that_passes_its_budget_exits_4_and_says_by_how_much(
     tabia, provider, tmp_path, command
 ):
@@ -152,6 +155,7 @@ def test_every_command_that_passes_its_budget_exits_4_and_says_by_how_much(
     assert "spent $5.00 with a budget of $2.00, which is $3.00 too much" in " ".join(result.out.split())
 
 
+@pytest.mark.thorough
 def test_a_run_that_passes_its_budget_with_its_last_call_is_broken_too(tabia, provider, tmp_path):
     provider.usage, provider.script = (100, 5000), says("call")
     eval = study(tmp_path, targets=1, arms=["a"], models=[provider.model(price=PER_TOKEN)], samples=1)

@@ -99,6 +99,7 @@ def test_an_image_counts_for_far_more_than_its_address():
         ({"max_tokens": 7, "thinking": {"budget_tokens": -1}}, 7),
         ({"max_tokens": 7, "thinking": {"type": "adaptive"}}, 7),
         ({"max_tokens": 7, "thinking": True}, 7),
+        ({"max_tokens": 7, "thinking_budget": 1}, 8),
         ({"max_tokens": 7, "thinking_budget": 50}, 57),
         ({"max_tokens": 7, "extra_body": {"thinking_budget": 50}}, 57),
     ],

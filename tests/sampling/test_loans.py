@@ -11,6 +11,8 @@ from support.studies import OPTIONS, says, study, write
 
 from tabia import ablate_eval, hunt_eval, load_eval, plan_eval, play_matches, report_eval, run_eval
 
+pytestmark = pytest.mark.usefixtures("no_plot")
+
 LEDGER = Path("out/ledger.jsonl")
 
 

@@ -11,6 +11,8 @@ from support.wire import Say
 
 from tabia import TabiaError, hunt_eval, load_eval, plan_eval, report_eval, run_eval
 
+pytestmark = pytest.mark.usefixtures("no_plot")
+
 LOOK, THINK = ("get_user", {"user_id": "mia"}), ("think", {"thought": "Hm."})
 CANCEL = ("cancel", {"reservation_id": "A"})
 RESULTS = [{"call": {"type": "get_user", "user_id": "mia"}, "result": "Mia holds reservation A."}]

@@ -7,6 +7,8 @@ from support.provider import Say, fault
 from support.sampling import PER_TOKEN
 from support.studies import says, study, write
 
+pytestmark = pytest.mark.usefixtures("no_plot")
+
 
 def report(folder):
     return json.loads((folder / "out" / "report.json").read_text())

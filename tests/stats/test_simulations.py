@@ -6,6 +6,8 @@ import pytest
 
 from tabia.stats.bounds import rounds
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture
 def benchmark(root):

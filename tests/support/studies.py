@@ -118,6 +118,13 @@ def folding(**folds):
     return script
 
 
+def gates_of(path, script):
+    """The verdicts on scripted replies, which take a fraction of a report's time."""
+    rounds = Rounds(load_eval(path), Ledger(fill(path, script)))
+    list(rounds)
+    return rounds.gates
+
+
 def judged(path, script, **keys):
     """The report on scripted replies, without its files."""
     eval = load_eval(path)

@@ -117,7 +117,12 @@ def _passed(evidence: Evidence, written: Claim, worst: Sequence[Claim]) -> _Ruli
     if not worst:
         return _Ruling("pass", sentences.judged(evidence, written))
     ends = [end for claim in evidence.claims(at_worst=True) for end in claim.interval or ()]
-    interval = min(ends), max(ends)
+    # The end that no bound is held against stays where the scores put it, so that the interval holds the value.
+    low, high = written.interval or ends[:2]
+    interval = (
+        low if evidence.gate.min is None else min(ends),
+        high if evidence.gate.max is None else max(ends),
+    )
     return _Ruling("pass", sentences.passed_even_so(evidence, written, interval), interval=interval)
 
 

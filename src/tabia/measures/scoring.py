@@ -148,7 +148,7 @@ class Own(ABC):
 
     def __init__(self, entry: MeasureEntry) -> None:
         self._entry = entry
-        self._when = Expression(entry.when or "true", MEASURE_NAMES)
+        self._when = Expression(entry.when, MEASURE_NAMES) if entry.when else None
 
     def __call__(self, answer: Answer) -> Score:
         try:
@@ -167,12 +167,12 @@ class Own(ABC):
             if not self._may_apply(answer):
                 return NOT_APPLICABLE
             return NO_ANSWER if outcome == "failed" or entry.otherwise is None else Score(entry.otherwise)
-        return None if self._when.holds(answer.names) else NOT_APPLICABLE
+        return None if self._when is None or self._when.holds(answer.names) else NOT_APPLICABLE
 
     def _may_apply(self, answer: Answer) -> bool:
         """Only what `when` asks of the position can rule out a sample that has no action to ask about."""
         try:
-            return self._when.holds(answer.names_beforehand)
+            return self._when is None or self._when.holds(answer.names_beforehand)
         except TemplateError:
             return True
 

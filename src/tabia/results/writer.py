@@ -22,6 +22,8 @@ from tabia.results.terminal import print_in_terminal
 
 R = TypeVar("R", bound=Result)
 
+_PAGES = Pages("tabia.results")
+
 
 def write_result(
     result: R,
@@ -63,9 +65,7 @@ def _write(
         # The page comes first, so that the plots can reuse its memory.
         context = {"result": result, "blocks": blocks, "picture": picture, **(explorer or {})}
         with (folder / "report.html").open("w", encoding="utf-8", newline="\n") as page:
-            page.writelines(
-                Pages("tabia.results").render("report.html" if explorer else "result.html", context)
-            )
+            page.writelines(_PAGES.render("report.html" if explorer else "result.html", context))
         for plot in blocks:
             if isinstance(plot, Plot):
                 picture(plot)

@@ -124,8 +124,10 @@ def detectable(
     size = room / 2
     # An interval's width depends a little on the change, so a few passes settle both.
     for _ in range(5):
-        moved = with_mean(pattern, start + direction * min(size, room))
+        moved = with_mean(pattern, start + direction * (tried := min(size, room)))
         size = _size_needed(rates, moved, samples, direction, general, noise, matches)
+        if min(size, room) == tried:
+            break
     return direction * size if size <= room else None
 
 

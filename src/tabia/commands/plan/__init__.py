@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count, product
+from itertools import count
 from pathlib import Path
 
-import numpy as np
-
 from tabia.commands.notes import notes
-from tabia.commands.plan.beliefs import ASSUMED_RATE, Belief, Beliefs, replies
-from tabia.commands.plan.model import Detectable, GateOutlook, Plan, Sensitivity
+from tabia.commands.plan.beliefs import ASSUMED_RATE, Beliefs, replies
+from tabia.commands.plan.model import GateOutlook, Plan
 from tabia.commands.plan.outline import outline
+from tabia.commands.plan.sensitivity import sensitivities
 from tabia.errors import TabiaError
 from tabia.files.arms import started
 from tabia.files.documents import shown_path
-from tabia.files.eval_file import MEAN, WATCHED, Gate
+from tabia.files.eval_file import MEAN, Gate
 from tabia.files.evals import Eval, as_eval
 from tabia.gates.can_fail import refuse_unfailable
 from tabia.gates.evidence import unusable_outcomes
@@ -31,13 +30,10 @@ from tabia.sampling.ledger import Ledger
 from tabia.sampling.steps import last_step
 from tabia.stats.power import (
     GateSetting,
-    detectable,
     pass_chance,
     positions_to_pass,
     samples_to_pass,
-    uneven_change,
 )
-from tabia.stats.sums import Array, more_matches
 from tabia.text import listed
 
 
@@ -86,7 +82,7 @@ def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume:
         budget_usd=eval.budget_usd,
         costs=costs,
         costs_at_most=costs_at_most,
-        sensitivity=tuple(_sensitivities(eval, beliefs)),
+        sensitivity=tuple(sensitivities(eval, beliefs)),
         gates=tuple(outlook for _, outlook in gates if outlook),
         warnings=(*ledger.warnings, *noted, *unplanned),
     )
@@ -145,51 +141,6 @@ def _held(cell: Cell, ledger: Ledger, most: int) -> int:
     return next(
         index for index in count(most) if not ledger.has_reply(last_step(cell.draw(index), ledger).key)
     )
-
-
-def _sensitivities(eval: Eval, beliefs: Beliefs) -> Iterator[Sensitivity]:
-    tally = beliefs.tally
-    everyone = [*tally.models, MEAN] if len(tally.models) > 1 else tally.models
-    pairs: list[tuple[str, str, str, str | None]] = [
-        (sides.baseline_model or model, sides.baseline or sides.arm, model, sides.arm)
-        for sides in beliefs.comparisons
-        for model in ([sides.model] if sides.model else everyone)
-    ]
-    pairs = pairs or [(model, arm, model, None) for model in everyone for arm in tally.arms]
-    for (first, baseline, model, arm), label in product(dict.fromkeys(pairs), tally.labels):
-        watches = any(position.watch for position in eval.suite.positions if position.label == label)
-        measure = eval.headline or (WATCHED if watches else eval.measure_names[1])
-        before, after = beliefs.side(first, baseline, label), beliefs.side(model, arm or baseline, label)
-        if not (belief := beliefs.about(before, measure)):
-            continue
-        uneven = uneven_change(
-            *(tally.sums(side, measure).as_shares(belief.range) for side in (before, after))
-        )
-        samples = max(round(eval.rounds[-1] * belief.applies), 1)
-        yield Sensitivity(
-            model if first == model else f"{first} → {model}",
-            baseline,
-            arm,
-            label,
-            measure,
-            tally.measures[measure].scale,
-            belief.mean,
-            belief.source,
-            suite=_reach(belief, uneven, samples, general=False),
-            general=_reach(belief, uneven, samples),
-            twice_the_positions=_reach(belief, uneven, samples, copies=2),
-            twice_the_samples=_reach(belief, uneven, 2 * samples),
-        )
-
-
-def _reach(
-    belief: Belief, uneven: Array, samples: int, *, general: bool = True, copies: int = 1
-) -> Detectable:
-    rates, uneven = np.tile(belief.rates, copies), np.tile(uneven, copies)
-    matches = more_matches(belief.matches, copies)
-    fall = detectable(rates, samples, -1, general=general, uneven=uneven, noise=belief.noise, matches=matches)
-    rise = detectable(rates, samples, 1, general=general, uneven=uneven, noise=belief.noise, matches=matches)
-    return fall and fall * belief.width, rise and rise * belief.width
 
 
 def _comfortable_rate(gate: Gate, least: float | None, most: float | None) -> float:

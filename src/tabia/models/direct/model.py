@@ -2,8 +2,9 @@
 
 import asyncio
 import os
+import ssl
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from tabia.models.chat import failures
@@ -16,6 +17,11 @@ from tabia.models.protocol import CallFailed, Completion, Model, ModelSpec, Reme
 
 if TYPE_CHECKING:
     from aiohttp import ClientSession
+
+
+@cache
+def _trusting(certificates: str) -> ssl.SSLContext:
+    return ssl.create_default_context(cafile=certificates)
 
 
 class DirectModel:
@@ -79,13 +85,11 @@ class DirectModel:
 
     @cached_property
     def _session(self) -> "ClientSession":
-        import ssl
-
         import aiohttp
         import certifi
 
         named = os.environ.get("SSL_CERT_FILE", "")
-        trusted = ssl.create_default_context(cafile=named if os.path.exists(named) else certifi.where())  # noqa: PTH110
+        trusted = _trusting(named if os.path.exists(named) else certifi.where())  # noqa: PTH110
         session = aiohttp.ClientSession(
             # The scheduler limits the calls in flight, and the model's `timeout` their length.
             connector=aiohttp.TCPConnector(limit=0, ssl=trusted),
