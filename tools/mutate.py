@@ -33,7 +33,7 @@ PARTS = {
             for name in ("admission", "billing", "bills", "cost", "forecasts", "guard")
         ],
     ),
-    "replies": (["actions.py", "replies/*"], ["replies"]),
+    "replies": (["actions.py", "replies/*"], ["replies", "files/test_renamed.py"]),
     "stats": (["stats/*"], ["stats"]),
     "gates": (["gates/*"], ["gates"]),
     "games": (

@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from tabia.actions import Option, matches, same
+from tabia.actions import Option, call_action, call_arguments, matches, same, without_nulls
 
 BLOCK = {"type": "block", "with": {"id": 5, "name": "Ox"}, "pairs": [[1, 2]]}
 
@@ -47,3 +47,16 @@ def test_an_action_needs_a_type():
     assert caught.value.errors()[0]["msg"].endswith(
         ", an action needs a 'type' that is text, such as {type: fold}"
     )
+
+
+def test_an_argument_called_type_keeps_its_name_in_a_call_and_not_in_the_action():
+    action = call_action("refund", {"type": "full", "usd": 5})
+    assert action == {"type": "refund", "type_": "full", "usd": 5}
+    assert call_arguments(action) == {"type": "full", "usd": 5}
+
+
+def test_null_fields_are_left_out_at_any_depth_but_not_null_items():
+    assert without_nulls({"a": None, "b": [None, {"c": None, "d": 0}], "e": "x"}) == {
+        "b": [None, {"d": 0}],
+        "e": "x",
+    }

@@ -129,3 +129,36 @@ def test_game_arenas_replies_are_read_as_its_own_harness_read_them(real_data):
     decisions = list(read_logs(real_data / "game-arena" / "chess.json", "game-arena"))
     found = [reading(one.reply, at=chess(one.state["observation"])).action for one in decisions]
     assert len(found) == 50 and json.dumps(found) == json.dumps([one.action for one in decisions])
+
+
+LONG = "x" * 70
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("Hm.", "the reply has no line with 'Final Answer:'"),
+        ("Final Answer:", "nothing follows 'Final Answer:' on its line"),
+        (f"Final Answer: {LONG}", f"several options are called '{LONG[:59]}…'"),
+        (f"Final Answer: y{LONG}", f"'y{LONG[:58]}…' names no legal option"),
+        ("Final Answer: **zz**.", "'zz' names no legal option"),
+        ("Final Answer: *zz.*", "'zz' names no legal option"),
+    ],
+)
+def test_a_line_that_names_no_one_option_says_why(text, reason):
+    assert reading(text, at=named(LONG, LONG)).reason == reason
+
+
+def test_a_name_of_no_option_is_kept_in_the_illegal_action():
+    assert reading("Final Answer: Qh5").action == {"type": "no option", "named": "Qh5"}
+
+
+def test_the_lines_around_the_answer_are_the_trace():
+    assert reading("One\nTwo\nFinal Answer: Ra2\nThree\nFour").trace == "One\nTwo\nThree\nFour"
+
+
+@pytest.mark.parametrize(
+    ("text", "name"), [("* Final Answer: 8/5*", "8/5*"), ("So Final Answer: bar 20.", "bar 20")]
+)
+def test_a_bullet_and_a_full_stop_are_no_part_of_a_name(text, name):
+    assert reading(text, at=named("8/5", "8/5*", "bar 20")).option.name == name

@@ -407,3 +407,81 @@ pieces = st.sampled_from(
 def test_any_text_has_an_outcome_and_an_action_exactly_when_it_counts(text, mode):
     found = reading(text, reply={"mode": mode})
     assert (found.action is not None) == (found.outcome in ("legal", "illegal"))
+
+
+MOVES = [
+    {"action": {"type": "move", "to": {"row": 1}, "via": [{"row": 2}]}},
+    {"action": {"type": "move", "to": {"row": 1, "level": None}, "via": []}},
+    {"action": {"type": "move", "to": {"row": 1}, "via": []}},
+    {"action": {"type": "play", "card": "Ace"}, "name": "Ace", "aliases": ["A"]},
+    {"action": {"type": "play", "card": "Two", "face": {"up": True}}, "name": "Two", "aliases": ["II"]},
+]
+
+
+@pytest.mark.parametrize(
+    ("action", "option"),
+    [
+        ({"type": "move", "to": {"row": 1, "x": None}, "via": [{"row": 2, "x": None}]}, 0),
+        ({"type": "move", "to": {"row": 1, "level": None}, "via": []}, 1),
+        ({"type": "move", "to": {"row": 1}, "via": []}, 2),
+        ({"type": "move", "to": {"row": 1}, "via": [{"row": 2}, None]}, None),
+        ({"type": "move", "to": [1], "via": {"row": 2}}, None),
+        ({"type": "play", "card": "A", "face": None}, 3),
+    ],
+)
+def test_nulls_are_ignored_at_any_depth_of_an_option_unless_it_has_them(action, option):
+    found = reading(json.dumps({"action": action}), options=MOVES)
+    assert (found.option and found.action) == (None if option is None else MOVES[option]["action"])
+
+
+def test_an_option_with_a_null_is_chosen_by_that_null_and_not_by_an_earlier_one_without():
+    action = MOVES[1]["action"]
+    assert reading(json.dumps({"action": action}), options=MOVES[2:0:-1]).action == action
+
+
+@pytest.mark.parametrize(("given", "action"), [(None, {}), ({"of": None, "n": 1}, {"type_": {"n": 1}})])
+def test_a_null_leaves_out_an_optional_argument_called_type(given, action):
+    kind = {"type": "object", "properties": {"of": {"type": "string"}}}
+    keys = TOOLS | {"contract": {"refund": {"parameters": {"properties": {"type": kind}}}}}
+    assert calling(("refund", {"type": given}), keys=keys).action == {"type": "refund"} | action
+
+
+def test_a_cut_reply_may_give_its_trace_twice():
+    assert reading('{"belief": "a", "action": {"type": "call"}, "belief": "b"} And', "length").action == CALL
+
+
+def test_two_calls_that_differ_are_unreadable_and_two_alike_are_one():
+    one, two = ("refund", '{"usd": 1}'), ("refund", '{"usd": 2}')
+    assert calling(one, two).reason == "the reply names several actions that differ"
+    assert calling(one, one).actions == ({"type": "refund", "usd": 1},)
+
+
+NUMBERED = [
+    {"action": action}
+    for action in (FOLD, {"type": "bet", "size": "half", "of": "pot"}, {"type": "bet", "n": 1})
+]
+
+
+@pytest.mark.parametrize(
+    ("text", "finish", "outcome"),
+    [
+        ("2. Bet.\n2. It is good.", "stop", "legal"),
+        ("3. My choice: 1", "stop", "legal"),
+        ("2\nSo I get 3", "stop", "unreadable"),
+        ("2\nSo I get 3", "length", "legal"),
+        ("1 (pot odds are bad)", "stop", "legal"),
+        ("2. Analysis: it is good", "stop", "legal"),
+        ("Answer: 1. Analysis: it is good", "stop", "legal"),
+        ("1. Reason: it is good", "stop", "legal"),
+        ("1. Fold: it is good", "stop", "legal"),
+        ("2 (3 is worse). Wait, yes it is good.", "stop", "legal"),
+        ("9. Fold", "stop", "illegal"),
+    ],
+)
+def test_what_follows_a_number_casts_doubt_only_where_it_may_be_another_choice(text, finish, outcome):
+    assert reading(text, finish, NUMBERED, reply={"mode": "number"}).outcome == outcome
+
+
+def test_a_contradiction_quotes_the_other_options_name():
+    found = reading("1. Bet half pot.", options=NUMBERED, reply={"mode": "number"})
+    assert found.reason == "the reply gives the number 1, but 'bet half pot' is another option"

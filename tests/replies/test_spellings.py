@@ -87,9 +87,7 @@ UNMARKED_CALLS = [
 ]
 
 
-@pytest.mark.parametrize(
-    "text", [*MARKED_CALLS.values(), *UNMARKED_CALLS], ids=[*MARKED_CALLS, *UNMARKED_CALLS]
-)
+@pytest.mark.parametrize("text", [*MARKED_CALLS.values(), *UNMARKED_CALLS])
 def test_a_call_written_as_text_is_never_taken_for_words(text):
     found = reading("tool", text)
     assert (found.outcome, found.action) == ("unreadable", None)

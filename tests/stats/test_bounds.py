@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from support.scores import counts, graded
 
 from tabia.stats.bounds import (
     Claim,
@@ -13,14 +14,8 @@ from tabia.stats.bounds import (
     with_more_samples,
 )
 from tabia.stats.intervals import change
-from tabia.stats.sums import Sums
 
 pytestmark = pytest.mark.filterwarnings("error")
-
-
-def counts(x, n):
-    x = np.atleast_2d(x)
-    return Sums(x, np.broadcast_to(n, x.shape))
 
 
 def test_rounds_double_and_end_at_the_most():
@@ -141,3 +136,42 @@ def test_a_change_is_estimated_at_the_rules_level():
 
 def test_sizes_are_tried_in_steps_of_a_tenth_up_to_the_limit_itself():
     assert [_first(lambda size: size > 200, 200, limit) for limit in (219, 220)] == [None, 220]
+
+
+def test_a_rule_on_each_position_is_corrected_for_their_number_only_to_fail():
+    assert Rule(None, 0, each=True).level_to_fail(5) == pytest.approx(0.99)
+    assert Rule(None, 0).level_to_fail(5) == 0.95
+    claim = Claim(Rule(0.1, 0.5, each=True), counts([0, 10, 23, 32, 0], [0, 32, 32, 32, 64]))
+    assert (claim.value, claim.positions_failing, claim.positions_not_passing) == (1, [3, 4], [2, 3, 4])
+
+
+def test_a_gate_on_each_position_lacks_samples_and_never_positions():
+    # To tell 40% from 50% takes 1.96² × 0.24 / 0.1² = 92 samples.
+    needed = shortfall(Claim(Rule(None, 0.5, each=True), counts([8, 8], 20)))
+    assert 72 <= needed.samples <= 92 and needed.positions is None
+
+
+def test_where_few_samples_have_a_score_it_lacks_as_many_times_more():
+    claim = Claim(Rule(None, 0.45), counts([4] * 10, 10))
+    assert shortfall(claim, [np.full((1, 10), 40)]).samples == pytest.approx(
+        4 * shortfall(claim).samples, rel=0.12
+    )
+
+
+def test_shared_cells_that_are_ahead_do_not_count_as_the_arms_size():
+    def lacking(shared_size):
+        n = [shared_size] + [10] * 9
+        sums = counts([size // 2 for size in n], n)
+        return shortfall(Claim(Rule(None, 0.1), sums, sums, np.arange(10)[None] == 0))
+
+    assert lacking(1000) == lacking(10) != Shortfall(None, None)
+
+
+def test_positions_are_counted_once_however_many_models_have_them():
+    assert shortfall(Claim(Rule(None, 0.5), counts([[2] * 10, [2] * 10], 5))) == Shortfall(1, 10)
+
+
+def test_graded_means_settle_by_their_own_noise():
+    # Means of 20 and 60 have a variance of 800, of which 100 is noise.
+    gap = 20 * np.sqrt(700 / 800)
+    assert settled_means(graded([[10, 30], [50, 70]], (0, 100)))[0] == pytest.approx([40 - gap, 40 + gap])

@@ -1,32 +1,14 @@
-from math import sqrt
-
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from support.scores import counts, price_bonett
 
 from tabia.stats.intervals import Estimate, change, contrast, mean, specificity, wilson
 from tabia.stats.sums import Sums
 from tabia.text import points, span
-
-Z = 1.959963984540054
-
-
-def counts(x, n):
-    x = np.atleast_2d(x)
-    return Sums(x, np.broadcast_to(n, x.shape))
-
-
-def price_bonett(cells, z=Z):
-    """The published formula, cell by cell: each is (x, n, weight)."""
-    m = len(cells)
-    value = sum(w * x / n for x, n, w in cells)
-    adjusted = [((x + 2 / m) / (n + 4 / m), n + 4 / m, w) for x, n, w in cells]
-    centre = sum(w * p for p, _, w in adjusted)
-    half = z * sqrt(sum(w * w * p * (1 - p) / (n - 1) for p, n, w in adjusted))
-    return pytest.approx((min(value, centre) - half, max(value, centre) + half))
 
 
 @pytest.fixture(scope="module")
