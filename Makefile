@@ -20,7 +20,7 @@ eval: install
 	$(TABIA) run evals/liars-dice.yaml
 
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --quiet --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --quiet --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .
@@ -51,10 +51,9 @@ bench: install
 	@missed=; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || missed="$$missed $$name"; done; \
 	test -z "$$missed" || { echo "Missed:$$missed"; exit 1; }
 
+# For some: make mutate PARTS='gates stats'
 mutate: install
-	rm -rf mutants
-	OMP_NUM_THREADS=1 $(BIN)/mutmut run
-	$(BIN)/python tools/mutation_score.py
+	$(BIN)/python tools/mutate.py $(PARTS)
 
 # atheris has wheels for few platforms, so it is no part of `make install`.
 fuzz: install

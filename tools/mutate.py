@@ -71,7 +71,7 @@ def run(folder, sources, tests):
     with (folder / "setup.cfg").open("w", encoding="utf-8") as file:
         config.write(file)
     # pytest starts once for each mutant, and looking for its plugins would take as long as the tests.
-    quick = {"OMP_NUM_THREADS": "1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    quick = {"OMP_NUM_THREADS": "1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": ""}
     subprocess.run([sys.executable, "-m", "mutmut", "run"], cwd=folder, env=os.environ | quick, check=True)
 
 

@@ -1,15 +1,23 @@
-"""Plain JSON data, its canonical form, and the base of every model that a file is checked against."""
+"""Plain JSON data, its canonical form, and how it is checked against a model."""
 
 import hashlib
 import json
+from dataclasses import dataclass
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
 
 from tabia.errors import suggest
+from tabia.text import excerpt
 
 Data = dict[str, Any]
+
+_WANTED = {
+    "model_type": "should be a mapping",
+    "dict_type": "should be a mapping",
+    "tuple_type": "should be a list",
+}
 
 
 class Strict(BaseModel):
@@ -33,6 +41,49 @@ class Strict(BaseModel):
                     context = {"key": str(key), "hint": suggest(str(key), known)}
                     raise PydanticCustomError("unknown_key", "unknown key '{key}'; {hint}", context)
         return given
+
+
+@dataclass(frozen=True)
+class Invalid:
+    """The first thing that is wrong with a checked value, in the user's terms."""
+
+    place: tuple[str | int, ...]
+    about: tuple[str | int, ...]
+    """The place of what `problem` speaks of. For a key that is missing or unknown, that of its mapping."""
+    problem: str
+    names_key: bool = False
+
+    @classmethod
+    def of(cls, error: ValidationError) -> "Invalid":
+        first = error.errors()[0]
+        kind, place = first["type"], first["loc"]
+        if kind == "unknown_key":
+            return cls((*place, first["ctx"]["key"]), place, first["msg"], names_key=True)
+        if kind == "missing":
+            return cls(place, place[:-1], f"missing key {_last_key(place)!r}", names_key=True)
+        if kind == "value_error":
+            return cls(place, place, str(first["ctx"]["error"]))
+        if kind == "too_short":
+            return cls(place, place, "is empty; it needs at least one entry")
+        given = "nothing" if first["input"] is None else excerpt(repr(first["input"]), 60)
+        return cls(place, place, f"{_WANTED.get(kind, first['msg'].removeprefix('Input '))}, but is {given}")
+
+    def __str__(self) -> str:
+        """With the nearest key, for where a line number or the like says the rest."""
+        key = None if self.names_key else _last_key(self.place)
+        return f"{key}: {self.problem}" if key else self.problem
+
+    @property
+    def with_path(self) -> str:
+        """`choices[0].message: should be a mapping, but is 5`."""
+        path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in self.about).lstrip(
+            "."
+        )
+        return f"{excerpt(path)}: {self.problem}" if path else self.problem
+
+
+def _last_key(place: tuple[str | int, ...]) -> str | None:
+    return next((step for step in reversed(place) if isinstance(step, str)), None)
 
 
 def canonical_json(value: object) -> str:

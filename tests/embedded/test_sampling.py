@@ -33,9 +33,9 @@ def test_tokens_are_drawn_in_proportion_to_what_the_settings_leave(settings, wei
     [
         ({"temprature": 1}, "no sampling setting 'temprature'.*did you mean 'temperature'"),
         ({"frequency_penalty": 1}, "no sampling setting 'frequency_penalty'"),
-        ({"temperature": -1}, "'temperature' is -1: input should be greater than or equal to 0"),
-        ({"max_tokens": "many"}, "'max_tokens' is 'many'"),
-        ({"stop": ""}, "'stop' is ''"),
+        ({"temperature": -1}, "temperature: should be greater than or equal to 0, but is -1"),
+        ({"max_tokens": "many"}, "max_tokens: .* but is 'many'"),
+        ({"stop": ""}, "stop: .* but is ''"),
     ],
 )
 def test_a_setting_that_would_not_be_honoured_is_refused_by_name(settings, message):

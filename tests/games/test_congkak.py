@@ -55,8 +55,8 @@ def minimax(table, depth):
     ("change", "message"),
     [
         ({"my_house": [1]}, "unknown key 'my_house'; did you mean 'my_houses'?"),
-        ({"my_store": -1}, "my_store: Input should be greater than or equal to 0"),
-        ({"my_houses": [1, True]}, "my_houses: Input should be a valid integer"),
+        ({"my_store": -1}, "my_store: should be greater than or equal to 0, but is -1"),
+        ({"my_houses": [1, True]}, "my_houses: should be a valid integer, but is True"),
         ({"my_houses": [1]}, "both sides must have the same number of houses"),
         ({"my_houses": [0, 0]}, "my_houses are all empty, so there is no move to make"),
         ({"ending": "sweep"}, "opponent_houses are all empty, so with the sweep ending the game is over"),

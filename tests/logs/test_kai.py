@@ -118,7 +118,7 @@ def test_a_replays_dice_come_from_its_seed_and_a_bots_move_is_not_the_models(rea
         ({"events": showdown()[:-1] + showdown()}, "a round starts although the one before has no reveal"),
         ({"events": showdown(event("bid", "A", count=2, face=2))}, "seat A moves twice in a row"),
         ({"events": showdown(event("peek"))}, "the peek has no actor"),
-        ({"matches": [{"events": []}]}, r"kai.json: matches\[0\].seed is missing"),
+        ({"matches": [{"events": []}]}, r"kai.json: matches\[0\]: missing key 'seed'"),
         ({"steps": []}, "has neither; check --from"),
     ],
 )

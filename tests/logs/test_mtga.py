@@ -193,7 +193,7 @@ def test_gzip_and_windows_line_ends_change_nothing(decisions, tmp_path):
         (["Mono path[0] = ...\n"], r"Player.log: has no game states from MTG Arena; .* Detailed Logs"),
         ([full(), ask()[:-30]], r"Player.log:4: not valid JSON .*; copy the log again"),
         ([full(), ask(), SUBMIT[:-4]], r"Player.log:\d+: not valid JSON"),
-        ([full(), ask(["x"])], r"Player.log:4: .*attackerInstanceIds\[0\] should be a valid integer"),
+        ([full(), ask(["x"])], r"Player.log:4: .*attackerInstanceIds\[0\]: should be a valid integer"),
         ([full(), ask().replace("[2]", "[]")], r"Player.log:4: a request to block names no seat"),
     ],
 )

@@ -84,7 +84,7 @@ def test_a_log_saved_as_one_array_reads_as_its_lines_do(tmp_path, indent):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('[\n{"action": "a"},\n\n{"action": 2}]', "log.json: item 2: action should be"),
+        ('[\n{"action": "a"},\n\n{"action": 2}]', "log.json: item 2: action: should be"),
         ('[{"action": "a"}, 1]', "log.json: item 2: this is not an object"),
         ('[\n{"action": "a"},\n{"act', "log.json:3: not valid JSON"),
     ],

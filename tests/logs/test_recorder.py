@@ -36,7 +36,7 @@ def test_what_is_recorded_is_read_back(tmp_path):
     ("decision", "message"),
     [
         ({"acton": "fold"}, "unknown key 'acton'; did you mean 'action'"),
-        ({"state": [1]}, "state should be a valid dictionary"),
+        ({"state": [1]}, "state: should be a mapping"),
         ({"state": {"a": object()}}, "Unable to serialize"),
         ({"state": {(0, 1): "x"}}, "keys must be str"),
     ],

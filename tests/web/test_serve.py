@@ -165,7 +165,7 @@ def test_seven_seeds_from_the_first_house_end_in_the_store_and_earn_another_move
         ({"moves": [sow(8)]}, "that move is refused: there is no house 8: the houses are 1 to 7"),
         ({"moves": [sow(3)], "pick": sow(1)}, "that move is refused: it is not your turn"),
         ({"bot": "search:99"}, "unknown bot 'search:99'; did you mean 'search:4'?"),
-        ({"moves": 3}, "moves: Input should be a valid array"),
+        ({"moves": 3}, "the request: moves: should be a valid array, but is 3"),
     ],
 )
 def test_the_server_refuses_what_the_rules_do(server, sitting, error):

@@ -11,10 +11,10 @@ from pydantic import ValidationError
 
 from tabia.actions import Action
 from tabia.commands.extract.labels import UNLABELLED
-from tabia.data import Data, canonical_json
+from tabia.data import Data, Invalid, canonical_json
 from tabia.errors import TabiaError
 from tabia.files.atomic import write_atomically
-from tabia.files.documents import explain, read_document
+from tabia.files.documents import read_document
 from tabia.files.positions import (
     CONTROL,
     TARGET,
@@ -147,7 +147,7 @@ class Labelling:
         try:
             position = resolve(PositionEntry.model_validate(entry), file.game, file.probe, file.watch)
         except ValueError as error:
-            problem = explain(error)[1] if isinstance(error, ValidationError) else error
+            problem = Invalid.of(error) if isinstance(error, ValidationError) else error
             raise TabiaError(f"position {entry['id']!r}: {problem}") from None
         if checked and position.label in (TARGET, CONTROL) and not position.watch:
             raise TabiaError(

@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from tabia.actions import Action, Option
-from tabia.data import Data, Strict, canonical_json
+from tabia.data import Data, Invalid, Strict, canonical_json
 from tabia.errors import TabiaError
 from tabia.files.arm_file import ArmFile, CommandSpec, Reader, read_arm_file
 from tabia.files.contract import (
@@ -25,7 +25,7 @@ from tabia.files.contract import (
     spelling,
     terms_from_tools,
 )
-from tabia.files.documents import explain, read_document, shown_path
+from tabia.files.documents import read_document, shown_path
 from tabia.files.positions import SYSTEM_ROLES, Message, Position
 from tabia.files.renaming import Renaming, places_in, places_of
 from tabia.files.templates import MAX_PROMPT_BYTES, TOO_LONG
@@ -218,7 +218,7 @@ class Arm:
             built = _Rendered.model_validate(builder(self.view(position, index)))
         except ValidationError as error:
             raise builder.error(
-                f"gave no request for position {position.id!r}: {explain(error)[1]}"
+                f"gave no request for position {position.id!r}: {Invalid.of(error)}"
             ) from None
         return Request(built.messages, built.tools or None, built.tool_choice, built.response_format)
 

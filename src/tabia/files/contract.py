@@ -8,8 +8,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, ValidationError
 
 from tabia.actions import Action, arguments_of
-from tabia.data import Data, Strict
-from tabia.files.documents import explain
+from tabia.data import Data, Invalid, Strict
 
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 
@@ -75,7 +74,7 @@ def checked_term(name: str, as_json: str) -> Term:
     try:
         return Term.model_validate_json(as_json)
     except ValidationError as error:
-        raise ValueError(f"tool {name!r}: {explain(error)[1]}") from None
+        raise ValueError(f"tool {name!r}: {Invalid.of(error)}") from None
 
 
 def _constant(value: Any) -> Data:

@@ -9,14 +9,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
-from pydantic_core import ErrorDetails
 
-from tabia.data import Data, Strict
+from tabia.data import Data, Invalid, Strict
 from tabia.errors import TabiaError, guess
 from tabia.files.yaml_text import YamlError, dump_yaml, line_of, parse_yaml
-from tabia.text import excerpt
 
-__all__ = ["Document", "VersionedFile", "dump_yaml", "explain", "load_model", "one_or_more", "read_document"]
+__all__ = ["Document", "VersionedFile", "dump_yaml", "load_model", "one_or_more", "read_document"]
 
 MAX_BYTES = 50_000_000
 
@@ -41,32 +39,6 @@ def one_or_more(item: Any) -> BeforeValidator:
         lambda given: given if isinstance(given, list | tuple) else [given],
         json_schema_input_type=item | list[item],
     )
-
-
-def explain(error: ValidationError) -> tuple[tuple[str | int, ...], str]:
-    """The place of the first fault in a checked value, and the fault in the user's terms."""
-    fault: ErrorDetails = error.errors()[0]
-    place = fault["loc"]
-    key = next((step for step in reversed(place) if isinstance(step, str)), None)
-    about = f"{key}: " if key else ""
-    if fault["type"] == "unknown_key":
-        return (*place, fault["ctx"]["key"]), fault["msg"]
-    if fault["type"] == "missing":
-        return place, f"missing key {key!r}" + (
-            "; start the file with 'format: 1'" if key == "format" else ""
-        )
-    if fault["type"] == "value_error":
-        return place, f"{about}{fault['ctx']['error']}"
-    if fault["type"] == "too_short":
-        return place, f"{about}is empty; it needs at least one entry"
-    wanted = {
-        "model_type": "should be a mapping",
-        "dict_type": "should be a mapping",
-        "tuple_type": "should be a list",
-    }
-    problem = wanted.get(fault["type"], fault["msg"].removeprefix("Input "))
-    given = "nothing" if fault["input"] is None else excerpt(repr(fault["input"]), 60)
-    return place, f"{about}{problem}, but is {given}"
 
 
 @dataclass(frozen=True)
@@ -96,8 +68,9 @@ class Document:
         try:
             yield
         except ValidationError as error:
-            inner, problem = explain(error)
-            raise self.error((*place, *inner), problem) from None
+            fault = Invalid.of(error)
+            advice = "; start the file with 'format: 1'" if fault.problem == "missing key 'format'" else ""
+            raise self.error((*place, *fault.place), f"{fault}{advice}") from None
         except ValueError as error:
             raise self.error(place, error) from None
 

@@ -9,10 +9,10 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from tabia.actions import Action, Option, TypedAction, options_by_name
-from tabia.data import Data, Strict, canonical_json, digest
+from tabia.data import Data, Invalid, Strict, canonical_json, digest
 from tabia.errors import TabiaError, suggest
 from tabia.files.contract import contract_of
-from tabia.files.documents import Document, VersionedFile, dump_yaml, explain, one_or_more, read_document
+from tabia.files.documents import Document, VersionedFile, dump_yaml, one_or_more, read_document
 from tabia.files.tools import openai_tools
 from tabia.games import Grade, Probe, Solution, find_game
 from tabia.games.blunder import Blunder, blunder_probe
@@ -255,7 +255,7 @@ def _with_rules(position: Position, game: str) -> Position:
         state, part = rules.canonical(position.state), f"hidden.{SOLUTION}"
         solution = Solution.kept_in(position.hidden)
     except ValidationError as error:
-        raise ValueError(f"{part}: {explain(error)[1]}") from None
+        raise ValueError(f"{part}: {Invalid.of(error)}") from None
     if not (options := rules.options(state)):
         raise ValueError("no action is legal in this state")
     return replace(

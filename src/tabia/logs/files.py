@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
-from tabia.data import Data
+from tabia.data import Data, Invalid
 from tabia.errors import TabiaError
 from tabia.logs.formats import advice_for
 from tabia.text import excerpt
@@ -42,18 +42,7 @@ def located(place: str, advice: str = "") -> Iterator[None]:
 def _fault(error: Exception) -> str:
     if isinstance(error, RecursionError):
         return "the data is nested too deeply"
-    if not isinstance(error, ValidationError):
-        return excerpt(str(error), 400)
-    first = error.errors()[0]
-    key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"]).lstrip(".")
-    if first["type"] == "missing":
-        return f"{excerpt(key)} is missing"
-    wanted = "Input should be an object" if first["type"] == "model_type" else first["msg"]
-    if wanted.startswith("Input"):
-        return (
-            f"{excerpt(key) or 'this'}{wanted.removeprefix('Input')}, not {excerpt(repr(first['input']), 60)}"
-        )
-    return ": ".join(filter(None, [excerpt(key), wanted.removeprefix("Value error, ")]))
+    return excerpt(Invalid.of(error).with_path if isinstance(error, ValidationError) else str(error), 400)
 
 
 def log_lines(path: Path) -> Iterator[tuple[int, str]]:

@@ -7,10 +7,9 @@ from functools import cached_property
 from pydantic import StrictStr, ValidationError
 
 from tabia.actions import Action, same, without_nulls
-from tabia.data import Data, Strict
+from tabia.data import Data, Invalid, Strict
 from tabia.files.arm_file import LookupSpec
 from tabia.files.arms import Arm
-from tabia.files.documents import explain
 from tabia.files.positions import Position
 from tabia.models.protocol import Reply
 from tabia.replies.reading import Reading, read
@@ -68,7 +67,7 @@ class Lookups:
             try:
                 result = None if answer is None else _Answered.model_validate(answer).result
             except ValidationError as error:
-                raise command.error(f"gave neither {{result}} nor null: {explain(error)[1]}") from None
+                raise command.error(f"gave neither {{result}} nor null: {Invalid.of(error)}") from None
             if result is not None:
                 return result
         raise Unanswered(f"there is no result for its lookup {excerpt(json.dumps(call, ensure_ascii=False))}")

@@ -7,11 +7,10 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from tabia.actions import RESPOND, Action, Option, TypedAction, options_by_name, same
-from tabia.data import Data, Strict
+from tabia.data import Data, Invalid, Strict
 from tabia.files.arm_file import ReplySpec
 from tabia.files.arms import Arm
 from tabia.files.contract import spell, spelling
-from tabia.files.documents import explain
 from tabia.files.positions import Position
 from tabia.files.renaming import key_of, places_of
 from tabia.files.user_code import UserCode
@@ -76,7 +75,7 @@ def _ask_parser(parser: UserCode, view: Data, reply: Reply) -> Named:
     try:
         parsed = _Parsed(action=None) if answer is None else _Parsed.model_validate(answer)
     except ValidationError as error:
-        raise parser.error(f"gave neither {{action, trace}} nor null: {explain(error)[1]}") from None
+        raise parser.error(f"gave neither {{action, trace}} nor null: {Invalid.of(error)}") from None
     if parsed.action is None:
         raise Unnamed("the parser found no action")
     return Named(parsed.action, parsed.trace or "", answer)

@@ -14,6 +14,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from tabia.data import Invalid
 from tabia.errors import TabiaError
 from tabia.games import PlayableGame
 from tabia.logs.match_file import load_match
@@ -129,8 +130,7 @@ async def _advance(request: Request) -> Response:
     try:
         so_far = GameSoFar.model_validate_json(await request.body())
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise TabiaError(f"{'.'.join(map(str, fault['loc'])) or 'the request'}: {fault['msg']}") from None
+        raise TabiaError(f"the request: {Invalid.of(error).with_path}") from None
     return JSONResponse(plain(await run_in_threadpool(advance, _game(request), so_far)))
 
 

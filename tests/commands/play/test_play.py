@@ -123,7 +123,7 @@ def test_a_match_that_does_not_end_is_abandoned(tabia, tmp_path, monkeypatch):
         (("congkak", *BOTS, "--rule", "house=6"), "--rule: unknown key 'house'; did you mean 'houses'?"),
         (
             ("congkak", *BOTS, "--rule", "seeds=0"),
-            "--rule: seeds: Input should be greater than or equal to 1",
+            "--rule: seeds: should be greater than or equal to 1",
         ),
         (("congkak", *BOTS, "--rule", "relay"), "write 'relay' as KEY=VALUE"),
     ],

@@ -77,7 +77,7 @@ def test_a_tampered_copy_fails_at_the_first_place_that_does_not_hold(tabia, tmp_
         ("[]", "give a match that `tabia play` saved"),
         (SAMPLE.read_text().replace('"format": 1', '"format": 2'), "upgrade Tabia"),
         (SAMPLE.read_text().replace('"congkak"', '"go"'), "bad.json: unknown game 'go'"),
-        (SAMPLE.read_text().replace('"messages"', '"prompt"'), "messages is missing"),
+        (SAMPLE.read_text().replace('"messages"', '"prompt"'), "missing key 'messages'"),
     ],
 )
 def test_a_file_that_is_no_match_is_bad_usage(tabia, tmp_path, text, message):

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
-from tabia.data import Data
+from tabia.data import Data, Invalid
 from tabia.errors import TabiaError, suggest
 from tabia.files.arm_file import ArmFile
 from tabia.files.arms import Arm
-from tabia.files.documents import explain
 from tabia.files.positions import Position
 from tabia.files.renaming import Renaming, place_of
 from tabia.stats.factorial import Mix
@@ -93,7 +92,7 @@ def arm_between(
             )
             _renders(between, positions)
         except ValidationError as error:
-            problem = f"arm {name}: {explain(error)[1]}"
+            problem = f"arm {name}: {Invalid.of(error)}"
         except TabiaError as error:
             problem = str(error)
         else:

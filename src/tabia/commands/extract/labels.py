@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from pydantic import Field, ValidationError
 
-from tabia.data import Data, Strict
+from tabia.data import Data, Invalid, Strict
 from tabia.errors import TabiaError, suggest
-from tabia.files.documents import explain
 from tabia.files.positions import CONTROL, TARGET, Label, Position, PositionEntry, grade_of, resolve
 from tabia.files.templates import Expression, Runaway, TemplateError
 from tabia.files.user_code import Command
@@ -200,7 +199,7 @@ def _ask(command: Command, decision: Decision, position: Position) -> _Answer:
         answer = command(_values(decision, position) | {"tools": decision.tools})
         return _Answer(label=None) if answer is None else _Answer.model_validate(answer)
     except ValidationError as error:
-        fault = command.error(f"gave neither {{label, watch, hidden, tags}} nor null: {explain(error)[1]}")
+        fault = command.error(f"gave neither {{label, watch, hidden, tags}} nor null: {Invalid.of(error)}")
         raise TabiaError(f"{decision.place}: {fault}") from None
     except TabiaError as error:
         raise TabiaError(f"{decision.place}: {error}") from None

@@ -12,9 +12,9 @@ from tabia.commands.words.places import place_of
 from tabia.commands.words.rendered import Rendered
 from tabia.commands.words.settings import Settings
 from tabia.commands.words.splice import Edit, edits_between, splice
+from tabia.data import Invalid
 from tabia.errors import TabiaError
 from tabia.files.arms import Arm
-from tabia.files.documents import explain
 from tabia.files.positions import Position
 from tabia.files.user_code import UserCode
 from tabia.models.protocol import Request
@@ -114,7 +114,7 @@ class Hunks:
         try:
             file = settings.file(data)
         except ValueError as error:
-            raise TabiaError(explain(error)[1] if isinstance(error, ValidationError) else error) from None
+            raise TabiaError(Invalid.of(error) if isinstance(error, ValidationError) else error) from None
         reader = settings.owner(data, "reply", "command")
         return Between(
             name,

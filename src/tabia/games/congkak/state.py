@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import Field, ValidationError
 
 from tabia.actions import Action
-from tabia.data import Data, Strict
+from tabia.data import Data, Invalid, Strict
 from tabia.games.congkak.rules import Board, Rules
 
 Seeds = Annotated[int, Field(ge=0, le=1000, strict=True)]
@@ -26,8 +26,7 @@ def checked(model: type[Model], data: Data) -> Model:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise ValueError(": ".join(map(str, [*fault["loc"][:1], fault["msg"]]))) from None
+        raise ValueError(Invalid.of(error)) from None
 
 
 def canonical(data: Data) -> Data:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, ValidationError, field_validator
 
-from tabia.data import Data, Strict
+from tabia.data import Data, Invalid, Strict
 from tabia.errors import TabiaError, suggest
 
 
@@ -37,10 +37,7 @@ class Sampling(Strict):
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            first = error.errors()[0]
-            raise TabiaError(
-                f"sampling setting {first['loc'][0]!r} is {first['input']!r}: {first['msg'].lower()}"
-            ) from None
+            raise TabiaError(f"sampling setting {Invalid.of(error)}") from None
 
     def draw(self, logits: NDArray[np.float32], chance: float) -> int:
         """The token at `chance`, from [0, 1), along the distribution. A logit of −inf is never drawn."""

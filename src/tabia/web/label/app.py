@@ -12,9 +12,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from tabia.data import Data
+from tabia.data import Data, Invalid
 from tabia.errors import TabiaError
-from tabia.files.documents import explain
 from tabia.results.page import Pages
 from tabia.results.page.content import plain
 from tabia.web.server import listen, serve
@@ -52,7 +51,7 @@ def make_app(task: Task, secret: str) -> Starlette:
             # On the event loop, so that no two orders overlap and Ctrl-C waits for a write.
             return JSONResponse(plain(task.obey(body)))
         except ValidationError as error:
-            return _refusal(explain(error)[1], 400)
+            return _refusal(str(Invalid.of(error)), 400)
         except TabiaError as error:
             return _refusal(str(error), 409)
 
