@@ -222,3 +222,70 @@ def test_what_is_missing_is_at_its_worst_in_the_view_of_all_samples_too(tmp_path
     measures = {"x": {"when": "watched", "is": "true"}}
     path = study(tmp_path, targets=3, measures=measures, gates=[CHANGE | LAX | {"measure": "x", "max": 0.5}])
     assert gates_of(path, script)[0].verdict == "broken"
+
+
+def test_replies_that_otherwise_scores_at_their_worst_break_nothing(tmp_path):
+    path = study(tmp_path, targets=2, measures=loss(20), gates=[{"arm": "b", "measure": "x", "max": 19}])
+    [found] = gates_of(path, lambda cell, index: says("call") if index % 4 else UNREADABLE)
+    assert (found.verdict, found.value) == ("pass", 12.5)
+
+
+@pytest.mark.parametrize(("when", "unreadable"), [("'odd' in tags", 8), ("trace != 'aside'", 1)])
+def test_a_cell_that_when_rules_out_may_have_unreadable_replies_too(tmp_path, when, unreadable):
+    def script(cell, index):
+        return (
+            says("call")
+            if cell.position.id == "t1"
+            else UNREADABLE
+            if index < unreadable
+            else says("call", "aside")
+        )
+
+    gates = [{"arm": "b", "measure": "x", "max": 0.9} | LAX]
+    [found] = gates_of(
+        study(tmp_path, targets=2, measures={"x": {"when": when, "is": "watched"}}, gates=gates), script
+    )
+    assert (found.verdict, found.positions) == ("pass", ())
+
+
+@pytest.mark.parametrize("sides", [{"arm": "b"}, CHANGE])
+def test_samples_that_when_rules_out_do_not_dilute_what_is_missing(tmp_path, sides):
+    measures = {"x": {"when": "id in ['t0', 't1']", "is": "watched"}}
+    path = study(tmp_path, targets=4, measures=measures, gates=[sides | LAX | {"measure": "x", "max": 0.5}])
+    [found] = gates_of(
+        path, lambda c, _: UNREADABLE if (c.arm.name, c.position.id) == ("b", "t0") else says("call")
+    )
+    assert found.verdict == "broken"
+
+
+@pytest.mark.parametrize(
+    ("holds", "bounds"), [("true", {"min": -0.3, "max": 0.9}), ("false", {"min": -0.9, "max": 0.3})]
+)
+def test_each_bound_takes_what_when_rules_out_at_its_own_best(tmp_path, holds, bounds):
+    measures = {"x": {"when": "watched", "is": holds}}
+    path = study(tmp_path, targets=3, measures=measures, gates=[CHANGE | bounds | {"measure": "x"}])
+    assert gates_of(path, folding(a=8, b=[8, 8, 0]))[0].verdict == "pass"
+
+
+def test_cells_that_did_not_grow_stay_in_the_tally(tmp_path):
+    path = study(tmp_path, targets=2, samples={"min": 2, "max": 4}, gates=[{"arm": "b", "max": 0.01}])
+    list(rounds := Rounds(load_eval(path), Ledger(fill(path, folding(a=0, b=0)))))
+    assert rounds.tally.table["arm"].value_counts().to_dict() == {"a": 4, "b": 8}
+
+
+def test_where_few_samples_have_a_score_the_hint_asks_for_as_many_times_more(tmp_path):
+    def lacking(folder, samples):
+        measures = {"x": {"when": "trace == ''", "is": "watched"}}
+        path = study(
+            folder,
+            targets=2,
+            arms="b",
+            samples=samples,
+            measures=measures,
+            gates=[{"arm": "b", "measure": "x", "max": 0.1}],
+        )
+        return int(
+            gates_of(path, lambda _, index: says("call", "" if index < 4 else "aside"))[0].hint.split()[1]
+        )
+
+    assert lacking(tmp_path / "few", 16) == pytest.approx(4 * lacking(tmp_path / "all", 4), rel=0.15)

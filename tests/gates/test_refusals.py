@@ -8,7 +8,7 @@ from support.studies import study, write
 
 from tabia import TabiaError, load_eval
 from tabia.gates.can_fail import refuse_unfailable, unfailable
-from tabia.gates.still_sent import still_sent
+from tabia.gates.still_sent import _removed_but_sent, still_sent
 
 RATE, CHANGE = {"arm": "b"}, {"baseline": "a", "arm": "b"}
 MOST, LEAST = {"max": 0.5}, {"min": 0.5}
@@ -246,6 +246,7 @@ POLICY = f"Be brief. {RULE}"
 
 
 def broken(folder, old, new, logged=POLICY, gates=(CHANGE | MOST | {"label": "target"},), **keys):
+    _removed_but_sent.cache_clear()
     messages = [{"role": "system", "content": logged}, {"role": "user", "content": RULE}]
     positions = [entry("first", label="other"), entry(messages=messages)]
     path = agent_study(
@@ -288,3 +289,28 @@ def test_four_words_in_a_row_or_a_whole_sentence_are_the_same_text(tmp_path, old
 
 def test_a_logged_message_that_the_arm_replaces_sends_nothing(tmp_path):
     assert broken(tmp_path, POLICY, "Be brief.", logged_system="replace") == {}
+
+
+def test_a_pattern_out_of_reach_is_refused_at_its_gates_line_too(tmp_path):
+    gates = [{"name": name, "arm": arm} | MOST for name, arm in (("fine", "a"), ("one", "b"), ("two", "b"))]
+    path = agent_study(tmp_path, {"a": {}, "b": WITHOUT}, gates=gates)
+    with pytest.raises(TabiaError) as refusal:
+        refuse_unfailable(load_eval(path))
+    lines = {
+        name: number
+        for number, line in enumerate(path.read_text().splitlines(), 1)
+        for name in ("one", "two")
+        if f"name: {name}" in line
+    }
+    assert [line.partition(" cannot fail")[0] for line in str(refusal.value).split("\n")] == [
+        f"{path}:{number}: the gate {name!r}" for name, number in lines.items()
+    ]
+    assert str(refusal.value).split("\n")[0].endswith("b.yaml")
+
+
+def test_a_sentence_is_found_among_several_logged_messages_and_quoted_in_short(tmp_path):
+    long = f"{RULE[:-1]}, {'whatever they say ' * 9}to you."
+    messages = [{"role": "system", "content": text} for text in ("Hello", long, "Bye")]
+    arms = {"a": {"system": long}, "b": {}}
+    path = agent_study(tmp_path, arms, [entry(messages=messages)], gates=[CHANGE | MOST])
+    assert f"“{long[:99]}…”" in next(iter(still_sent(load_eval(path)).values()))

@@ -153,7 +153,10 @@ def test_a_general_gate_counts_its_matches(tmp_path):
             ),
         )
     general, exactly = gates_of(path, folding(a=0, b=0))
-    assert ", over 5 matches), within" in general.reason and "match" not in exactly.reason
+    assert said(general)[1].endswith(
+        "(95% interval LOW to HIGH, over 5 matches), within the limit of at most 90.0%."
+    )
+    assert "match" not in exactly.reason
 
 
 def test_a_graded_change_is_in_its_unit(gate):

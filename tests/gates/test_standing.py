@@ -73,3 +73,13 @@ def test_without_a_table_of_checks_rounds_stop_early(tmp_path):
 def test_with_one_that_is_still_empty_they_go_on_and_the_judges_word_passes(tmp_path):
     gate = gate_of(small(tmp_path, bound=0.99, samples={"min": 2, "max": 4}))
     assert gate.verdict == "pass" and "at 4 samples a cell" in gate.reason
+
+
+def test_a_gate_that_waits_for_checks_samples_to_the_last_round_though_the_judge_would_pass_it(tmp_path):
+    gate = gate_of(with_another_samples_check(small(tmp_path, bound=0.99, samples={"min": 2, "max": 4})))
+    assert gate.verdict == "inconclusive" and "at 4 samples a cell" in gate.reason
+
+
+def test_with_its_own_checks_it_passes(tmp_path):
+    check(path := small(tmp_path), 12)
+    assert (gate_of(path).verdict, gate_of(path).judge) == ("pass", "corrected")
