@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 from support.scores import counts, graded, price_bonett, with_ends_added
 
+from tabia.stats.bounds import Claim, Rule
 from tabia.stats.gaffke import by_match, gaffke
 from tabia.stats.intervals import change, combine, contrast, direction, mean, position_intervals, specificity
 
@@ -139,3 +140,9 @@ def test_a_change_at_few_positions_is_at_the_level_asked_for_and_sums_its_parts(
     assert change(none, one, level=0.8).ci == pytest.approx(alone)
     both = specificity((none, one, None), (none, none, None), level=0.8)
     assert both.ci == pytest.approx(np.add(alone, gaffke(np.zeros(10), (-1, 1), 0.8)))
+
+
+def test_a_general_gate_takes_a_change_for_none_only_if_the_samples_are_the_same():
+    low, high, rule = exactly([0.1] * 4, [0] * 4), exactly([0.9] * 4, [0] * 4), Rule(None, 0, general=True)
+    assert Claim(rule, high, low).interval == pytest.approx(gaffke(np.full(4, 0.8), (-1, 1), 0.95))
+    assert Claim(rule, low, low, low.n > 0).interval == (0, 0)

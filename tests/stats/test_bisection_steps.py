@@ -201,3 +201,30 @@ def test_a_mix_without_scores_has_no_say_and_a_cell_that_one_lacks_leaves_them_a
     assert fits(
         ([2, 9], [20, 9]), ([18, 0], [20, 0]), ([2, 1], [20, 1]), ([18, 0], [20, 9])
     ) == pytest.approx(fits(low, high, low, high))
+
+
+def test_what_is_left_is_surveyed_with_the_evals_own_samples():
+    find_causes([A, B], model := adding(0.6), 10, [16])
+    assert [list(sizes) for stage, sizes in model.asked if stage == "survey"] == [
+        [NOTHING, A | B],
+        [NOTHING, B],
+    ]
+
+
+def test_a_retest_allows_for_its_five_looks():
+    # With 258 samples a mix this is 2.3 standard errors: enough for one look, and not for five (2.58).
+    assert not search(adding(0.1, base=0.45), 3)._matters(A, NOTHING)
+
+
+def test_a_pair_is_found_inside_one_half_and_earlier_samples_are_kept_for_other_mixes():
+    finder = search(model := Model(lambda stage, mix: 0.1 + 0.8 * (A | B <= mix)))
+    assert finder.suspect([A, B, C, D]) == A | B
+    finder._matters(C, NOTHING)
+    finder._matters(A | B, NOTHING)
+    finder._matters(C, NOTHING)
+    assert model.asked[-5][1][C] == 64
+
+
+def test_cells_of_one_sample_have_their_say():
+    low, high = counts([0] * 16, 1), counts([1] * 16, 1)
+    assert _fits(MixSums([low, high, low, high]), 1)[0] > 12

@@ -116,3 +116,17 @@ def test_a_difference_is_corrected_only_if_all_of_it_is():
         for other in (checked, unchecked, plain)
     ]
     assert (standings, mean(plain).judge) == (["corrected", "unchecked", "corrected"], None)
+
+
+def test_each_side_of_a_change_is_a_stratum_with_its_own_share_errors_and_weight():
+    before, after = judged([50, 50], 100, 30, [6, 0], 0), judged([20, 20], 40, 20, 0, [2, 6])
+    strata = combine([(-1, before), (1, after)]).correction.strata
+    # Errors, checks, agreeing checks, and the side's sign times √(1 − share²).
+    assert strata.T == pytest.approx(np.array([[-6, 60, 54, -np.sqrt(0.91)], [8, 40, 32, np.sqrt(0.75)]]))
+
+
+def test_a_single_sample_is_corrected_too_and_a_dropped_cells_checks_are_not_used():
+    assert mean(judged([1, 1, 0, 0], 1, [1, 0, 1, 0], [1, 0, 0, 0], 0)).value == pytest.approx(0.5 - 0.5)
+    assert mean(judged([1, 1, 1, 1], 1, [1, 0, 1, 0], [1, 0, 0, 0], 0)).value == pytest.approx(1 - 0.5)
+    dropped = judged([5, 5], 10, [0, 4], [0, 4], 0).times(np.array([[True, False]]))
+    assert (mean(dropped).value, mean(dropped).judge) == (0.5, "unchecked")

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from tabia.stats.factorial import MixSums, corrected_level, effects, mixes, named, terms
+from tabia.stats.factorial import MixSums, corrected_level, difference, effects, mixes, named, terms
 from tabia.stats.intervals import change
 from tabia.stats.sums import Sums
 
@@ -74,3 +74,9 @@ def test_an_effect_on_one_position_is_clear_but_not_general():
 
 def test_four_pieces_still_have_every_interaction():
     assert Counter(term.kind for term in terms(4)) == {"effect": 4, "interaction": 6 + 4 + 1}
+
+
+def test_two_mixes_with_the_same_samples_do_not_differ():
+    same = Sums(np.array([[1, 5, 3, 2]]), N // 100)
+    evidence = MixSums([same] * 3, np.broadcast_to(np.array([7, 9, 7]).reshape(3, 1, 1), (3, 1, 4)))
+    assert (difference(evidence, 0, 2).suite_ci, difference(evidence, 0, 1)) == ((0, 0), change(same, same))

@@ -96,3 +96,7 @@ def test_beliefs_are_those_of_ten_steps_of_em_on_the_sampled_positions():
 def test_values_that_differ_only_in_their_last_digits_keep_their_order():
     values = np.array([0.1, 0.2 + 1e-10, 0.1 + 2e-10, 0.2] * 100)
     assert _descending(values).tolist() == [*range(1, 400, 2), *range(0, 400, 2)]
+
+
+def test_screening_goes_in_batches_of_a_fiftieth_of_the_budget():
+    assert len(HuntSearch(500, Threshold()).next_calls(2000)) == 40

@@ -144,3 +144,27 @@ def test_a_general_gate_needs_as_many_clean_matches_as_clopper_and_pearson_say(
         positions_to_pass(GateSetting(None, most, general=True, matches=matches), np.zeros((1, 10)), [4])
         == positions
     )
+
+
+def test_a_baseline_that_is_ahead_helps_by_the_share_of_it_that_the_measure_applies_to():
+    never = np.zeros((1, 10))
+    end = Claim(Rule(None, 0), counts(never, 2), counts(never, 8)).interval[1]
+    gates = [
+        GateSetting(None, end + by, on_a_change=True, applies=0.5, baseline_samples=16)
+        for by in (1e-9, -1e-9)
+    ]
+    assert [pass_chance(gate, never, [4], runs=1) for gate in gates] == [1, 0]
+
+
+def test_one_runs_failure_is_not_anothers():
+    runs = Counter(run.verdict for run in gate_runs(Rule(None, 0.3), [8], np.full((1, 5), 0.45), None, 100))
+    assert runs["fail"] > 10 and runs["inconclusive"] > 10
+
+
+def test_a_general_change_counts_the_spread_of_the_change_alone():
+    # With no noise, the spread s of 4 changes needs (3.18 + 0.84) × s / 2, and scaling toward 1 shrinks it.
+    rates = np.array([[0.1, 0.1, 0.1, 0.1]])
+    found = detectable(rates, 10**6, 1, general=True, uneven=np.array([[0.05, -0.05] * 2]), noise=0)
+    assert found == pytest.approx(4.024 * np.std([0.05, -0.05] * 2, ddof=1) / 2 * (1 - found / 0.9), rel=0.01)
+    spread = np.array([[0.1, 0.3] * 20])
+    assert detectable(spread, 10**6, 1, general=True, noise=0) < 0.001

@@ -246,7 +246,7 @@ def general_interval(whole: Combination, level: float) -> Interval | None:
     """Gaffke's, which holds whatever the positions that were not seen are like. One position gives none."""
     if len(whole.columns) < 2:
         return None
-    if not whole.cells[3].any() and not whole.doubt.any():
+    if not (whole.cells[3].any() or whole.doubt.any() or whole.by_position.any()):
         return 0.0, 0.0  # both sides have the same samples
     # A position's corrected value may lie outside the range, since each check stands for many samples.
     limits = _around([whole.limits, (whole.by_position.min(), whole.by_position.max())])
