@@ -217,7 +217,7 @@ def test_a_retest_allows_for_its_five_looks():
 
 
 def test_a_pair_is_found_inside_one_half_and_earlier_samples_are_kept_for_other_mixes():
-    finder = search(model := Model(lambda stage, mix: 0.1 + 0.8 * (A | B <= mix)))
+    finder = search(model := Model(lambda stage, mix: 0.1 + 0.8 * (mix >= A | B)))
     assert finder.suspect([A, B, C, D]) == A | B
     finder._matters(C, NOTHING)
     finder._matters(A | B, NOTHING)

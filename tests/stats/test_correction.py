@@ -122,7 +122,7 @@ def test_each_side_of_a_change_is_a_stratum_with_its_own_share_errors_and_weight
     before, after = judged([50, 50], 100, 30, [6, 0], 0), judged([20, 20], 40, 20, 0, [2, 6])
     strata = combine([(-1, before), (1, after)]).correction.strata
     # Errors, checks, agreeing checks, and the side's sign times √(1 − share²).
-    assert strata.T == pytest.approx(np.array([[-6, 60, 54, -np.sqrt(0.91)], [8, 40, 32, np.sqrt(0.75)]]))
+    np.testing.assert_allclose(strata.T, [[-6, 60, 54, -np.sqrt(0.91)], [8, 40, 32, np.sqrt(0.75)]])
 
 
 def test_a_single_sample_is_corrected_too_and_a_dropped_cells_checks_are_not_used():
