@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TABIA := $(BIN)/tabia
+PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --quiet --numprocesses 2 --dist loadfile
 BENCHMARKS ?= startup sampling plan scale embedded extract report_page congkak_search intervals gates strict_gates findings ablate hunt \
 	solvers openspiel_games chess_puzzles extract_agent init_gates prompt_cache baseline first_run probabilities words judge
 FUZZED ?= replies decisions openai tabia kai game-arena mtga calls conversations langfuse otel inspect pgn puzzles
 FUZZ_SECONDS ?= 600
 STOCKFISH ?= /usr/games/stockfish
 
-.PHONY: install eval test lint generate positions bench mutate fuzz
+.PHONY: install eval test test-slow lint generate positions bench mutate fuzz
 
 install: .venv/installed
 
@@ -20,7 +21,10 @@ eval: install
 	$(TABIA) run evals/liars-dice.yaml
 
 test: install
-	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --quiet --numprocesses 2 --dist loadfile
+	$(PYTEST) -m 'not slow'
+
+test-slow: install
+	$(PYTEST) -m slow
 
 lint: install
 	$(BIN)/ruff check .

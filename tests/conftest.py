@@ -26,6 +26,12 @@ settings.load_profile("mutant" if "MUTANT_UNDER_TEST" in os.environ else "seeded
 pytest_plugins = ["pytester"]
 
 
+def pytest_itemcollected(item):
+    """Whatever needs a browser or third parties' data is slow."""
+    if {"window", "driver", "real_data"} & set(getattr(item, "fixturenames", ())):
+        item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def _no_step_summary(monkeypatch):
     monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)

@@ -61,7 +61,7 @@ def run(folder, sources, tests):
         "only_mutate": [f"src/tabia/{source}" for source in sources],
         "also_copy": DATA,
         "pytest_add_cli_args_test_selection": [f"tests/{test}" for test in tests],
-        "pytest_add_cli_args": ["-m", "not thorough", "-p", "no:cacheprovider", "--tb=no", "--no-header"],
+        "pytest_add_cli_args": ["-m", "not slow", "-p", "no:cacheprovider", "--tb=no", "--no-header"],
         "timeout_multiplier": ["3"],
         "timeout_constant": ["2"],
         "use_git_change_detection": ["false"],

@@ -128,6 +128,7 @@ def run_job(github, workspace, **inputs):
     return failed
 
 
+@pytest.mark.slow
 def test_a_failed_gate_keeps_its_ledger_and_one_comment_follows_the_verdict(github, tmp_path):
     workspace = tmp_path / "my work"
 

@@ -27,6 +27,7 @@ def tabia_into(stream, *arguments):
     return done.returncode, done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("folds", "code"), [(0, 0), (8, 1)])
 def test_a_closed_pipe_leaves_the_verdicts_exit_code(tmp_path, folds, code):
     reading, writing = os.pipe()
@@ -35,6 +36,7 @@ def test_a_closed_pipe_leaves_the_verdicts_exit_code(tmp_path, folds, code):
         assert tabia_into(pipe, "report", gated(tmp_path, folds), "--out", tmp_path / "out") == (code, "")
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_one_line_and_an_error_only_where_the_output_is_the_result(tmp_path):
     eval, line = gated(tmp_path, 0), "cannot write to standard output: No space left on device\n"
     with Path("/dev/full").open("w") as full:

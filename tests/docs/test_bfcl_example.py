@@ -58,6 +58,7 @@ def asked(messages, functions):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pick", [0, -1])
 @pytest.mark.parametrize(("name", "cases", "calls"), [("live-simple", 258, 258), ("live-parallel", 16, 39)])
 def test_the_cases_own_answers_are_all_accurate(score, name, cases, calls, pick):

@@ -9,7 +9,7 @@ from support.wire import Say
 
 from tabia import load_eval
 
-pytestmark = [pytest.mark.thorough, pytest.mark.usefixtures("no_plot")]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_plot")]
 
 RATE = {"arm": "b", "max": 0.5}
 CHANGE = {"baseline": "a", "arm": "b", "max": 0.5}

@@ -63,7 +63,7 @@ def test_a_large_clean_baseline_does_not_hide_an_arm_that_is_worse_or_unusable(t
     assert garbled[1][0].verdict == "broken"
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_plan_counts_the_baseline_once_and_then_only_the_edit(tmp_path):
     path = study(tmp_path, gates=[CHANGE], samples=SAMPLES)
 

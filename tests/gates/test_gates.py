@@ -169,7 +169,7 @@ def by_model(cell, index):
     return says("fold" if cell.model.name == "n" else "call")
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_gate_is_judged_for_each_model_unless_it_names_one(tmp_path):
     gates = [
         RATE,
@@ -219,7 +219,7 @@ BROKEN = RATE | {"arm": "a"}
         ([UNSURE, BROKEN, FAILS], 1),
     ],
 )
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_fail_comes_before_broken_and_broken_before_inconclusive(tmp_path, gates, code):
     def script(cell, index):
         return "Hm." if cell.arm.name == "a" else folding(b=1)(cell, index)
@@ -231,7 +231,7 @@ def sizes(report):
     return report.samples.groupby(["arm", "label"]).size().floordiv(10).to_dict()
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_rounds_grow_only_the_cells_of_undecided_gates(tmp_path):
     gates = [RATE, RATE | {"label": "control", "max": 0.5}]
     report = judged(study(tmp_path, controls=10, samples=ROUNDS, gates=gates), folding(a=0, b=0))
@@ -248,7 +248,7 @@ def test_rounds_grow_only_the_cells_of_undecided_gates(tmp_path):
     assert "(99% interval" in report.gates[0].reason
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_samples_beyond_the_deciding_round_have_not_failed(tmp_path):
     report = judged(
         study(tmp_path, samples=ROUNDS, gates=[RATE]), lambda cell, index: says("call") if index < 4 else None
@@ -256,7 +256,7 @@ def test_samples_beyond_the_deciding_round_have_not_failed(tmp_path):
     assert (report.verdict, report.models[0].outcomes["failed"]) == ("pass", 0)
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_an_undecided_gate_ends_at_the_last_round(tmp_path):
     def script(cell, index):
         return says("fold" if index % 4 == 0 else "call")
@@ -265,7 +265,7 @@ def test_an_undecided_gate_ends_at_the_last_round(tmp_path):
     assert (report.verdict, sizes(report)) == ("inconclusive", {("a", "target"): 12, ("b", "target"): 12})
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_few_bad_replies_in_a_small_round_do_not_break_a_gate_but_garbage_does(tmp_path):
     unlucky = judged(study(tmp_path / "few", samples=ROUNDS, gates=[RATE]), garbling(3))
     assert (unlucky.verdict, sizes(unlucky)["b", "target"]) == ("pass", 8)

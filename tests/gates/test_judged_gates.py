@@ -4,7 +4,7 @@ import pytest
 from support.judges import KNEW, by_hand, check, fill_and_judge, judged_study, replies, reported
 from support.studies import row, write
 
-pytestmark = pytest.mark.thorough
+pytestmark = pytest.mark.slow
 
 GATE = {"baseline": "a", "arm": "b", "measure": "knew", "max": 0.25}
 

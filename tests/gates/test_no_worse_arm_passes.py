@@ -183,7 +183,7 @@ class Case:
 
 
 @pytest.mark.timeout(SECONDS + 600)
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_no_arm_that_is_far_worse_passes_and_every_unchanged_one_does(tmp_path):
     until, verdicts = time.monotonic() + SECONDS, Counter()
     for seed in count():

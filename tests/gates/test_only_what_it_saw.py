@@ -3,7 +3,7 @@
 import pytest
 from support.studies import folding, gates_of, judged, says, study, write
 
-pytestmark = pytest.mark.thorough
+pytestmark = pytest.mark.slow
 
 ROUNDS = {"min": 4, "max": 64}
 CHANGE = {"baseline": "a", "arm": "b"}

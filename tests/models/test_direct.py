@@ -122,6 +122,7 @@ print(json.dumps([results(Path("ledger.jsonl"), wanted), others, "litellm" in sy
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("routes", "imports_litellm"),
     [

@@ -35,6 +35,7 @@ def differences(old, new, place=()):
         yield "/".join(place), old, new
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_a_command_gives_what_release_1_gave_with_no_call(case, tabia, tmp_path):
     def run(arguments):

@@ -340,7 +340,7 @@ def test_without_options_null_leaves_out_an_optional_argument_at_any_depth():
         ("number", Say("Answer: 1\nWait.\nAnswer: 2"), "unreadable", ""),
     ],
 )
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_run_reads_a_servers_reply_the_same_way(tabia, tmp_path, mode, said, outcome, action):
     options = [*OPTIONS, {"action": {"type": "respond"}}]
     positions = [{"id": "p", "label": "target", "state": {}, "options": options}]

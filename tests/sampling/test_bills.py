@@ -136,7 +136,7 @@ def test_paid_calls_in_flight_double_with_each_round_of_replies_up_to_the_concur
 
 
 @pytest.mark.parametrize("command", ["run", "ablate", "hunt", "play"])
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_every_command_that_passes_its_budget_exits_4_and_says_by_how_much(
     tabia, provider, tmp_path, command
 ):
@@ -155,7 +155,7 @@ def test_every_command_that_passes_its_budget_exits_4_and_says_by_how_much(
     assert "spent $5.00 with a budget of $2.00, which is $3.00 too much" in " ".join(result.out.split())
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_run_that_passes_its_budget_with_its_last_call_is_broken_too(tabia, provider, tmp_path):
     provider.usage, provider.script = (100, 5000), says("call")
     eval = study(tmp_path, targets=1, arms=["a"], models=[provider.model(price=PER_TOKEN)], samples=1)

@@ -30,6 +30,7 @@ def test_a_wrong_address_is_refused_at_once(provider, path, address):
         sample(path, draws(provider.spec(), 1), ray=address.format(port=closed.getsockname()[1]))
 
 
+@pytest.mark.slow
 class TestLocalCluster:
     @pytest.fixture(scope="class", autouse=True)
     @staticmethod

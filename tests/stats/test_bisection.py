@@ -59,7 +59,7 @@ def test_the_search_samples_where_the_change_showed_and_confirms_everywhere():
     assert answer.causes[0].effect.value == pytest.approx(0.08)
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_under_noise_it_names_the_guilty_hunk_and_no_innocent_one(root):
     figures = runpy.run_path(str(root / "benchmarks" / "words.py"))["figures"]
     assert figures("one hunk", 15)["exact"] >= 14 / 15

@@ -51,7 +51,7 @@ def test_a_corrected_side_is_never_set_against_an_unchecked_one():
 
 
 @pytest.mark.parametrize("name", ["wrong yes to 30% and 10% of all samples", "right 95%"])
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_simulated_intervals_cover_and_a_good_judge_narrows_them(root, name):
     benchmark, rng = runpy.run_path(root / "benchmarks" / "judge.py"), np.random.default_rng(1)
     [setting] = [one for one in benchmark["SETTINGS"] if one.name == name]

@@ -29,7 +29,7 @@ def test_the_detectable_change_agrees_with_the_textbook_for_two_proportions():
 
 @pytest.mark.parametrize(("mean", "samples", "direction"), [(0.3, 8, -1), (0.05, 8, 1), (0.2, 1, 1)])
 @pytest.mark.parametrize("general", [False, True])
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_the_detectable_change_is_detected_four_times_in_five(mean, samples, direction, general):
     rates, rng, n = supposed_rates(mean, 30), np.random.default_rng(1), np.full((1, 30), samples)
     moved = with_mean(rates, mean + detectable(rates, samples, direction, general=general))

@@ -6,7 +6,7 @@ import pytest
 
 from tabia.stats.bounds import rounds
 
-pytestmark = pytest.mark.thorough
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ def study(root):
     return load_eval(root / "evals" / "magic-blocking.yaml")
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_the_suite_is_what_its_commands_make(tabia, capsys, study):
     main()
     Path("combats.jsonl").write_text(capsys.readouterr().out)
