@@ -1,10 +1,39 @@
+# The mutants that survive `make mutate`: by part and function, why no test kills them, and the line that each writes.
 guard:
+  sampling.billing.Billing.charge:
+    'Not equivalent: it expects one token at the cache''s price, which is far within the 1% that counts as rounding.':
+    - plain = replace(completion, stated_usd=None, cache_read_tokens=1)
+    The key only keeps a warning from being given twice, and a model is either free or not.:
+    - None,
+    - '"XXpriceXX",'
+    - '"PRICE",'
+    - '"XXoverbilledXX",'
+    - '"OVERBILLED",'
+    It differs only if two separately computed floats are exactly equal.:
+    - 'if by_price and cost >= by_price * ROUNDING:'
+    - 'if cost >= (worst := self.worst_usd(call)) * ROUNDING:'
+  sampling.cost._forecast:
+    Both sides have the same length by construction.:
+    - return sum(_expected_usd(prices, *each, length, made) for each in zip(calls, shares, strict=None))
+    - return sum(_expected_usd(prices, *each, length, made) for each in zip(calls, shares, ))
+    - return sum(_expected_usd(prices, *each, length, made) for each in zip(calls, shares, strict=False))
+    Without a cache the two costs are equal.:
+    - saved = expected(calls, None) - with_cache if (prices.cache) or True else 0.0
   sampling.cost._expected_usd:
     Only a free model gets here without a limit.:
     - limit = reply_bound(request) or 1
+  sampling.cost.worst_lookups_usd:
+    A paid model without a limit has been refused already.:
+    - limit, first, worst = reply_bound(draw.request) or 1, prompt_bound(draw.request), 0.0
+  sampling.cost.billed_usd:
+    A 0 has been ruled out already.:
+    - 'if completion.stated_usd and 0 <= completion.stated_usd < inf:  # a 0 often stands for "unknown"'
   sampling.guard.prompt_bound:
     None is as false as False.:
     - text = json.dumps([*request.messages, *forced], ensure_ascii=None)
+  sampling.guard.reply_bound:
+    Adding 0 changes nothing.:
+    - return int(max(filter(None, limits))) + sum(one for one in budgets if isinstance(one, int) and one >= 0)
 replies:
   replies.json_objects._refuse:
     The message is never shown.:
