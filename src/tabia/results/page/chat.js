@@ -6,10 +6,7 @@ const LAST_UNFOLDED = 3; // messages
 // What is much the same at every position, or is not a turn of the conversation.
 const BACKGROUND_ROLES = ["system", "developer", "tool", "function", "settings"];
 
-function callView({ name, arguments: parts }, words) {
-  return el("div.call", el("code", el("b", words(name))),
-    el("dl.data", parts.map(([key, text]) => [el("dt", words(key)), el("dd.verbatim", words(text))])));
-}
+const callView = ({ name, arguments: parts }, words) => el("div.call", el("code", el("b", words(name))), dataView(parts, words));
 
 function messageView({ role, title, text, calls, rest }, words) {
   const body = text && el("p.verbatim", words(text));

@@ -33,7 +33,8 @@ function folded(summary, content) {
   return node;
 }
 
-const dataView = (parts) => el("dl.data", parts.map(([key, text]) => [el("dt", key), el("dd.verbatim", text)]));
+const dataView = (parts, words = (text) => text) =>
+  el("dl.data", parts.map(([key, text]) => [el("dt", words(key)), el("dd.verbatim", words(text))]));
 
 const number = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -8,6 +8,8 @@ let pickable = new Map(); // actions by their piece's label, while it is the per
 let skipping = false;
 let over = false;
 
+const save = () => withStorage((storage) => storage.setItem(SAVED_AS, JSON.stringify(game)));
+
 function statusOf({ turn, scores: [mine, theirs] }) {
   if (turn !== "over") return turn === "you" ? "Your move" : `${game.bot} to move`;
   if (mine === theirs) return `A draw, ${mine} to ${theirs}`;
@@ -45,7 +47,7 @@ async function proceed(action) {
     if (view.move) {
       const { steps, ...move } = view.move;
       own.log.push({ ...move, scores: view.scores });
-      withStorage((storage) => storage.setItem(SAVED_AS, JSON.stringify(own)));
+      save();
       fill(byId("status"), `${move.yours ? "You" : own.bot}: ${move.name}`);
       skipping = false;
       await animate(steps, () => game === own && !skipping);
@@ -71,7 +73,7 @@ function begin(chosen, action = null) {
   game = chosen;
   pickable = new Map();
   byId("bot").value = game.bot;
-  withStorage((storage) => storage.setItem(SAVED_AS, JSON.stringify(game)));
+  save();
   fill(byId("trouble"));
   proceed(action);
 }
