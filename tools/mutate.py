@@ -20,7 +20,7 @@ import yaml
 
 ROOT = Path(__file__).parent.parent
 TARGET = 0.95
-REASONS = ROOT / "tools" / "equivalent_mutants.yaml"
+REASONS = ROOT / "tools" / "surviving_mutants.yaml"
 # A failed test, an error in pytest itself, and the ways of running out of time.
 KILLED = {1, 3, -24, 24, 36, 152, 255}
 

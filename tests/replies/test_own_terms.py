@@ -7,6 +7,7 @@ from support.studies import arm, position, says
 from tabia.errors import TabiaError
 from tabia.models.protocol import Reply
 from tabia.replies.arguments import without_paths
+from tabia.replies.json_objects import leading_object
 from tabia.replies.lookups import Lookups
 from tabia.replies.reading import read
 
@@ -83,3 +84,7 @@ def test_a_pattern_that_never_ends_is_the_fault_of_the_action_that_has_it(monkey
 
 def test_a_place_inside_what_has_no_parts_leaves_it_whole():
     assert without_paths({"note": "abc"}, [("note", 0)]) == {"note": "abc"}
+
+
+def test_only_the_fence_is_taken_from_an_object():
+    assert leading_object('```json\n{"say": "a ```b``` c"}\n```', None) == {"say": "a ```b``` c"}

@@ -12,8 +12,8 @@ def test_a_general_change_can_be_shown_from_three_positions_on():
 
 
 def test_a_simulated_general_gate_knows_how_little_graded_scores_vary():
-    rates = np.full((1, 60), 0.5)
-    high = Claim(Rule(None, 0, general=True), graded([[0.5] * 2] * 60, (0, 1))).interval[1]
+    rates = np.array([[0.45, 0.5, 0.55] * 20])
+    high = Claim(Rule(None, 0, general=True), graded([[rate] * 2 for rate in rates[0]], (0, 1))).interval[1]
     runs = [
         gate_runs(Rule(None, high + by, general=True), [2], rates, None, 1, noise=0) for by in (1e-6, -1e-6)
     ]

@@ -89,7 +89,7 @@ def _check_whole(said: Said) -> None:
         raise Unnamed(_NOT_WHOLE[said.ending])
     # Servers close a cut call's arguments themselves, so one that parses may still lack a field or a digit.
     if said.cut and said.calls:
-        raise Unnamed("the reply ran out of tokens")
+        raise Unnamed
 
 
 def _name(arm: Arm, position: Position, said: Said, index: int) -> list[Named]:
