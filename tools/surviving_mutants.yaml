@@ -247,6 +247,11 @@ stats:
     numpy takes any negative size for the rest.:
     - cells = cells.reshape(4, runs, -2, positions).swapaxes(2, 3)
     - for side in np.moveaxis(cells.reshape(4, runs, sides, -2), 2, 0)
+  stats.power._side:
+    A general gate uses each position's mean alone.:
+    - squares = None
+    - squares = None if (sums.squares is None) or True else sums.squares[run, side]
+    - return replace(sums, total=sums.total[run, side], n=sums.n[run, side], squares=None)
   stats.power.pass_chance:
     Another seed or number of runs of the same simulation; the result moves within its noise.:
     - runs = runs or (_GENERAL_RUNS if (gate.general) and False else _RUNS)
