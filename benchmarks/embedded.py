@@ -105,6 +105,7 @@ def main():
         print(f"{name:9} {wall:7.1f} s {processor:7.1f} s {tokens:7,}")
     wall, processor, _ = np.divide(results["generate"], results["embedded"])
     print(f"{'ratio':9} {wall:7.1f} × {processor:7.1f} ×  (target {TARGET} ×)")
+    raise SystemExit(int(wall < TARGET))
 
 
 if __name__ == "__main__":

@@ -73,6 +73,7 @@ def main():
             pool.apply(run, (name == "counted", out / name)) for name in ("shipped", "counted")
         )
     print(f"\nshipped takes {shipped / counted:.0%} of the time (target: at most {TARGET:.0%})")
+    raise SystemExit(shipped > TARGET * counted)
 
 
 if __name__ == "__main__":
