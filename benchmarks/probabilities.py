@@ -10,11 +10,15 @@ import argparse
 import json
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import tabia.models.embedded  # noqa: F401  (first, as in a run: it sets how threads wait)
 
 # isort: split
+import torch
+
 from tabia import load_eval, run_eval
+from tabia.models.embedded import network
 from tabia.stats.intervals import wilson
 
 COUNTED = 2000
@@ -38,7 +42,9 @@ def agreement(eval, position, out):
     eval = replace(eval, arms=(replace(arm, file=file),))
     exact = run(eval, (position,), 1, out, probabilities=True)
     chances = json.loads(exact.scored.words(0)["chances"])
-    drawn = run(eval, (position,), COUNTED, out, probabilities=False).scored.frame()
+    # In float32, as the chances are. bfloat16 makes a slightly different model.
+    with patch.object(network, "hardware", return_value=(network.hardware()[0], torch.float32)):
+        drawn = run(eval, (position,), COUNTED, out, probabilities=False).scored.frame()
     actions = [
         {"type": kind, **json.loads(rest or "{}")} for kind, rest in drawn[["action", "arguments"]].values
     ]

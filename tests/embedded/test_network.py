@@ -122,12 +122,11 @@ def test_without_torchs_private_kernels_the_logits_are_the_same(monkeypatch):
 
 def test_a_large_model_keeps_its_weights_in_bfloat16_and_computes_the_same(tmp_path, monkeypatch):
     tiny_network(attention_bias=True, tie_word_embeddings=True).bfloat16().save_pretrained(tmp_path)
-    monkeypatch.setattr(network, "hardware", lambda: ("cpu", torch.float32))
-    plain = network.load_weights(Source.find(str(tmp_path)))
-    monkeypatch.setattr(network, "_CPU_WEIGHT_BYTES", 1000)
-    halved = network.load_weights(Source.find(str(tmp_path)))
+    plain = network.load_weights(Source.find(str(tmp_path)), precise=True)
+    monkeypatch.setattr(network, "_WEIGHT_BYTES", 1000)
+    halved = network.load_weights(Source.find(str(tmp_path)), precise=True)
     assert halved.model.layers[0].mlp.up_proj.weight.dtype == torch.bfloat16
-    tokens = torch.arange(40)[None]
+    tokens = torch.arange(40, device=DEVICE)[None]
     with torch.inference_mode():
         assert torch.allclose(halved(tokens).logits, plain(tokens).logits, atol=1e-5)
     network.Network(halved)

@@ -13,7 +13,7 @@ from support.tiny_model import save_tiny_model
 from tabia import load_eval
 from tabia.errors import TabiaError
 from tabia.gates.rounds import Rounds
-from tabia.models.embedded import network
+from tabia.models.embedded import network, worker
 from tabia.models.embedded.tools import Toolbox
 from tabia.results.report.build import Context, build_report
 from tabia.sampling.cells import draws
@@ -139,6 +139,25 @@ def test_with_no_trace_one_sample_gives_every_chance_exactly(study, enumerated, 
         assert found.suite_ci[0] <= values.mean() <= found.suite_ci[1]
         assert width(found) < 0.01
     assert row(report).outcomes["illegal"] == pytest.approx(twelve.sum(), abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("arms", "loads"), [(["traced.yaml", "arm.yaml"], [False, True]), (["arm.yaml", "traced.yaml"], [True])]
+)
+def test_they_are_exact_on_hardware_with_bfloat16_too(study, enumerated, tmp_path, monkeypatch, arms, loads):
+    loaded = []
+
+    def load_weights(source, precise):
+        loaded.append(precise)
+        return network.load_weights(source, precise=precise)
+
+    monkeypatch.setattr(network, "hardware", lambda: ("cpu", torch.bfloat16))
+    monkeypatch.setattr(worker, "load_weights", load_weights)
+    write(tmp_path / "traced.yaml", {"user": "{{ state.id }}", "contract": CONTRACT, "reply": TRACE})
+    cells = run(study(arms=arms)).cells
+    truth = [enumerated(id, replies())[-1] for id in POSITIONS]
+    assert [cell.headline for cell in cells if cell.arm == "arm"] == pytest.approx(truth, rel=2e-3)
+    assert all(cell.headline is not None for cell in cells) and loaded == loads
 
 
 @pytest.mark.parametrize(("watch", "column"), [({"type": "fold"}, 4), ({"type": "bid", "face": 2}, 1)])

@@ -37,10 +37,12 @@ class EmbeddedModel:
 
     async def sample(self, request: Request, n: int) -> Completion:
         chat, prompt = self._prepare(request)
-        if self._worker is None:
+        # Chances that follow no drawn words are reported with no sampling error, which would hide their rounding.
+        precise = prompt.weighing is not None and not prompt.weighing.after
+        if self._worker is None or (precise and not self._worker.is_precise):
             from tabia.models.embedded.worker import Worker
 
-            self._worker = Worker(chat)
+            self._worker = Worker(chat, precise=precise, replaces=self._worker)
         try:
             return await asyncio.wrap_future(self._worker.submit(prompt, n))
         except (RuntimeError, MemoryError) as error:

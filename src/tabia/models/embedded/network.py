@@ -17,7 +17,7 @@ from tabia.models.embedded.source import Source
 transformers.AttentionInterface.register("tabia", tree_attention)
 
 _CPU_CACHE_BYTES = 3 << 30
-_CPU_WEIGHT_BYTES = 8 << 30  # in float32; beyond that, saving memory is worth more than a little speed
+_WEIGHT_BYTES = 8 << 30  # in float32; beyond that, saving memory is worth more than a little speed
 
 
 def hardware() -> tuple[str, Any]:
@@ -32,19 +32,25 @@ def hardware() -> tuple[str, Any]:
     return "cpu", torch.bfloat16 if capabilities.get("avx512_bf16") else torch.float32
 
 
-def load_weights(source: Source) -> Any:
+def number_format(*, precise: bool) -> Any:
+    """In bfloat16 a chance may be several points off, and differ with the other calls of its batch."""
+    return torch.float32 if precise else hardware()[1]
+
+
+def load_weights(source: Source, *, precise: bool = False) -> Any:
     """The model as plain transformers runs it."""
-    device, dtype = hardware()
-    halved = (device, dtype) == ("cpu", torch.float32) and _is_large_bfloat16(source)
+    device, dtype = hardware()[0], number_format(precise=precise)
+    halved = dtype == torch.float32 and device != "mps" and _is_large_bfloat16(source)
     model, report = source.load(
         transformers.AutoModelForCausalLM, dtype=torch.bfloat16 if halved else dtype, output_loading_info=True
     )
     if report["missing_keys"]:  # transformers would fill them with random numbers
         raise TabiaError(f"its files lack weights such as {min(report['missing_keys'])}; fetch it again")
+    model.to(device)
     if halved:
-        _replace_linear_layers(model, partial(WidenedLinear, room=torch.empty(0)))
+        _replace_linear_layers(model, partial(WidenedLinear, room=torch.empty(0, device=device)))
         model.float()
-    return model.to(device).eval()
+    return model.eval()
 
 
 def _is_large_bfloat16(source: Source) -> bool:
@@ -53,7 +59,7 @@ def _is_large_bfloat16(source: Source) -> bool:
         return False
     with torch.device("meta"):
         return bool(
-            4 * transformers.AutoModelForCausalLM.from_config(config).num_parameters() > _CPU_WEIGHT_BYTES
+            4 * transformers.AutoModelForCausalLM.from_config(config).num_parameters() > _WEIGHT_BYTES
         )
 
 

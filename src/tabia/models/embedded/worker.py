@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from tabia.errors import TabiaError
 from tabia.models.embedded.batch import Batch, Job
 from tabia.models.embedded.chat import Chat, TokenPrompt
-from tabia.models.embedded.network import Network, load_weights
+from tabia.models.embedded.network import Network, load_weights, number_format
 from tabia.models.protocol import EMBEDDED_PREFIX, Completion
 from tabia.text import excerpt
 
@@ -16,16 +16,21 @@ _LOADING = threading.Lock()
 
 
 class Worker:
-    def __init__(self, chat: Chat) -> None:
-        self._chat = chat
+    def __init__(self, chat: Chat, *, precise: bool, replaces: "Worker | None") -> None:
+        """The worker that it `replaces` first finishes its calls, so that the weights are in memory only once."""
+        self._chat, self._precise, self._replaces = chat, precise, replaces
         self._waiting: deque[Job] = deque()
         self._unsettled: set[Future[Completion]] = set()
         self._changed = threading.Condition()
-        self._stopping = False
+        self._stopping = self._retiring = False
         self._loaded = False
         # A daemon, lest a model that nobody closed keep the process alive.
         self._thread = threading.Thread(target=self._work, name="tabia-embedded", daemon=True)
         self._thread.start()
+
+    @property
+    def is_precise(self) -> bool:
+        return bool(number_format(precise=self._precise) == number_format(precise=True))
 
     def submit(self, prompt: TokenPrompt, n: int) -> Future[Completion]:
         call = Job(prompt, n)
@@ -43,12 +48,24 @@ class Worker:
             self._changed.notify()
         for future in self._unsettled.copy():
             future.cancel()
+        if self._replaces:
+            self._replaces.stop()
         self._thread.join(None if self._loaded else 5)
 
+    def _retire(self) -> None:
+        with self._changed:
+            self._retiring = True
+            self._changed.notify()
+        self._thread.join()
+
     def _work(self) -> None:
+        if self._replaces:
+            self._replaces._retire()
+        if not self._wait(busy=False):
+            return
         try:
             with _LOADING:
-                batch = Batch(self._chat, Network(load_weights(self._chat.source)))
+                batch = Batch(self._chat, Network(load_weights(self._chat.source, precise=self._precise)))
         except Exception as error:
             reason = error if isinstance(error, TabiaError) else f"it cannot be run: {excerpt(repr(error))}"
             while self._wait(busy=False):
@@ -63,5 +80,5 @@ class Worker:
     def _wait(self, *, busy: bool) -> bool:
         """Until there is work. False once it is time to stop."""
         with self._changed:
-            self._changed.wait_for(lambda: busy or self._waiting or self._stopping)
-            return not self._stopping
+            self._changed.wait_for(lambda: busy or self._waiting or self._stopping or self._retiring)
+            return bool(busy or self._waiting) and not self._stopping
