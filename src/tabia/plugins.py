@@ -1,5 +1,6 @@
 """Games and log readers are found through entry points, the built-in ones too."""
 
+from functools import cache
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -14,6 +15,7 @@ def plugin_names(group: str) -> list[str]:
     return sorted(entry_points(group=group).names)
 
 
+@cache
 def load_plugin(group: str, name: str, noun: str) -> Any:
     found = entry_points(group=group)
     if name not in found.names:

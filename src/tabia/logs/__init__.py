@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from tabia.actions import Action, Option
@@ -72,7 +72,6 @@ class Decision:
 LogReader = Callable[[Path], Iterator[Decision]]
 
 
-@cache
 def find_reader(name: str, *, messages_key: str | None = None) -> LogReader:
     if messages_key is not None and name != "conversations":
         raise TabiaError("--messages-key goes with --from conversations")
