@@ -329,9 +329,6 @@ gates:
     - seen = [written, *(evidence.claims(at_worst=None, of_all_samples=True) if views[-1] else ())]
     With nothing missing, the worst case is the one that was seen.:
     - if (missing) or True
-  gates.judge._passed:
-    A gate without an interval has been ruled broken already.:
-    - low, high = written.interval or ends[:3]
   gates.judged.standing:
     'Not equivalent: it differs where the only checked samples are in cells with no legal reply. No test has that.':
     - found = {claim.judge for claim in (evidence.claim(), *evidence.claims(at_worst=None))}

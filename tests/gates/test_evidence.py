@@ -1,7 +1,7 @@
 """Which samples a gate cannot use, and what it takes them for."""
 
 import pytest
-from support.studies import fill, folding, gates_of, says, study
+from support.studies import all_rounds, fill, folding, gates_of, says, study
 
 from tabia import load_eval
 from tabia.files.eval_file import Gate
@@ -269,7 +269,7 @@ def test_each_bound_takes_what_when_rules_out_at_its_own_best(tmp_path, holds, b
 
 def test_cells_that_did_not_grow_stay_in_the_tally(tmp_path):
     path = study(tmp_path, targets=2, samples={"min": 2, "max": 4}, gates=[{"arm": "b", "max": 0.01}])
-    list(rounds := Rounds(load_eval(path), Ledger(fill(path, folding(a=0, b=0)))))
+    rounds = all_rounds(load_eval(path), fill(path, folding(a=0, b=0)))
     assert rounds.tally.table["arm"].value_counts().to_dict() == {"a": 4, "b": 8}
 
 
@@ -289,3 +289,14 @@ def test_where_few_samples_have_a_score_the_hint_asks_for_as_many_times_more(tmp
         )
 
     assert lacking(tmp_path / "few", 16) == pytest.approx(4 * lacking(tmp_path / "all", 4), rel=0.15)
+
+
+def test_a_general_gate_with_one_scored_position_passes_on_the_interval_of_its_worst_cases(tmp_path):
+    gates = [{"arm": "b", "scope": "general", "min": 0.001, "max": 0.999} | LAX]
+    half = folding(a=0, b=4)
+    [gate] = gates_of(
+        study(tmp_path, targets=2, samples=8, gates=gates),
+        lambda cell, index: half(cell, index) if cell.position.id == "t0" else UNREADABLE,
+    )
+    low, high = gate.interval
+    assert (gate.verdict, gate.value) == ("pass", 0.5) and 0.001 < low == pytest.approx(1 - high)

@@ -1,10 +1,9 @@
 """What a gate on an `ask` measure says of its judge."""
 
 from support.judges import KNEW, check, fill_and_judge, judged_study, replies
+from support.studies import all_rounds
 
 from tabia import load_eval
-from tabia.gates.rounds import Rounds
-from tabia.sampling.ledger import Ledger
 
 
 def honest(position, index):
@@ -23,9 +22,7 @@ def small(folder, b=honest, bound=0.9, knew=KNEW, **keys):
 
 def gate_of(path):
     eval = load_eval(path)
-    rounds = Rounds(eval, Ledger(eval.ledger_path(path.parent / "out")))
-    list(rounds)
-    return rounds.gates[0]
+    return all_rounds(eval, eval.ledger_path(path.parent / "out")).gates[0]
 
 
 def with_another_samples_check(path):

@@ -4,10 +4,7 @@ import pytest
 from support.agents import agent_position, calling, tool
 from support.studies import arm, position, says
 
-from tabia.errors import TabiaError
 from tabia.models.protocol import Reply
-from tabia.replies.arguments import without_paths
-from tabia.replies.json_objects import leading_object
 from tabia.replies.lookups import Lookups
 from tabia.replies.reading import read
 
@@ -73,18 +70,3 @@ def test_a_lookup_is_answered_only_in_the_samples_that_offer_it():
     asked = Reply(calling(("ask_fold", {"why": "x"})))
     answered = [bool(Lookups(by.file.lookups, by, AT, index, 0).exchange(asked)) for index in SAMPLES]
     assert answered == folds_first(by)
-
-
-def test_a_pattern_that_never_ends_is_the_fault_of_the_action_that_has_it(monkeypatch):
-    monkeypatch.setattr("tabia.files.patterns.LONGEST_SEARCH", 0.01)
-    by = arm(contract={"say": {"parameters": {"properties": {"text": {"pattern": "^(b|bb)+$"}}}}})
-    with pytest.raises(TabiaError, match=r"^the contract's parameters of 'say': "):
-        said(by, says("say", text="b" * 80 + "!"), at=position(options=None))
-
-
-def test_a_place_inside_what_has_no_parts_leaves_it_whole():
-    assert without_paths({"note": "abc"}, [("note", 0)]) == {"note": "abc"}
-
-
-def test_only_the_fence_is_taken_from_an_object():
-    assert leading_object('```json\n{"say": "a ```b``` c"}\n```', None) == {"say": "a ```b``` c"}

@@ -7,6 +7,8 @@ from support.studies import arm, position, says
 
 from tabia.errors import TabiaError
 from tabia.models.protocol import Reply
+from tabia.replies.arguments import without_paths
+from tabia.replies.json_objects import leading_object
 from tabia.replies.reading import Reading, read
 
 FOLD, CALL, BID = {"type": "fold"}, {"type": "call"}, {"type": "bid", "count": 5}
@@ -485,3 +487,18 @@ def test_what_follows_a_number_casts_doubt_only_where_it_may_be_another_choice(t
 def test_a_contradiction_quotes_the_other_options_name():
     found = reading("1. Bet half pot.", options=NUMBERED, reply={"mode": "number"})
     assert found.reason == "the reply gives the number 1, but 'bet half pot' is another option"
+
+
+def test_a_pattern_that_never_ends_is_the_fault_of_the_action_that_has_it(monkeypatch):
+    monkeypatch.setattr("tabia.files.patterns.LONGEST_SEARCH", 0.01)
+    contract = {"say": {"parameters": {"properties": {"text": {"pattern": "^(b|bb)+$"}}}}}
+    with pytest.raises(TabiaError, match=r"^the contract's parameters of 'say': "):
+        reading(says("say", text="b" * 80 + "!"), options=None, contract=contract)
+
+
+def test_a_place_inside_what_has_no_parts_leaves_it_whole():
+    assert without_paths({"note": "abc"}, [("note", 0)]) == {"note": "abc"}
+
+
+def test_only_the_fence_is_taken_from_an_object():
+    assert leading_object('```json\n{"say": "a ```b``` c"}\n```', None) == {"say": "a ```b``` c"}

@@ -7,11 +7,10 @@ import json
 import re
 from datetime import UTC, datetime
 
-from support.studies import FREE, PROVENANCE, fill, says, study
+from support.studies import FREE, PROVENANCE, all_rounds, fill, says, study
 
 from tabia import load_eval
 from tabia.commands.checking import Checking
-from tabia.gates.rounds import Rounds
 from tabia.measures.judging import judges_draws
 from tabia.results.report.build import Context, build_report
 from tabia.sampling.attempt import Attempt, Drawn
@@ -76,8 +75,7 @@ def by_hand(path, samples):
 def reported(path):
     """From the ledger, without the report's files."""
     eval = load_eval(path)
-    rounds = Rounds(eval, Ledger(eval.ledger_path(path.parent / "out")))
-    list(rounds)
+    rounds = all_rounds(eval, eval.ledger_path(path.parent / "out"))
     return build_report(
         rounds.tally,
         Context("run", "eval", PROVENANCE, [*eval.compare, *eval.gates], rounds.gates, eval.headline),

@@ -118,18 +118,22 @@ def folding(**folds):
     return script
 
 
+def all_rounds(eval, ledger):
+    """Gone through to the end, on what that ledger file holds."""
+    rounds = Rounds(eval, Ledger(ledger))
+    list(rounds)
+    return rounds
+
+
 def gates_of(path, script):
     """The verdicts on scripted replies, which take a fraction of a report's time."""
-    rounds = Rounds(load_eval(path), Ledger(fill(path, script)))
-    list(rounds)
-    return rounds.gates
+    return all_rounds(load_eval(path), fill(path, script)).gates
 
 
 def judged(path, script, **keys):
     """The report on scripted replies, without its files."""
     eval = load_eval(path)
-    rounds = Rounds(eval, Ledger(fill(path, script, **keys)))
-    list(rounds)
+    rounds = all_rounds(eval, fill(path, script, **keys))
     comparisons = [*eval.compare, *eval.gates]
     context = Context(
         "run", "eval", PROVENANCE, comparisons, rounds.gates, eval.headline, warnings=notes(eval)
