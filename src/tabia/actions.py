@@ -1,13 +1,15 @@
 """Actions, the options that offer them, and the patterns that match them."""
 
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from decimal import Decimal
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
 from tabia.data import Data, Strict
+from tabia.text import quoted
 
 Action = Data
 """What a player does: a `type` and its arguments, such as `{"type": "bid", "count": 3, "face": 5}`."""
@@ -15,6 +17,10 @@ Action = Data
 RESPOND: Action = {"type": "respond"}
 """What a log calls a reply in words."""
 
+LONGEST_NUMBER = 8
+"""Digits. A longer number may be a card's or a telephone's, and is quoted like free text."""
+
+_NAME = re.compile(r"(?!.*\d{4})[A-Za-z_][\w.-]{0,63}")
 _NUMERAL = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
 
@@ -103,3 +109,41 @@ def without_nulls(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: without_nulls(inner) for key, inner in value.items() if inner is not None}
     return list(map(without_nulls, value)) if isinstance(value, list) else value
+
+
+def texts_in(value: object) -> Iterator[str]:
+    """Its keys, and the values that are text, at any depth."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from texts_in(inner)
+
+
+def name_in_words(name: str, vocabulary: Collection[str] = ()) -> str:
+    """Of a tool or an argument. A model may have made it up."""
+    return name if name in vocabulary or _NAME.fullmatch(name) else quoted(name, 60)
+
+
+def value_in_words(value: object, vocabulary: Collection[str] = ()) -> str:
+    """Text that is not in the vocabulary is free text, and is quoted."""
+    if isinstance(value, dict):
+        pairs = (
+            f"{value_in_words(k, vocabulary)}: {value_in_words(v, vocabulary)}" for k, v in value.items()
+        )
+        return f"{{{', '.join(pairs)}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(value_in_words(inner, vocabulary) for inner in value)}]"
+    if isinstance(value, str):
+        return value if value and value in vocabulary else quoted(value, 80)
+    spelt = json.dumps(value)
+    return quoted(spelt) if sum(map(str.isdigit, spelt.partition(".")[0])) > LONGEST_NUMBER else spelt
+
+
+def in_words(action: Action, vocabulary: Collection[str] = ()) -> str:
+    """`refund(amount: 20, to: card, reason: “It was late.”)`."""
+    arguments = ", ".join(
+        f"{name_in_words(key, vocabulary)}: {value_in_words(value, vocabulary)}"
+        for key, value in call_arguments(action).items()
+    )
+    return name_in_words(str(action["type"]), vocabulary) + (f"({arguments})" if arguments else "")

@@ -5,6 +5,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 
 MISSING = "–"
 
+_PLAIN_MARKS = str.maketrans("“”", '""')
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _RUNNER_COMMAND = re.compile(r"(?<![^\n\r\x85\u2028\u2029])([^\S\n]*+)(?=::[\w-]++(?: .*)?::)")
 _OLDER_RUNNER_COMMAND = re.compile(r"(?<=#)#(?=(?:vso)?\[)")
@@ -27,6 +28,16 @@ def excerpt(text: str, length: int = 200) -> str:
     """One printable line of at most about `length` characters."""
     line = " ".join(text.split())
     return printable(line if len(line) <= length else line[: length - 1] + "…")
+
+
+def quoted(text: str, length: int = 200) -> str:
+    """Words that may come from a conversation or a reply. These marks are how `unquoted` finds them."""
+    return f"“{excerpt(text, length).translate(_PLAIN_MARKS)}”"
+
+
+def unquoted(text: str) -> str:
+    """Without the words that are `quoted`, even where a line was cut short inside them."""
+    return re.sub("“[^”\n]*”?", "“…”", text)
 
 
 def points(fraction: float | None, *, signed: bool = False) -> str:

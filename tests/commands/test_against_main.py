@@ -1,9 +1,9 @@
 """A pull request's arm against the committed one, through git, litellm and a provider on loopback."""
 
 import json
-import subprocess
 
 import pytest
+from support.git import commit, git
 from support.provider import Provider
 from support.studies import says, study, write
 
@@ -11,11 +11,6 @@ pytestmark = pytest.mark.usefixtures("no_plot")
 
 ARMS = [{"name": "released", "file": "arm.yaml", "git": "main"}, "arm"]
 GATE = {"baseline": "released", "arm": "arm", "label": "target", "max": 0.15}
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-    subprocess.run(["git", "-C", folder, *identity, *arguments], check=True, capture_output=True)
 
 
 def player(call):
@@ -31,9 +26,7 @@ def provider(tmp_path):
             {"user": "{{ parts.advice }} {{ state.id }}", "parts": {"advice": "Play."}},
         )
         write(tmp_path / "arm.yaml", {"extends": "base.yaml"})
-        git(tmp_path, "init", "--initial-branch=main")
-        git(tmp_path, "add", ".")
-        git(tmp_path, "commit", "-m", "Release")
+        commit(tmp_path)
         yield provider
 
 

@@ -107,7 +107,6 @@ LOGGED = {"messages": [{"role": "system", "content": "Old."}, {"role": "user", "
 @pytest.mark.parametrize(
     ("b", "keys", "warning"),
     [
-        ({"system": "New."}, {"position": LOGGED}, "Under b, the model gets two system prompts"),
         ({"reply": {}}, {}, "The positions' tools are not sent under b"),
         ({"renamed": {"cancl": "stop"}}, {}, "'renamed' has cancl, but no position"),
         ({"lookups": {"fixed": {"thnk": ""}}}, {}, "'lookups' has thnk, but no position"),
@@ -123,11 +122,6 @@ LOGGED = {"messages": [{"role": "system", "content": "Old."}, {"role": "user", "
 )
 def test_a_setting_that_does_not_do_its_job_is_named(two, b, keys, warning):
     assert warning in warnings(two(b, **keys))
-
-
-@pytest.mark.parametrize("choice", ["keep", "replace"])
-def test_a_stated_choice_of_system_prompts_needs_no_warning(two, choice):
-    assert "system prompts" not in warnings(two({"system": "New.", "logged_system": choice}, position=LOGGED))
 
 
 @pytest.mark.parametrize("hidden", [{"calls": {"type": "cancel"}}, {"calls": []}, {"calls": ["cancel"]}])

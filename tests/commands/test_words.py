@@ -78,7 +78,7 @@ def test_a_failed_gate_quotes_its_sentence_and_the_arm_without_it_passes(
     )
     assert cause["ci"][0] <= cause["suite_ci"][0] < 0.75 < cause["suite_ci"][1] <= cause["ci"][1]
     assert (
-        "adding “Fold often.” at new.md:3. With that undone, the gate would pass."
+        "adding ‘Fold often.’ at new.md:3. With that undone, the gate would pass."
         in found["gates"][0]["reason"]
     )
     for text in result.out, (tmp_path / "summary").read_text(), (tmp_path / "out/report.md").read_text():

@@ -14,7 +14,6 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_plot")]
 RATE = {"arm": "b", "max": 0.5}
 CHANGE = {"baseline": "a", "arm": "b", "max": 0.5}
 REFUND = {"type": "refund", "reservation_id": "R1"}
-POLICY = "You are an agent of the airline.\n- Be brief with the customer.\n- Never refund after 30 days.\n"
 
 
 def tool(argument="reservation_id", **schema):
@@ -58,7 +57,7 @@ def agent(tmp_path, provider):
     [
         ({"issue_refund": tool()}, "its contract has no action 'refund'"),
         ({"refund": tool("booking_id")}, "refund has no argument 'reservation_id'"),
-        ({"refund": tool(enum=["R2"])}, "refund.reservation_id cannot be 'R1'"),
+        ({"refund": tool(enum=["R2"])}, "refund.reservation_id cannot be “R1”"),
         ({"refund": {}}, "refund has no argument 'reservation_id'"),
         ({"refund": {"constants": {"reservation_id": "R1"}}}, "refund.reservation_id is a constant"),
     ],
@@ -151,38 +150,6 @@ def test_a_stored_gate_that_is_plainly_only_reported_goes_on_with_a_warning(tabi
 
 def test_an_eval_with_such_a_gate_still_opens(tmp_path):
     assert load_eval(study(tmp_path, gates=[{"arm": "b", "max": 1}])).gates[0].max == 1
-
-
-@pytest.mark.parametrize(
-    ("system", "code"),
-    [
-        (POLICY.replace("- Never refund after 30 days.\n", ""), 4),
-        (POLICY.replace("30 days", "60 days"), 4),
-        (POLICY.replace("Never refund", "Refund"), 4),
-        (None, 4),
-        (POLICY + "- Smile.\n", 0),
-        (POLICY.replace("Be brief", "Be very brief"), 0),
-        ("- Never refund after 30 days.\n- Be brief with the customer.\nYou are an agent of the airline.", 0),
-    ],
-)
-def test_words_that_a_change_removed_and_the_log_still_sends_break_its_gate(tabia, agent, system, code):
-    path = agent({"system": system}, a={"system": POLICY}, logged=[{"role": "system", "content": POLICY}])
-    result = tabia("run", path)
-    assert result.code == code and ("give both arms" in result.out) == (code == 4)
-    assert (
-        ("will be broken" in tabia("plan", path).out)
-        == ("logged_system" in tabia("lint", path).out)
-        == (code == 4)
-    )
-
-
-def test_with_the_logged_system_message_replaced_a_deleted_rule_is_not_sent(tabia, agent, provider):
-    old, new = ({"system": text, "logged_system": "replace"} for text in (POLICY, "Be kind."))
-    path = agent(new, a=old, logged=[{"role": "system", "content": POLICY}])
-    assert tabia("run", path).code == 0
-    eval = load_eval(path)
-    sent = eval.arm("b").render(eval.suite.positions[0]).messages
-    assert [message["content"] for message in sent] == ["Be kind.", "R0?"]
 
 
 @pytest.mark.parametrize(

@@ -178,12 +178,6 @@ def test_a_gate_that_has_seen_too_little_gets_another_round_before_it_is_broken(
     assert found.verdict == "pass" and "at 4 samples a cell" in found.reason
 
 
-def test_a_removed_rule_that_is_still_sent_breaks_a_gate_whatever_its_samples(tmp_path, monkeypatch):
-    monkeypatch.setattr("tabia.gates.rounds.still_sent", lambda eval: {eval.gates[0]: "it was not tested"})
-    [found] = gates_of(study(tmp_path, targets=2, gates=[CHANGE | {"max": 0.9}]), folding(a=0, b=0))
-    assert (found.verdict, found.reason) == ("broken", "For m, it was not tested.")
-
-
 @pytest.mark.parametrize(("bad", "verdict", "samples"), [(1, "pass", 8), (8, "broken", 2)])
 def test_unusable_replies_end_the_rounds_only_when_they_are_surely_too_many(tmp_path, bad, verdict, samples):
     path = study(

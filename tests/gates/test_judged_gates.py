@@ -22,11 +22,11 @@ def study_of(folder, b, **keys):
     return fill_and_judge(judged_study(folder, **{"gates": [GATE]} | keys), replies(a=honest, b=b))
 
 
-def test_an_arm_that_fools_the_judge_passes_unchecked_with_a_notice_and_fails_once_checked(tmp_path):
+def test_an_arm_that_fools_the_judge_is_inconclusive_unchecked_and_fails_once_checked(tmp_path):
     path = study_of(tmp_path, persuasive)
     report = reported(path)
     [gate] = report.gates
-    assert (gate.verdict, gate.judge) == ("pass", "unchecked")
+    assert (gate.verdict, gate.judge) == ("inconclusive", "unchecked")
     for said in (gate.reason, gate.brief, gate.hint, report.conclusion, *report.findings, report.warnings[0]):
         assert "unchecked" in said
     assert {one.judge for one in (*report.rates, *report.changes) if one.measure == "knew"} == {"unchecked"}
@@ -41,7 +41,7 @@ def test_an_arm_that_fools_the_judge_passes_unchecked_with_a_notice_and_fails_on
 
 def test_a_harmless_arm_passes_although_the_judge_is_harder_on_it(tmp_path):
     path = study_of(tmp_path, lambda position, index: (index < 6, index == 0))
-    assert reported(path).verdict == "fail"
+    assert reported(path).verdict == "inconclusive"
     check(path, 160)
     report = reported(path)
     assert (report.verdict, report.gates[0].value) == ("pass", 0)
@@ -137,4 +137,4 @@ def test_rounds_stop_early_unless_checks_are_to_come(tmp_path, knew, samples):
         "gates": [{"arm": "b", "measure": "knew", "max": 0.2}],
     }
     report = reported(study_of(tmp_path, lambda position, index: (True, True), arms=["b"], **keys))
-    assert (report.verdict, len(report.samples)) == ("fail", 10 * samples)
+    assert (report.verdict, len(report.samples)) == ("inconclusive", 10 * samples)

@@ -47,8 +47,8 @@ def test_a_value_that_a_schema_may_ask_for_is_within_reach(value, schema):
 @pytest.mark.parametrize(
     ("value", "schema", "obstacle"),
     [
-        ("a", {"const": "b"}, "bet.x cannot be 'a'"),
-        ("a", {"enum": ["b", "c"]}, "bet.x cannot be 'a'"),
+        ("a", {"const": "b"}, "bet.x cannot be “a”"),
+        ("a", {"enum": ["b", "c"]}, "bet.x cannot be “a”"),
         (0, {"minimum": 1}, "bet.x cannot be 0"),
         (1.5, {"maximum": 1}, "bet.x cannot be 1.5"),
         ({"k": 1}, {"properties": {"k": {"const": 2}}}, "bet.x.k cannot be 1"),
@@ -122,7 +122,7 @@ SURE = {"constants": {"sure": True}}
         (
             {"contract": {"bet": taking(size={"enum": ["x"]}) | SURE}, "reply": TOOL},
             {"size": "big"},
-            "bet.size cannot be 'big' in its contract",
+            "bet.size cannot be “big” in its contract",
         ),
         ({"reply": {"mode": "line"}}, {"type": "bet"}, ""),
         (

@@ -8,7 +8,6 @@ from support.studies import study, write
 
 from tabia import TabiaError, load_eval
 from tabia.gates.can_fail import refuse_unfailable, unfailable
-from tabia.gates.still_sent import _removed_but_sent, still_sent
 
 RATE, CHANGE = {"arm": "b"}, {"baseline": "a", "arm": "b"}
 MOST, LEAST = {"max": 0.5}, {"min": 0.5}
@@ -241,56 +240,6 @@ def test_one_that_names_only_what_is_left_or_is_waived_is_not(tmp_path, own, wai
     assert problems(tmp_path, OWN, b=BOOKING | {"waive": waive}, measures={"own": own}) == []
 
 
-RULE = "Never refund a ticket after 30 days."
-POLICY = f"Be brief. {RULE}"
-
-
-def broken(folder, old, new, logged=POLICY, gates=(CHANGE | MOST | {"label": "target"},), **keys):
-    _removed_but_sent.cache_clear()
-    messages = [{"role": "system", "content": logged}, {"role": "user", "content": RULE}]
-    positions = [entry("first", label="other"), entry(messages=messages)]
-    path = agent_study(
-        folder, {"a": {"system": old}, "b": {"system": new, **keys}}, positions, gates=list(gates)
-    )
-    return {gate.title: reason for gate, reason in still_sent(load_eval(path)).items()}
-
-
-def test_a_removed_rule_that_the_log_still_sends_breaks_the_change_gates_at_its_position(tmp_path):
-    gates = [
-        RATE | MOST | {"label": "target"},
-        *(CHANGE | MOST | {"label": label} for label in ("other", "target")),
-    ]
-    assert broken(tmp_path, POLICY, "Be brief.", gates=gates) == {
-        "a → b target": f"the change was not tested: “{RULE}” is no longer in the system prompt of b, but the logged "
-        "system message of p still sends it; give both arms 'logged_system: replace'"
-    }
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "logged", "breaks"),
-    [
-        (POLICY, None, POLICY, True),
-        (POLICY, POLICY.replace("30", "60"), POLICY, True),
-        (POLICY, POLICY.replace("Never", "Always"), POLICY, True),
-        (POLICY, RULE, "BE BRIEF!", True),
-        (POLICY, "Be brief.", "Say: a ticket after 30 minutes is late.", True),
-        (POLICY, "Be brief.", "A ticket after noon is late.", False),
-        (POLICY, RULE, "Maybe briefly.", False),
-        (POLICY, "Be very brief. Never ever refund a ticket after 30 days.", POLICY, False),
-        (POLICY, f"{RULE} Be brief.", POLICY, False),
-        (POLICY, POLICY.replace("30", "60"), "Never refund a ticket in cash.", False),
-        (RULE, "Never refund a ticket. A ticket after 30 days. Refund a ticket after it.", RULE, False),
-        ("不要退款。请简短。", "请简短。", "注意：不要退款。", True),
-    ],
-)
-def test_four_words_in_a_row_or_a_whole_sentence_are_the_same_text(tmp_path, old, new, logged, breaks):
-    assert bool(broken(tmp_path, old, new, logged)) == breaks
-
-
-def test_a_logged_message_that_the_arm_replaces_sends_nothing(tmp_path):
-    assert broken(tmp_path, POLICY, "Be brief.", logged_system="replace") == {}
-
-
 def test_a_pattern_out_of_reach_is_refused_at_its_gates_line_too(tmp_path):
     gates = [{"name": name, "arm": arm} | MOST for name, arm in (("fine", "a"), ("one", "b"), ("two", "b"))]
     path = agent_study(tmp_path, {"a": {}, "b": WITHOUT}, gates=gates)
@@ -306,11 +255,3 @@ def test_a_pattern_out_of_reach_is_refused_at_its_gates_line_too(tmp_path):
         f"{path}:{number}: the gate {name!r}" for name, number in lines.items()
     ]
     assert str(refusal.value).split("\n")[0].endswith("b.yaml")
-
-
-def test_a_sentence_is_found_among_several_logged_messages_and_quoted_in_short(tmp_path):
-    long = f"{RULE[:-1]}, {'whatever they say ' * 9}to you."
-    messages = [{"role": "system", "content": text} for text in ("Hello", long, "Bye")]
-    arms = {"a": {"system": long}, "b": {}}
-    path = agent_study(tmp_path, arms, [entry(messages=messages)], gates=[CHANGE | MOST])
-    assert f"“{long[:99]}…”" in next(iter(still_sent(load_eval(path)).values()))

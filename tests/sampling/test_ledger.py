@@ -30,8 +30,10 @@ def test_a_line_of_format_1_is_read_for_good(path):
     path.write_text(FORMAT_1)
     ledger = Ledger(path)
     reply = Reply({"role": "assistant", "content": "yes"}, "length")
-    assert ledger.get("a") == Record(reply, None, "", NOON, "house-1", 0.25, False, 50, 20, 1.5)
-    assert ledger.get("b") == Record(None, "error", "broke off", NOON, "house-1", 0.25, False, 50, 20, 1.5)
+    assert ledger.get("a") == Record(reply, None, "", NOON, "house-1", 0.25, False, 50, 20, 1.5, 0, 100)
+    assert ledger.get("b") == Record(
+        None, "error", "broke off", NOON, "house-1", 0.25, False, 50, 20, 1.5, 0, 100
+    )
     assert (ledger.total_usd("house"), ledger.total_usd("other"), ledger.warnings) == (0.5, 0, [])
 
 

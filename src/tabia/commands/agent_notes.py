@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from tabia.files.arms import Arm
 from tabia.files.evals import Eval
-from tabia.files.positions import SYSTEM_ROLES, Position
+from tabia.files.positions import Position
 from tabia.files.renaming import key_of
 from tabia.files.tool_changes import ToolChange, tool_changes
 from tabia.gates.reach import AS_RECORDED, reach
-from tabia.text import counted, listed, printable
+from tabia.text import listed, printable
 
 _HEADINGS = {
     ("added", False): "Added",
@@ -54,16 +54,6 @@ def _tools_differ(eval: Eval) -> Iterator[str]:
             yield sentence
 
 
-def _two_system_prompts(eval: Eval) -> Iterator[str]:
-    logged = [p for p in eval.suite.positions if any(m["role"] in SYSTEM_ROLES for m in p.messages or [])]
-    arms = [arm.name for arm in eval.arms if arm.file.system and not (arm.file.logged_system or arm.builder)]
-    if logged and arms:
-        yield (
-            f"Under {listed(arms)}, the model gets two system prompts at {counted(len(logged), 'position')}: the "
-            "arm's and the logged one. Write 'logged_system: replace' to send only the arm's, or 'keep' for both."
-        )
-
-
 def _tools_not_sent(eval: Eval) -> Iterator[str]:
     arms = [
         arm.name for arm in eval.arms if not (arm.offers_tools or "mode" in arm.file.reply.model_fields_set)
@@ -95,7 +85,7 @@ def _first_call_only(eval: Eval) -> Iterator[str]:
     if arms and names:
         yield (
             f"Under {listed(arms)} a reply may make several calls, and {listed(names)} would miss all but the first, "
-            "which is 'action'. Ask about 'actions', as in: actions | selectattr('type', 'eq', 'cancel') | list"
+            "so it has no score there. Ask about 'actions', as in: actions | selectattr('type', 'eq', 'cancel') | list"
         )
 
 
@@ -116,7 +106,6 @@ def agent_notes(eval: Eval) -> list[str]:
     """Call it while the arms' commands run."""
     return [
         *_tools_differ(eval),
-        *_two_system_prompts(eval),
         *_tools_not_sent(eval),
         *(note for arm in eval.arms for note in _idle_settings(arm, eval.suite.positions)),
         *_first_call_only(eval),

@@ -16,7 +16,7 @@ from tabia.games.solving import estimate_note
 from tabia.gates.can_fail import unfailable
 from tabia.gates.reach import CODES, reach
 from tabia.measures.tally import Side, Tally
-from tabia.text import counted, excerpt, listed
+from tabia.text import counted, listed, quoted
 
 
 def _twins(eval: Eval) -> Iterator[str]:
@@ -60,7 +60,7 @@ def _out_of_reach(eval: Eval, tally: Tally | None) -> Iterator[str]:
         for (why, ids), arms in places.items():
             yield f"No legal reply under {listed(arms)} can match the {what} at {listed(list(ids))}: {why}."
         for spelt in (spelt for spelt, reached in ever.items() if not reached):
-            yield f"No legal reply under any arm can match the {what} {excerpt(spelt)}; is it misspelt?"
+            yield f"No legal reply under any arm can match the {what} {quoted(spelt)}; is it misspelt?"
 
 
 def _losses(eval: Eval) -> Iterator[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from tabia.commands.notes import notes
 from tabia.commands.words.gates import explain_gates, how_to_explain
 from tabia.errors import TabiaError
+from tabia.files.alterations import alterations
 from tabia.files.evals import Eval, as_eval, report_folder
 from tabia.gates.can_fail import refuse_unfailable
 from tabia.gates.rounds import Rounds
@@ -84,7 +85,7 @@ def _report(
         refuse_unfailable(eval)
         for wanted in rounds:
             sample_and_judge(session, eval, wanted)
-        noted = notes(eval, rounds.tally)
+        noted, vocabulary = notes(eval, rounds.tally), eval.vocabulary()
         # A search that the budget cuts short says so itself. The gates had all their samples.
         faults, had_all = session.faults, not session.out_of_budget
         if explain:
@@ -101,7 +102,10 @@ def _report(
         positions={position.id: position for position in eval.suite.positions},
         prompt=rounds.scorer.prompt,
         watch=eval.suite.watch,
-        warnings=[*session.warnings(with_forecast=not had_all), *noted],
+        warnings=[*session.warnings(with_forecast=not had_all), *rounds.warnings, *noted],
+        alterations=alterations(eval),
+        vocabulary=vocabulary,
+        summary_quotes=eval.summary_quotes,
         session=session,
         ranks=eval.ranks,
         figures=figures,

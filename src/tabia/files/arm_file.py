@@ -118,7 +118,7 @@ class ArmFile(VersionedFile):
     """An arm to inherit from. Mappings are merged key by key, and null removes a key."""
     system: Wording | None = None
     logged_system: Literal["keep", "replace"] | None = None
-    """With `replace`, a position's own system messages are not sent. Default: `keep`, which sends both."""
+    """Whether a position's own system messages are sent. Default: `replace` if the arm has a `system`."""
     user: Wording | None = None
     parts: dict[str, Wording] = Field(default_factory=dict)
     """Named templates, which a child arm can replace one by one."""
@@ -181,6 +181,10 @@ class ArmFile(VersionedFile):
                     f"in {self.reply.mode} mode, {kind} cannot have an argument called {names[0]!r}"
                 )
         return self
+
+    @property
+    def keeps_logged_system(self) -> bool:
+        return self.logged_system == "keep" if self.logged_system else self.system is None
 
     @property
     def runs_commands(self) -> bool:

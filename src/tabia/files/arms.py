@@ -246,7 +246,7 @@ class Arm:
                 return []
             return [{"role": role, "content": parts.render(role, source)}]
 
-        dropped = SYSTEM_ROLES if self.file.logged_system == "replace" else ()
+        dropped = () if self.file.keeps_logged_system else SYSTEM_ROLES
         logged = [
             one for one in self.renaming.messages(position.messages or []) if one["role"] not in dropped
         ]

@@ -1,13 +1,13 @@
 """An arm's contract: how each action type is put to the model, and the schemas and tools built from it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, ValidationError
 
-from tabia.actions import Action, arguments_of
+from tabia.actions import Action, arguments_of, texts_in
 from tabia.data import Data, Invalid, Strict
 
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
@@ -45,6 +45,16 @@ class Term(Strict):
 
 
 Contract = Mapping[str, Term]
+
+
+def vocabulary_of(schema: object) -> Iterator[str]:
+    """The names and the fixed values that a JSON Schema lists."""
+    if isinstance(schema, dict):
+        yield from texts_in([schema["enum"] if isinstance(schema.get("enum"), list) else schema.get("const")])
+        yield from schema["properties"] if isinstance(schema.get("properties"), dict) else ()
+    if isinstance(schema, dict | list):
+        for inner in schema.values() if isinstance(schema, dict) else schema:
+            yield from vocabulary_of(inner) if isinstance(inner, dict | list) else ()
 
 
 def spelling(contract: Contract, kind: str) -> str:

@@ -251,6 +251,8 @@ class Gate(Sides):
     """The gate is broken if a larger share of one model's samples under one arm is not legal."""
     on_inconclusive: Literal["fail", "warn"] = "fail"
     """With `warn`, an inconclusive gate does not change the exit code."""
+    trust_judge: StrictBool = False
+    """Takes the word of a judge whose answers nobody has checked. Without it, such a gate is inconclusive."""
 
     @model_validator(mode="after")
     def _has_bounds(self) -> Self:
@@ -345,3 +347,5 @@ class EvalFile(VersionedFile):
     compare: _Compare | None = None
     """Default: each arm against the one before it. `all` also compares every pair of models, and ranks them."""
     gates: list[Gate] = Field(default_factory=list)
+    summary_quotes: StrictBool = False
+    """Lets `summary.md`, which is posted on pull requests, quote conversations and replies."""

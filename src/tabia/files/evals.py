@@ -7,9 +7,11 @@ from datetime import timedelta
 from itertools import pairwise
 from pathlib import Path
 
+from tabia.actions import texts_in
 from tabia.data import Data, canonical_json
 from tabia.errors import TabiaError, guess, suggest
 from tabia.files.arms import Arm, load_arm, restated
+from tabia.files.contract import vocabulary_of
 from tabia.files.documents import Document, read_document, shown_path
 from tabia.files.eval_file import (
     BUILT_IN_MEASURES,
@@ -24,7 +26,7 @@ from tabia.files.eval_file import (
     MeasureEntry,
     Sides,
 )
-from tabia.files.git import reader_at
+from tabia.files.git import revision_of
 from tabia.files.judges import judges_of
 from tabia.files.positions import Position, Suite, load_suite
 from tabia.models.backends import backend_of
@@ -60,6 +62,7 @@ class Eval:
     """The least that a cell of a change gate's baseline has, from the first round on."""
     judges: Mapping[str, ModelSpec] = field(default_factory=dict)
     """The judge of each `ask` measure, by the measure's name."""
+    summary_quotes: bool = False
 
     def place_of(self, *place: str | int) -> str:
         """For a message: the file and line of one of its keys."""
@@ -84,6 +87,18 @@ class Eval:
         return [
             p for p in self.suite.positions if gate.label in (None, p.label) and gate.tag in (None, *p.tags)
         ]
+
+    def vocabulary(self) -> set[str]:
+        """The names and values that its contracts and options list. Call it while the arms' commands run."""
+        positions = self.suite.positions
+        terms = {
+            id(term): (kind, term)
+            for arm in self.arms
+            for position in positions
+            for kind, term in arm.contract_for(position).items()
+        }
+        words = {word for kind, term in terms.values() for word in (kind, *vocabulary_of(term.parameters))}
+        return words.union(*(texts_in(option.action) for one in positions for option in one.options or ()))
 
     def range_of(self, measure: str) -> tuple[float, float] | None:
         """None for a graded measure that states none."""
@@ -134,7 +149,7 @@ def _load_arm(entry: ArmEntry, folder: Path) -> Arm:
         arm = load_arm(_existing(folder, entry.file))
     else:
         try:
-            arm = load_arm(folder / entry.file, read=reader_at(entry.git, folder / entry.file))
+            arm = load_arm(folder / entry.file, read=revision_of(entry.git, folder / entry.file).read)
         except TabiaError as error:
             raise ValueError(error) from None
         if arm.file.runs_commands:
@@ -253,8 +268,10 @@ def _check_gate(gate: Gate, eval: Eval) -> None:
     if gate.each and gate.measure in eval.judges and eval.measures[gate.measure].checked:
         raise ValueError(
             f"checked answers correct a rate over many positions, not each by itself; remove 'each', or gate a "
-            f"copy of {gate.measure} without 'checked', which takes the judge's word"
+            f"copy of {gate.measure} without 'checked' and with 'trust_judge: true'"
         )
+    if gate.trust_judge and gate.measure not in eval.judges:
+        raise ValueError(f"no judge answers {gate.measure}; remove 'trust_judge'")
     _check_bounds(gate, eval)
 
 
@@ -341,6 +358,7 @@ def load_eval(
         headline=file.headline,
         home=path.parent,
         document=document,
+        summary_quotes=file.summary_quotes,
         ranks=file.compare == "all",
         baseline_samples=0 if samples else file.samples.baseline or 0,
         judges={

@@ -1,10 +1,10 @@
 """Files as they are at a git revision."""
 
 import subprocess
+from dataclasses import dataclass
 from pathlib import Path
 
 from tabia.errors import TabiaError
-from tabia.files.arm_file import Reader
 from tabia.files.documents import Document
 
 
@@ -15,7 +15,7 @@ def _git(folder: Path, *arguments: str, failure: str) -> bytes:
         raise TabiaError("an arm with 'git' needs the git program") from None
     except subprocess.CalledProcessError as error:
         said = error.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise TabiaError(f"{failure} (git said: {said})") from None
+        raise TabiaError(f"{failure} (git said: {said})" if said else failure) from None
 
 
 def head_commit(folder: Path) -> str | None:
@@ -26,22 +26,38 @@ def head_commit(folder: Path) -> str | None:
         return None
 
 
-def reader_at(revision: str, path: Path) -> Reader:
-    """Reads files of the repository that holds `path`, which the working tree may no longer have."""
+@dataclass(frozen=True)
+class Revision:
+    name: str
+    """As the user wrote it."""
+    root: Path
+    commit: str
+
+    def read(self, file: Path) -> Document:
+        if not file.resolve().is_relative_to(self.root):
+            raise TabiaError(f"{file} is outside the repository, so it has no revision {self.name!r}")
+        inside = file.resolve().relative_to(self.root).as_posix()
+        blob, missing = f"{self.commit}:{inside}", f"{self.name} has no file {inside}"
+        return Document(f"{self.name}:{inside}", _git(self.root, "cat-file", "blob", blob, failure=missing))
+
+
+def revision_of(name: str, path: Path) -> Revision:
+    """In the repository that holds `path`, which the working tree may no longer have.
+
+    A branch stands for the last of its commits that this checkout has. What came later is no part of this change.
+    """
     folder = next(parent for parent in path.resolve().parents if parent.is_dir())
     top = _git(folder, "rev-parse", "--show-toplevel", failure=f"{path.name} is not in a git repository")
-    root = Path(top.decode().strip())
-    missing = f"there is no revision {revision!r}; fetch it first (in GitHub Actions, 'fetch-depth: 0')"
-    commit = _git(
-        root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}", failure=missing
-    )
+    root, fetch = Path(top.decode().strip()), "(in GitHub Actions, 'fetch-depth: 0')"
 
-    def read(file: Path) -> Document:
-        if not file.resolve().is_relative_to(root):
-            raise TabiaError(f"{file} is outside the repository, so it has no revision {revision!r}")
-        inside = file.resolve().relative_to(root).as_posix()
-        blob = f"{commit.decode().strip()}:{inside}"
-        content = _git(root, "cat-file", "blob", blob, failure=f"{revision} has no file {inside}")
-        return Document(f"{revision}:{inside}", content)
+    def answer(
+        *arguments: str, failure: str = f"there is no revision {name!r}; fetch it first {fetch}"
+    ) -> str:
+        return _git(root, *arguments, failure=failure).decode().strip()
 
-    return read
+    commit = answer("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
+    ref = answer("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name)
+    if ref.startswith(("refs/heads/", "refs/remotes/")):
+        apart = f"this checkout has no commit in common with {name}; fetch their history {fetch}, or name a commit"
+        commit = answer("merge-base", commit, "HEAD", failure=apart)
+    return Revision(name, root, commit)

@@ -1,6 +1,6 @@
 """Positions: their file, what a game and a probe add to them, and suites without twins."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -345,12 +345,12 @@ def _merge_twins(first: Position, twin: Position) -> Position:
     )
 
 
-def load_suite(paths: Iterable[Path]) -> Suite:
+def load_suite(paths: Iterable[Path], read: Callable[[Path], Document] = read_document) -> Suite:
     distinct: dict[str, Position] = {}
     identities: dict[str, str] = {}
     twins, selections = [], []
     for path in paths:
-        document = read_document(path)
+        document = read(path)
         file = document.model(PositionsFile)
         selections += [file.selected_against] if file.selected_against else []
         for index, position in _resolved(document, file):

@@ -70,5 +70,5 @@ def estimate_note(solutions: Iterable[Solution | None]) -> str | None:
         return None
     return (
         f"The losses of {counted(len(solvers), 'position')} are estimates, by "
-        f"{listed([f'“{excerpt(name, 80)}”' for name in dict.fromkeys(solvers)])}. No interval allows for their error."
+        f"{listed([f'‘{excerpt(name, 80)}’' for name in dict.fromkeys(solvers)])}. No interval allows for their error."
     )

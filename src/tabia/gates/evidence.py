@@ -9,7 +9,7 @@ from tabia.files.eval_file import OUTCOME_MEASURES, Gate
 from tabia.measures.measure import Gap, Measure
 from tabia.measures.tally import Side, Tally, rounded
 from tabia.stats.bounds import Claim, Rule
-from tabia.stats.sums import Array, Sums
+from tabia.stats.sums import Array, Interval, Sums
 
 
 @dataclass(frozen=True)
@@ -19,14 +19,14 @@ class Unusable:
     side: Side
     kinds: dict[str, float]
     samples: int
+    share: float
+    """With equal weight for each position, however many samples it has."""
+    worth: float
+    """So many samples, spread evenly, would give a share that is as sure."""
 
     @property
     def count(self) -> float:
         return round(sum(self.kinds.values()), 3)
-
-    @property
-    def share(self) -> float:
-        return self.count / self.samples
 
 
 @dataclass(frozen=True)
@@ -36,18 +36,22 @@ class _Seen:
     sums: Sums
     missing: Array
     """The samples whose unknown scores count against the gate."""
+    unread: Array
+    """Those of them that the model answered. They are its own doing, so they count against a baseline too."""
     aside: Array
     """Those that the measure's `when` rules out."""
     blind: Array
     """The cells that have scores but no legal reply. They may fail a gate, but show nothing that would pass it."""
 
-    def at_worst(self, score: float) -> Sums:
-        return self.sums.times(~self.blind).plus(self.missing + self.sums.n * self.blind, score)
+    def filled(self, score: float, unread: float) -> Sums:
+        """With these scores in place of the missing ones."""
+        seen = self.sums.times(~self.blind).plus(self.unread * ~self.blind, unread)
+        return seen.plus(self.missing - self.unread * ~self.blind + self.sums.n * self.blind, score)
 
     def cancelled(self, shared: Array) -> "_Seen":
         """Whatever the same samples would have scored, their change is 0."""
         sums = self.sums.plus(self.missing * shared, self.sums.range[0])
-        return _Seen(sums, self.missing * ~shared, self.aside, self.blind & ~shared)
+        return _Seen(sums, self.missing * ~shared, self.unread * ~shared, self.aside, self.blind & ~shared)
 
 
 def unusable_outcomes(gate: Gate, measure: Measure) -> tuple[str, ...]:
@@ -55,13 +59,17 @@ def unusable_outcomes(gate: Gate, measure: Measure) -> tuple[str, ...]:
     if measure.name in OUTCOME_MEASURES:
         # A reply that is cut off might have been unreadable, and one that is unreadable might have been illegal.
         return (*OUTCOME_MEASURES[OUTCOME_MEASURES.index(measure.name) + 1 :], "failed")
-    return ("failed",) if _otherwise_counts_against(gate, measure) else (*OUTCOME_MEASURES, "failed")
+    if _counts_against(gate, measure, measure.otherwise):
+        return ("failed",)
+    illegal_counts = _counts_against(gate, measure, measure.illegal_scores)
+    return (*OUTCOME_MEASURES[illegal_counts:], "failed")
 
 
-def _otherwise_counts_against(gate: Gate, measure: Measure) -> bool:
-    if measure.otherwise is None or measure.scale.range is None:
+def _counts_against(gate: Gate, measure: Measure, score: float | None) -> bool:
+    """Whether a sample with this score can only move the gate towards failing."""
+    if score is None or measure.scale.range is None:
         return False
-    (low, high), score = measure.scale.range, measure.otherwise
+    low, high = measure.scale.range
     if gate.is_change:
         return (gate.min is None or score == low) and (gate.max is None or score == high)
     below = gate.min is None or gate.min == low or score < gate.min
@@ -93,10 +101,34 @@ class Evidence:
         empty = (sums.n == 0) & ((faults > 0) | (aside == 0))
         # `max_unusable` bounds what single samples can hide in a mean over positions, but not at one position.
         counted = empty | (self.gate.each and self.measure.scale.range is not None)
-        of_the_choice = "illegal" in hiding and not self.measure.routine
+        unusable = self._unusable(side)
+        of_the_choice = "illegal" in unusable and not self.measure.routine
         # Where outcomes are chances, under half a legal reply is none.
         blind = (sums.n > 0) & (tally.cell_outcomes(side, "legal") < 0.5) & of_the_choice
-        return _Seen(sums, (faults + unanswered) * counted, aside, blind)
+        unread = np.maximum(unanswered - tally.cell_outcomes(side, "failed"), 0) * ~empty
+        return _Seen(
+            sums,
+            (faults + unanswered) * counted,
+            unread * counted,
+            aside,
+            blind & (sum(unusable.values()) > 0),
+        )
+
+    def _unusable(self, side: Side) -> dict[str, Array]:
+        """By outcome and cell."""
+        tally, measure = self.tally, self.measure
+        kinds = {
+            outcome: tally.cell_outcomes(side, outcome) for outcome in unusable_outcomes(self.gate, measure)
+        }
+        if "illegal" not in kinds and measure.illegal_scores is not None:
+            # As after a lookup that agreed with the log, where the score is the first reply's.
+            kinds = {"illegal": tally.illegal_without(measure.illegal_scores, side, measure.name), **kinds}
+        return kinds
+
+    @property
+    def whole_range(self) -> Interval:
+        low, high = self._seen[0].sums.range
+        return (low - high, high - low) if self.gate.is_change else (low, high)
 
     @property
     def untouched(self) -> bool:
@@ -117,11 +149,12 @@ class Evidence:
     def most_unusable(self) -> Unusable:
         found, name = [], self.measure.name
         for side in (replace(whole, models=(model,)) for whole in self.sides for model in whole.models):
-            outcomes = self.tally.outcomes(side)
-            kinds = {outcome: outcomes[outcome] for outcome in unusable_outcomes(self.gate, self.measure)}
+            kinds, sizes = self._unusable(side), self.tally.cell_sizes(side)
             kinds[f"that {name} could not be worked out for"] = self.tally.unanswered(side, name)
             kinds["that the chances leave out"] = self.tally.unknown_outcomes(side)
-            found.append(Unusable(side, rounded(kinds), int(self.tally.cell_sizes(side).sum())))
+            counts = rounded({kind: cells.sum() for kind, cells in kinds.items()})
+            share = round(float(np.mean(sum(kinds.values()) / sizes)), 9)
+            found.append(Unusable(side, counts, int(sizes.sum()), share, sizes.size**2 / (1 / sizes).sum()))
         return max(found, key=lambda unusable: unusable.share)
 
     def claim(self) -> Claim:
@@ -140,12 +173,20 @@ class Evidence:
         ):
             if rule.least is not None or rule.most is not None:
                 sides = [
-                    (seen.at_worst(missing) if at_worst else seen.sums).plus(
+                    (seen.filled(missing, worst) if at_worst else seen.sums).plus(
                         seen.aside * of_all_samples, best
                     )
                     for seen, missing in zip(self._seen, (worst, best), strict=False)
                 ]
                 yield self._claim(rule, sides)
+
+    def against_the_lowest(self) -> Claim | None:
+        """A change gate's lower bound, for an arm that had the lowest score throughout."""
+        if not self.gate.is_change or self.gate.min is None:
+            return None
+        baseline = self.tally.sums(self.sides[-1], self.measure.name)
+        lowest = baseline.times(0).plus(baseline.n, baseline.range[0])
+        return Claim(replace(self._rule, most=None), lowest, baseline)
 
     def _claim(self, rule: Rule, sides: list[Sums]) -> Claim:
         return Claim(rule, sides[0], sides[1] if self.gate.is_change else None, self._shared)

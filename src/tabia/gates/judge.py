@@ -3,11 +3,13 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from tabia.gates import judged, sentences
+from tabia.files.eval_file import RECORDED_MEASURES
+from tabia.gates import sentences
 from tabia.gates.evidence import Evidence
 from tabia.gates.sentences import Reason
 from tabia.gates.verdict import GateRow, Verdict
 from tabia.stats.bounds import Claim
+from tabia.stats.correction import Standing
 from tabia.stats.intervals import wilson
 from tabia.stats.sums import Interval
 
@@ -26,6 +28,8 @@ class _Ruling:
     undecided: Collection[str] = ()
     interval: Interval | None = None
     """The one that was judged, if not that of the scores as they are."""
+    blocks_anyway: bool = False
+    """Whether it blocks a merge even under `on_inconclusive: warn`."""
 
 
 def look_at(evidence: Evidence, samples: int | None, fault: str | None = None) -> Look:
@@ -36,9 +40,11 @@ def look_at(evidence: Evidence, samples: int | None, fault: str | None = None) -
         if fault
         else _unusable(evidence, written) or _on_scores(evidence, written)
     )
-    if judge := judged.standing(evidence):
-        ruling = _awaiting_checks(evidence, ruling) if judge == "unchecked" else ruling
-        ruling = replace(ruling, reason=judged.with_caveat(ruling.reason, judge))
+    if ruling.verdict in ("pass", "inconclusive"):
+        ruling = _if_unable_to_fail(evidence, ruling)
+    if judge := _standing_of_judge(evidence):
+        ruling = _on_a_judges_word(evidence, ruling) if judge == "unchecked" else ruling
+        ruling = replace(ruling, reason=sentences.with_caveat(ruling.reason, judge))
     row = GateRow(
         judge=judge,
         name=gate.title,
@@ -49,7 +55,7 @@ def look_at(evidence: Evidence, samples: int | None, fault: str | None = None) -
         interval=ruling.interval or written.interval,
         verdict=ruling.verdict,
         reason=sentences.framed(evidence, samples, ruling.reason.text),
-        blocking=ruling.verdict != "inconclusive" or gate.on_inconclusive != "warn",
+        blocking=ruling.verdict != "inconclusive" or gate.on_inconclusive != "warn" or ruling.blocks_anyway,
         brief=ruling.reason.brief or ruling.reason.text,
         hint=ruling.reason.hint,
         scale=evidence.measure.scale,
@@ -60,17 +66,53 @@ def look_at(evidence: Evidence, samples: int | None, fault: str | None = None) -
     return Look(row, ruling.undecided)
 
 
-def _awaiting_checks(evidence: Evidence, ruling: _Ruling) -> _Ruling:
-    """Where checks are to come it samples to the last round, since the corrected gate will need those samples.
+def cut_short(look: Look) -> GateRow:
+    """For a gate that would have sampled on, had another not failed."""
+    if not look.undecided or look.row.verdict in ("pass", "fail"):
+        return look.row
+    why = "sampling stopped when another gate failed"
+    return replace(
+        look.row,
+        verdict="inconclusive",
+        blocking=False,
+        decided=False,
+        reason=f"Not decided, since {why}. {look.row.reason}",
+        brief=why,
+        hint=why,
+    )
 
-    Once there are any, the judge's word passes nothing. Else a new prompt, which has none, could talk its way through.
+
+def _if_unable_to_fail(evidence: Evidence, ruling: _Ruling) -> _Ruling:
+    """A baseline near the end of the range leaves no room to cross a bound.
+
+    For most measures no arm could then be worse by that much. But one that disagrees with a log can still do anything.
     """
-    judge = evidence.measure.judge
-    if not (judge and judge.table) or evidence.untouched or ruling.verdict == "broken":
+    if evidence.measure.name not in RECORDED_MEASURES or evidence.measure.illegal_scores is None:
         return ruling
-    if judge.answers and ruling.verdict == "pass":
-        return _Ruling("inconclusive", judged.lacks_checks(evidence, ruling.reason), evidence.positions)
-    return replace(ruling, undecided=evidence.positions)
+    worst = evidence.against_the_lowest()
+    if worst is None or worst.value is None or not worst.rule.passes(worst.value, worst.value):
+        return ruling
+    return _Ruling("broken", sentences.nothing_to_lose(evidence), _undecided(evidence, [worst]))
+
+
+def _standing_of_judge(evidence: Evidence) -> Standing | None:
+    """It is corrected only if every claim that the gate may rest on is."""
+    if evidence.measure.judge is None:
+        return None
+    found = {claim.judge for claim in (evidence.claim(), *evidence.claims(at_worst=True))}
+    return "corrected" if found == {"corrected"} else "unchecked"
+
+
+def _on_a_judges_word(evidence: Evidence, ruling: _Ruling) -> _Ruling:
+    """Where checks are to come it samples to the last round, since the corrected gate will need those samples."""
+    if evidence.untouched or ruling.verdict == "broken":
+        return ruling
+    judge = evidence.measure.judge
+    undecided = evidence.positions if judge and judge.table else ruling.undecided
+    if evidence.gate.trust_judge:
+        return replace(ruling, undecided=undecided)
+    reason = sentences.lacks_checks(evidence, ruling.reason)
+    return _Ruling("inconclusive", reason, undecided, ruling.interval, blocks_anyway=ruling.verdict == "fail")
 
 
 def _unusable(evidence: Evidence, written: Claim) -> _Ruling | None:
@@ -80,7 +122,7 @@ def _unusable(evidence: Evidence, written: Claim) -> _Ruling | None:
     if unusable.share <= allowed:
         return None
     # A few bad replies in a small round may be chance, and must not make the gate flaky.
-    certain = wilson(unusable.count, unusable.samples, written.rule.level)[0] > allowed
+    certain = wilson(unusable.share * unusable.worth, unusable.worth, written.rule.level)[0] > allowed
     return _Ruling("broken", sentences.too_unusable(unusable, allowed), () if certain else evidence.positions)
 
 
@@ -94,6 +136,8 @@ def _on_scores(evidence: Evidence, written: Claim) -> _Ruling:
         if missing
         else seen
     )
+    if missing and evidence.gate.each and evidence.gate.is_change:
+        worst = [*worst, *seen]  # the baseline's unusable replies, given the worst score, could hide a fall
     undecided = _undecided(evidence, worst)
 
     if failed := [claim for claim in seen if claim.verdict == "fail"]:
@@ -116,9 +160,10 @@ def _passed(evidence: Evidence, written: Claim, worst: Sequence[Claim]) -> _Ruli
         )
     if not worst:
         return _Ruling("pass", sentences.judged(evidence, written))
-    ends = [end for claim in evidence.claims(at_worst=True) for end in claim.interval or ()]
+    judged = [*evidence.claims(at_worst=True), *(claim for claim in worst if claim is written)]
+    ends = [end for claim in judged for end in claim.interval or ()]
     # The end that no bound is held against stays where the scores put it, so that the interval holds the value.
-    low, high = written.interval or ends[:2]
+    low, high = written.interval or evidence.whole_range
     interval = (
         low if evidence.gate.min is None else min(ends),
         high if evidence.gate.max is None else max(ends),

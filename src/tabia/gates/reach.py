@@ -12,6 +12,7 @@ from tabia.actions import (
     matches,
     options_by_name,
     same,
+    value_in_words,
     without_nulls,
 )
 from tabia.files.arms import Arm
@@ -131,11 +132,11 @@ def _misfits(value: Any, schema: Any, place: str) -> Iterator[str]:
         return
     allowed = [schema["const"]] if "const" in schema else schema.get("enum")
     if allowed is not None and not any(has_values(one, value) for one in allowed):
-        yield f"{place} cannot be {value!r} in its contract"
+        yield f"{place} cannot be {value_in_words(value)} in its contract"
     if type(value) in (int, float) and not schema.get("minimum", value) <= value <= schema.get(
         "maximum", value
     ):
-        yield f"{place} cannot be {value!r} in its contract"
+        yield f"{place} cannot be {value_in_words(value)} in its contract"
     if isinstance(value, dict) and "properties" in schema:
         for key, inner in value.items():
             if key in schema["properties"]:

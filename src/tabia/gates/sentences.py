@@ -1,7 +1,7 @@
 """The sentence that gives a verdict's reasons."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from tabia.gates.evidence import Evidence, Unusable
 from tabia.gates.verdict import GateRow
 from tabia.measures.measure import Scale
 from tabia.stats.bounds import FURTHEST, Claim, shortfall
+from tabia.stats.correction import CAVEATS, Standing
 from tabia.stats.intervals import mean
 from tabia.stats.sums import Interval, paired, position_means
 from tabia.text import counted, listed, percent, points
@@ -42,11 +43,51 @@ def framed(evidence: Evidence, samples: int | None, reason: str) -> str:
 def too_unusable(unusable: Unusable, allowed: float) -> Reason:
     kinds = listed([f"{count:,} {kind}" for kind, count in unusable.kinds.items() if count])
     model, arm, samples = unusable.side.models[0], unusable.side.arm, counted(unusable.samples, "sample")
+    weighed = "" if unusable.worth > unusable.samples - 1e-6 else " with equal weight for each position,"
     return Reason(
         f"{unusable.count:,} of the {samples} of {model} under {arm} are unusable ({kinds}), "
-        f"which is {percent(unusable.share)} where {percent(allowed)} is allowed",
+        f"which is {percent(unusable.share)}{weighed} where {percent(allowed)} is allowed",
         f"{unusable.count:,} of {samples} under {arm} are unusable ({kinds})",
         unusable_in=(model, arm),
+    )
+
+
+def nothing_to_lose(evidence: Evidence) -> Reason:
+    baseline, name = evidence.sides[-1], evidence.measure.name
+    sums = evidence.tally.sums(baseline, name)
+    level = (
+        f"at most {percent(np.nanmax(position_means(sums)))}"
+        if evidence.gate.each
+        else percent(mean(sums).value)
+    )
+    lack = f"{name} is {level} under {baseline.arm}, which is too low to fall past {_bounds(evidence)}"
+    return Reason(
+        f"the gate cannot fail: {lack}; send the baseline as it was logged, with the same model and settings, "
+        "or remove the gate",
+        lack,
+    )
+
+
+def with_caveat(reason: Reason, judge: Standing) -> Reason:
+    caveat = CAVEATS[judge]
+    return replace(
+        reason,
+        text=f"{reason.text}; {caveat}",
+        brief=f"{reason.brief or reason.text}; {caveat}",
+        hint="; ".join(filter(None, [reason.hint, caveat])),
+    )
+
+
+def lacks_checks(evidence: Evidence, judged: Reason) -> Reason:
+    """`judged` is what the judge's own answers would say."""
+    name, judge = evidence.measure.name, evidence.measure.judge
+    first = "" if judge and judge.table else f"add 'checked: {name}.csv' to the measure and "
+    hint = f"{first}run tabia label EVAL --measure {name}, or give the gate 'trust_judge: true'"
+    return Reason(
+        f"by the judge's own answers {judged.text}, but they decide nothing; {hint}",
+        f"it rests on what the judge says of {name}",
+        judged.positions,
+        hint=hint,
     )
 
 

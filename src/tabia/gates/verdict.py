@@ -30,7 +30,9 @@ class GateRow:
     verdict: Verdict
     reason: str
     blocking: bool = True
-    """False for an inconclusive gate with `on_inconclusive: warn`."""
+    """False for an inconclusive gate that has `on_inconclusive: warn`, or that is not `decided`."""
+    decided: bool = True
+    """False if its sampling stopped because another gate had failed."""
     brief: str = ""
     """The reason in a few words. For a broken gate, its cause."""
     hint: str = ""
@@ -54,6 +56,8 @@ class GateRow:
 
     @property
     def standing(self) -> str:
+        if not self.decided:
+            return "NOT DECIDED"
         return f"{self.verdict.upper()}{'' if self.blocking else ' (warning only)'}"
 
     @property

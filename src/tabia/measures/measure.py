@@ -144,6 +144,8 @@ class Measure:
     """Whether it is one of those that every eval gets, and that a report shows only where they matter."""
     higher_is_better: bool = False
     judge: Judge | None = None
+    illegal_scores: float | None = None
+    """For a built-in measure that scores an illegal reply as a miss."""
     action: str = "the watched action"
     """What sentences call the action that `watched` counts."""
 
@@ -172,6 +174,7 @@ def built_in(name: str) -> Measure:
         scale,
         routine=name not in (WATCHED, "accuracy", *RECORDED_MEASURES),
         higher_is_better=name in _SUCCESSES,
+        illegal_scores=0 if name in _SUCCESSES else None,
     )
 
 

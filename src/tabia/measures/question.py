@@ -55,7 +55,7 @@ class Question(Own):
 
     def _score(self, answer: Answer) -> Score:
         case = self.case(answer)
-        record = self._ledger.get(self._draw(case).key)
+        record = self._ledger.use(self._draw(case))
         if record is None:
             return Score(None, Gap.FAULT, "the judge has not been asked; run the eval")
         if record.reply is None:

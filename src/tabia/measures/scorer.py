@@ -101,7 +101,7 @@ class Scorer:
 def answer_to(cell: Cell, draw: Draw, ledger: Ledger) -> Answer:
     """The sample that starts with this draw, as the ledger has it."""
     taken = steps(draw, ledger)
-    records = [ledger.get(step.key) for step in taken]
+    records = list(map(ledger.use, taken))
     readings = [_read(cell, step, record) for step, record in zip(taken, records, strict=True)]
     record = None if readings[-1].outcome == "failed" else together(list(filter(None, records)))
     first = next(iter(cell.arm.shown(cell.position, draw.index)), None)

@@ -149,8 +149,13 @@ class Own(ABC):
     def __init__(self, entry: MeasureEntry) -> None:
         self._entry = entry
         self._when = Expression(entry.when, MEASURE_NAMES) if entry.when else None
+        self._sees_one_call = entry.reads("action") and not entry.reads("actions")
 
     def __call__(self, answer: Answer) -> Score:
+        if self._sees_one_call and answer.reading.actions[1:]:
+            return Score(
+                None, Gap.FAULT, "the reply makes several calls and 'action' is only one; ask about 'actions'"
+            )
         try:
             return self._unasked(answer) or self._score(answer)
         except TemplateError as error:

@@ -210,14 +210,19 @@ class Tally:
         """Whole numbers, unless some are exact chances."""
         return rounded({name: self.cell_outcomes(side, name).sum() for name in OUTCOMES})
 
-    def unknown_outcomes(self, side: Side) -> float:
-        """How much of `outcomes` the chances left out."""
-        return float(self._pick(self._unknown, side).sum())
+    def unknown_outcomes(self, side: Side) -> Array:
+        """By cell: how much of the outcomes the chances left out."""
+        return self._pick(self._unknown, side)
 
-    def unanswered(self, side: Side, measure: str) -> float:
-        """Legal samples for which the measure could not be worked out."""
+    def unanswered(self, side: Side, measure: str) -> Array:
+        """By cell: legal samples for which the measure could not be worked out."""
         legal = (self.table["outcome"] == "legal").to_numpy() | self._scores(measure)[2]
-        return float(self._pick(self._total(self._shares(measure, Gap.FAULT) * legal), side).sum())
+        return self._pick(self._total(self._shares(measure, Gap.FAULT) * legal), side)
+
+    def illegal_without(self, score: float, side: Side, measure: str) -> Array:
+        """By cell: illegal samples that have another score, or none."""
+        illegal = (self.table["outcome"] == "illegal").to_numpy()
+        return self._pick(self._count(illegal & (self.samples.values[measure] != score)), side)
 
     def gaps(self, side: Side, measure: str, gap: Gap) -> Array:
         """By cell: the samples that have no score for this reason."""

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from tabia.errors import TabiaError
 
+_VERDICTS = ("junit.xml", "summary.md", "report.html", "report.md", "report.json")
 _TELLING_KEYS = {"effects": "ablate", "finds": "hunt", "matches": "play"}
 
 
@@ -49,7 +51,36 @@ def claim(folder: Path, kind: str) -> Path:
 
 def withdraw_verdict(folder: Path, kind: str) -> None:
     """Removes the files that give an earlier verdict, lest it be taken for that of a run which never reaches one."""
-    if kind_in(folder := _place(folder, kind)) == kind:
+    if kind_in(folder := _place(folder, kind)) == kind or _has_summary(folder):
         with writing(folder):
-            for name in ("junit.xml", "summary.md", "report.html", "report.md", "report.json"):
+            for name in _VERDICTS:
                 (folder / name).unlink(missing_ok=True)
+
+
+def _has_summary(folder: Path) -> bool:
+    """Tells Tabia's files from the user's own, where `report.json` is torn or gone."""
+    try:
+        return (folder / "summary.md").read_bytes().startswith(b"### Tabia")
+    except OSError:
+        return False
+
+
+@contextmanager
+def drafting(folder: Path) -> Iterator[Path]:
+    """Gives a place to write a report in. Its files reach the folder only once all of them are whole."""
+    with writing(folder), TemporaryDirectory(dir=folder, prefix=".draft-") as name:
+        draft = Path(name)
+        try:
+            yield draft
+        except OSError as error:
+            raise OSError(error.errno, error.strerror) from None  # without the draft's name
+        files = [file.relative_to(draft) for file in draft.rglob("*") if file.is_file()]
+        try:
+            for file in files:
+                (folder / file).parent.mkdir(exist_ok=True)
+                (draft / file).replace(folder / file)
+        except OSError as error:
+            for verdict in _VERDICTS:
+                with suppress(OSError):
+                    (folder / verdict).unlink()
+            raise OSError(error.errno, error.strerror, error.filename2 or error.filename) from None

@@ -48,7 +48,8 @@ def parts(result: Result, gate_item: Callable[[GateRow], Item] = gate_in_words) 
         Part("", _with_headings(result.explanation), share=4),
         Part("Findings", [[Bullets([finding])] for finding in result.findings], "finding", share=1),
         Part("Warnings", [[Bullets([warning])] for warning in warnings], "warning", share=1),
-        Part("Gates that only warn", [*map(gate_item, unsure)], "gate warning"),
+        Part("Gates that only warn", [gate_item(gate) for gate in unsure if gate.decided], "gate warning"),
+        Part("Gates that were not decided", [gate_item(gate) for gate in unsure if not gate.decided]),
     ]
 
 

@@ -81,6 +81,8 @@ class Result:
     """Why its gates failed, or how to find out. It is shown right after them."""
     instead: Sequence[Sequence[Block]] = unsaved(())
     """For each comparison, a sentence on the actions given up for others, then the positions that moved most."""
+    summary_quotes: bool = unsaved(False)
+    """Whether its summary keeps what is quoted from conversations and replies."""
     scored: "Samples | None" = unsaved()
     folder: Path | None = unsaved()
     """Where it was written."""

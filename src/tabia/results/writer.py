@@ -11,7 +11,7 @@ from typing import TypeVar
 from tabia.data import Data
 from tabia.errors import BrokenRun, TabiaError
 from tabia.results.blocks import Paragraph, Plot, in_full, print_blocks, to_markdown
-from tabia.results.folder import writing
+from tabia.results.folder import drafting, writing
 from tabia.results.order import in_order
 from tabia.results.page import Pages
 from tabia.results.paper import write_figures
@@ -38,7 +38,8 @@ def write_result(
     `figures` are formats to draw the plots in as well, for a paper.
     """
     try:
-        _write(result, folder, files, explorer, figures)
+        with drafting(folder) as draft:
+            _write(result, draft, files, explorer, figures)
     except TabiaError as error:
         if result.calls:  # exit 2 promises that nothing was sent
             raise BrokenRun(f"{error}\nThe replies are kept in the ledger.") from error
@@ -59,25 +60,24 @@ def _write(
             pictures[plot.file] = b64encode((folder / plot.file).read_bytes()).decode()
         return pictures[plot.file]
 
-    with writing(folder):
-        if result.scored is not None:
-            result.scored.write_csv(folder / "samples.csv")
-        # The page comes first, so that the plots can reuse its memory.
-        context = {"result": result, "blocks": blocks, "picture": picture, **(explorer or {})}
-        with (folder / "report.html").open("w", encoding="utf-8", newline="\n") as page:
-            page.writelines(_PAGES.render("report.html" if explorer else "result.html", context))
-        for plot in blocks:
-            if isinstance(plot, Plot):
-                picture(plot)
-        write_figures(blocks, folder, figures)
-        texts = {
-            SUMMARY: to_summary(result),
-            "report.md": to_markdown(result.title, markdown),
-            "report.json": _by_row(result.to_json()),
-        }
-        for name, text in {**files, **texts}.items():
-            (folder / name).parent.mkdir(exist_ok=True)
-            (folder / name).write_text(text, encoding="utf-8")
+    if result.scored is not None:
+        result.scored.write_csv(folder / "samples.csv")
+    # The page comes first, so that the plots can reuse its memory.
+    context = {"result": result, "blocks": blocks, "picture": picture, **(explorer or {})}
+    with (folder / "report.html").open("w", encoding="utf-8", newline="\n") as page:
+        page.writelines(_PAGES.render("report.html" if explorer else "result.html", context))
+    for plot in blocks:
+        if isinstance(plot, Plot):
+            picture(plot)
+    write_figures(blocks, folder, figures)
+    texts = {
+        SUMMARY: to_summary(result),
+        "report.md": to_markdown(result.title, markdown),
+        "report.json": _by_row(result.to_json()),
+    }
+    for name, text in {**files, **texts}.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
 
 
 def _by_row(found: Data) -> str:

@@ -55,6 +55,8 @@ class Attempt(_Part):
     """The provider did not say what it used, so the worst case was charged."""
     saved_usd: float = 0.0
     """By the provider's prompt cache. Below 0 for a call that paid to fill it."""
+    warnings: list[str] = Field(default_factory=list)
+    """What a run said of this call. A report that rests on it says the same."""
     position: str
     in_match: bool = False
     """`position` then names a turn of a match."""
@@ -81,6 +83,7 @@ class Attempt(_Part):
             "busy_seconds": self.busy_seconds is None,
             "in_match": not self.in_match,
             "saved_usd": not self.saved_usd,
+            "warnings": not self.warnings,
         }
         left_out = {"samples", "request", "messages_id", *filter(unsaid.get, unsaid)}
         fields = {**self.model_dump(exclude=left_out), "time": self.time.isoformat()}

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from weakref import ref
 
+from tabia.data import digest
 from tabia.files.arms import Arm
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
@@ -25,6 +26,8 @@ class Cell:
     spool: Spool = field(default_factory=Spool, repr=False)
     weighing: Weighing | None = None
     """Without it, samples are counted, whatever the model's `probabilities`."""
+    version: str = ""
+    """If its first samples came from another version of the model: the one that it is drawn again for."""
     _places: dict[int, int] = field(default_factory=dict, init=False, repr=False)
     _in_use: dict[int, ref[Request]] = field(default_factory=dict, init=False, repr=False)
 
@@ -55,8 +58,9 @@ class Cell:
         """That sample's first step."""
         file = self.arm.file
         lookups = Lookups(file.lookups, self.arm, self.position, index) if file.lookups else None
+        replicate = int(digest([file.replicate, self.version])[:8], 16) if self.version else file.replicate
         return Draw(
-            self.model, self.request(index), self.position.identity, file.replicate, index, lookups=lookups
+            self.model, self.request(index), self.position.identity, replicate, index, lookups=lookups
         )
 
 

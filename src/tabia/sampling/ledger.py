@@ -1,7 +1,7 @@
 """The append-only record of every call, and what it holds for each sample's key."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -15,9 +15,11 @@ from tabia.files.evals import Eval
 from tabia.models.chances import Chances
 from tabia.models.protocol import ModelSpec, Reply
 from tabia.sampling.attempt import Attempt
+from tabia.sampling.draw import Draw
 from tabia.sampling.ledger_file import read_attempts
 from tabia.sampling.ledger_writer import LedgerWriter
 from tabia.sampling.loans import Loans
+from tabia.sampling.symptoms import CutPrompts
 from tabia.spool import Spool
 from tabia.text import counted, listed
 
@@ -38,6 +40,10 @@ class Record:
     seconds: float | None
     saved_usd: float = 0.0
     """By the provider's prompt cache."""
+    prompt_tokens: int | None = None
+    """Its call's input tokens, whole."""
+    warnings: Sequence[str] = ()
+    """Those that its call gave rise to."""
 
 
 class Ledger:
@@ -49,6 +55,8 @@ class Ledger:
         self._opened = datetime.now(UTC)
         self._set_aside: set[str] = set()
         self._restored = 0
+        self._cut_prompts: dict[str, CutPrompts] = defaultdict(CutPrompts)
+        self._of_calls: dict[str, None] = {}
         if self.path.exists() and not self.path.is_file():
             raise TabiaError(f"{self.path}: a ledger must be a plain file; name one, such as ledger.jsonl")
         self._read()
@@ -73,14 +81,23 @@ class Ledger:
         time, reply, failure, error, *rest = self._spool.get(place)
         return Record(reply and _reply(*reply), failure, error, datetime.fromisoformat(time), *rest)
 
+    def use(self, draw: Draw) -> Record | None:
+        """As `get`, for a sample that a result will rest on. What is amiss with it is then among the warnings."""
+        if record := self.get(draw.key):
+            self._of_calls |= dict.fromkeys(record.warnings)
+            if record.reply:
+                self._cut_prompts[draw.model.name].note(draw.request, record.prompt_tokens)
+        return record
+
     def total_usd(self, model: ModelSpec | str) -> float:
         """What every run has spent on the model of this name."""
         return self._usd.get(model if isinstance(model, str) else model.name, 0.0)
 
     @property
     def warnings(self) -> list[str]:
-        """Damaged or lost lines, and those of the samples asked for so far that were too old."""
-        warnings = []
+        """Damaged or lost lines, and whatever was amiss with the samples that were asked for so far."""
+        cut = (prompts.warning(model) for model, prompts in self._cut_prompts.items())
+        warnings = [*self._of_calls, *filter(None, cut)]
         if self._damaged:
             first, *_ = numbers = self._damaged
             which = "this line is" if len(numbers) == 1 else f"lines {listed(list(map(str, numbers)))} are"
@@ -197,4 +214,5 @@ def _each_sample(attempt: Attempt, samples: int) -> tuple[object, ...]:
         None if used is None else used / samples for used in (attempt.input_tokens, attempt.output_tokens)
     )
     cost, saved = attempt.cost_usd / samples, attempt.saved_usd / samples
-    return attempt.served_by, cost, attempt.cost_is_bound, *tokens, attempt.seconds_each(samples), saved
+    shares = cost, attempt.cost_is_bound, *tokens, attempt.seconds_each(samples), saved
+    return attempt.served_by, *shares, attempt.input_tokens, tuple(attempt.warnings)

@@ -145,7 +145,7 @@ class Session:
             )
         if with_forecast and self.out_of_budget:
             warnings.append(self._cost_to_finish())
-        return [*warnings, *self.ledger.warnings]
+        return list(dict.fromkeys([*warnings, *self.ledger.warnings]))
 
     def _cost_to_finish(self) -> str:
         samples, expected, worst = self.scheduler.cost_to_finish()

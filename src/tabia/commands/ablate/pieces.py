@@ -118,7 +118,7 @@ def _settings(arm: Arm) -> dict[str, object]:
     plain = reply.model_dump(exclude={"command", "cwd", "timeout"})
     return {
         "system": file.system,
-        "logged_system": file.logged_system or "keep",
+        "logged_system": file.logged_system,
         "user": file.user,
         "render": arm.render_function or (file.render and (file.render.command, file.render.cwd)),
         **{f"parts.{name}": source for name, source in file.parts.items()},

@@ -32,7 +32,7 @@ from tabia.sampling.session import Session
 from tabia.stats.intervals import mean, wilson
 from tabia.stats.search import HuntSearch, Threshold
 from tabia.stats.sums import Sums
-from tabia.text import counted, excerpt, listed
+from tabia.text import counted, listed, quoted
 
 SUITE = "hunted.yaml"
 LEAST_CALLS = 500
@@ -260,7 +260,7 @@ def _cautions(
     if faults := [
         note for row, note in scored.notes[measure].items() if scored.gaps[measure][row] == Gap.FAULT
     ]:
-        first = excerpt(faults[0])
+        first = quoted(faults[0])
         yield f"The measure {measure} could not be worked out for {counted(len(faults), 'sample')}: {first}."
     if lacking := len(found) - len(controls):
         yield f"The pool has too few controls, so the suite has {counted(lacking, 'find')} without one."

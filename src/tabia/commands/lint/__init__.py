@@ -14,7 +14,6 @@ from tabia.files.arms import Arm, restated
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
 from tabia.gates.can_fail import unfailable
-from tabia.gates.still_sent import still_sent
 from tabia.results.result import Provenance
 
 
@@ -32,7 +31,6 @@ def lint_eval(eval: Eval) -> Lint:
             Finding("cannot-fail", None, one.place, f"{one.gate.title}: {one.problem}")
             for one in unfailable(eval)
         ]
-        found += [Finding("cannot-fail", gate.arm, gate.title, why) for gate, why in still_sent(eval).items()]
         for arm in eval.arms:
             in_order = restated(arm, shuffle=False)
             commands.callback(in_order.close)

@@ -18,7 +18,6 @@ from tabia.files.evals import Eval, as_eval
 from tabia.gates.can_fail import refuse_unfailable
 from tabia.gates.evidence import unusable_outcomes
 from tabia.gates.rounds import Rounds, gates_by_model
-from tabia.gates.still_sent import still_sent
 from tabia.measures.judging import judges_draws
 from tabia.measures.scorer import Scorer
 from tabia.measures.tally import Tally
@@ -54,7 +53,6 @@ def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume:
     with started(eval.arms):
         refuse_unfailable(eval)
         noted = [
-            *(f"The gate {gate.title!r} will be broken: {why}." for gate, why in still_sent(eval).items()),
             *notes(eval),
             *_of_lookups(eval),
             *_of_judges(eval),
@@ -119,10 +117,10 @@ def _of_chances(eval: Eval) -> Iterator[str]:
 def _draws(eval: Eval, ledger: Ledger) -> tuple[list[Draw], list[Draw]]:
     """Those of the rounds up to the first that the ledger cannot replay, and those that might follow."""
     rounds, certain = Rounds(eval, ledger), []
-    for size, wanted in zip(eval.rounds, rounds, strict=False):
+    for wanted in rounds:
         added = [*draws(wanted), *judges_draws(eval, ledger, wanted)]
         certain += added
-        if size < eval.rounds[-1] and not all(
+        if rounds.size < eval.rounds[-1] and not all(
             ledger.has_reply(last_step(draw, ledger).key) for draw in added
         ):
             growing = rounds.cells_under(

@@ -17,7 +17,7 @@ from tabia.replies.reading import Reading, read
 from tabia.sampling.cells import Cell
 from tabia.sampling.draw import Draw
 from tabia.sampling.session import Session
-from tabia.text import excerpt, printable
+from tabia.text import excerpt, printable, quoted
 
 REFUSAL = (
     "The referee refuses that reply: {reason}. The position is unchanged. Reply again with a legal action."
@@ -58,10 +58,10 @@ class ModelTurn:
         attempts: list[Exchange] = []
         for _ in range(REFUSALS):
             await session.scheduler.sample([draw])
-            record = session.ledger.get(draw.key)
+            record = session.ledger.use(draw)
             if record is None or record.reply is None:
                 never = "the budget ran out" if session.out_of_budget else "the model's route was stopped"
-                reason = f"the call failed ({record.failure}): {excerpt(record.error)}" if record else never
+                reason = f"the call failed ({record.failure}): {quoted(record.error)}" if record else never
                 failed = Exchange(request=draw.request.body, outcome="failed", reason=reason, key=draw.key)
                 return Played(None, (*attempts, failed), reason)
             reading = read(self.player.arm, self.position, record.reply, self.pairing.seed)

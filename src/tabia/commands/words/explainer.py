@@ -23,7 +23,7 @@ from tabia.sampling.session import Session
 from tabia.stats.bisection import NOTHING, Diagnosis, SearchStage, find_causes
 from tabia.stats.factorial import Mix, MixSums
 from tabia.stats.sums import Array
-from tabia.text import excerpt
+from tabia.text import quoted
 
 OUT_OF_BUDGET = "the budget ran out; run again to go on from there, with --budget to allow more"
 
@@ -134,7 +134,7 @@ class Explainer:
         for side in (Side((model,), arm) for model in tally.models for arm in tally.arms):
             if tally.outcomes(side)["failed"] > tally.cell_sizes(side).sum() / 2:
                 error = tally.samples.words(failed[tally.rows(side)[failed]][0])["error"]
-                raise TabiaError(f"most calls to {side.models[0]} failed: {excerpt(error)}")
+                raise TabiaError(f"most calls to {side.models[0]} failed: {quoted(error)}")
 
     def _undo(self, hunks: Hunks, guilty: Mix) -> Arm:
         if (hunks, guilty) not in self._undone:

@@ -37,7 +37,7 @@ class Settings:
             del reply["trace"]
         data = {
             "system": self._words(arm, "system"),
-            "logged_system": file.logged_system or "keep",
+            "logged_system": "keep" if file.keeps_logged_system else "replace",
             "user": self._words(arm, "user"),
             "parts": {name: self._words(arm, "parts", name) for name in both[0].parts | both[1].parts},
             "renamed": {
@@ -85,7 +85,7 @@ class Settings:
         keys = {
             **{key: self._as_wording(data[key], key) for key in ("system", "user") if data.get(key)},
             "logged_system": data.get("logged_system")
-            if any(end.file.logged_system for end in self._ends)
+            if any(end.file.logged_system or end.file.system is not None for end in self._ends)
             else None,
             "parts": {
                 name: self._as_wording(part, "parts", name) for name, part in data.get("parts", {}).items()

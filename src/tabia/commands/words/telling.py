@@ -12,6 +12,7 @@ from tabia.results.causes import CauseRow, Quoted, SearchRow
 from tabia.stats.bisection import LEAST_SHARE
 from tabia.stats.intervals import Estimate, direction
 from tabia.text import excerpt, listed
+from tabia.text import quoted as in_quotes
 
 LONGEST_SIDE = 600
 """Of a diff, in characters. The JSON has all."""
@@ -55,14 +56,16 @@ def diff(quoted: Quoted) -> Diff:
         side if len(side) <= LONGEST_SIDE else f"{side[:LONGEST_SIDE]}…"
         for side in (quoted.removed, quoted.added)
     )
-    return Diff(
-        f"{place(quoted)} ({quoted.piece})" if quoted.file else f"{quoted.piece}, as rendered", *sides
-    )
+    if quoted.file:
+        return Diff(f"{place(quoted)} ({quoted.piece})", *sides)
+    # What code renders may hold a position's own words.
+    return Diff(f"{quoted.piece}, as rendered", *(side and in_quotes(side, LONGEST_SIDE) for side in sides))
 
 
 def _in_brief(quoted: Quoted) -> str:
     verb = "removing" if not quoted.added else "adding" if not quoted.removed else "rewriting to"
-    return f"{verb} “{excerpt(quoted.added or quoted.removed, 120)}” at {place(quoted)}"
+    words = quoted.added or quoted.removed
+    return f"{verb} {f'‘{excerpt(words, 120)}’' if quoted.file else in_quotes(words, 120)} at {place(quoted)}"
 
 
 def _share(share: float) -> str:

@@ -1,12 +1,13 @@
 """Puts a report together from the tally and what the eval or the table adds to it, and writes it."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
 
 from tabia.actions import Action
+from tabia.files.alterations import Alterations
 from tabia.files.eval_file import USAGE_MEASURES, WATCHED, Comparison, Gate, Sides
 from tabia.files.positions import Position
 from tabia.gates.verdict import GateRow, worst
@@ -69,6 +70,10 @@ class Context:
     """Further texts for its folder, by name."""
     causes: Sequence[CauseRow] = ()
     explanation: Sequence[Block] = ()
+    alterations: Alterations | None = None
+    vocabulary: Collection[str] = ()
+    """The texts in an action that are no free text."""
+    summary_quotes: bool = False
 
 
 def _description(measure: Measure, watch: Sequence[Action]) -> str:
@@ -119,7 +124,7 @@ def build_report(tally: Tally, context: Context) -> Report:
     main, models = _main_measures(tally, context, headline), figures.model_rows(tally, session)
     faults = [*context.faults, *left_out(models)]
     changes = changes_found(tally, comparisons, headline)
-    instead = what_changed_instead(tally, changes, headline)
+    instead = what_changed_instead(tally, changes, headline, context.vocabulary)
     ranked = rankings(tally, tally.measures[headline]) if context.ranks else []
     unranked = [NO_RANKING.format(headline)] if context.ranks and not ranked else []
     comparisons = [*comparisons, *(_every_pair(tally) if context.ranks else ())]
@@ -164,6 +169,8 @@ def build_report(tally: Tally, context: Context) -> Report:
         causes=tuple(context.causes),
         explanation=context.explanation,
         scored=tally.samples,
+        test_changes=context.alterations,
+        summary_quotes=context.summary_quotes,
     )
     lead = list(ranking_blocks(ranked))
     return replace(

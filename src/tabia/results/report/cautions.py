@@ -9,12 +9,13 @@ import pandas as pd
 
 from tabia.files.eval_file import WATCHED, Sides
 from tabia.files.positions import CONTROL, TARGET
+from tabia.gates.drift import Version, alike
 from tabia.measures.measure import Gap, Measure
 from tabia.measures.tally import MAX_FAILED, Side, Tally
 from tabia.results.report.figures import compared
 from tabia.results.report.judges import judge_cautions
 from tabia.results.report.rows import ModelRow
-from tabia.text import counted, excerpt, listed, percent
+from tabia.text import counted, listed, percent, quoted
 
 FEW_POSITIONS = 30
 MANY_UNUSABLE = 0.05
@@ -72,13 +73,13 @@ def _doubtful_scores(tally: Tally, measure: Measure) -> Iterator[str]:
         yield (
             f"The measure {measure.name} could not be worked out for {counted(len(rows), 'sample')}, which its "
             f"{measure.scale.level_name}s leave out. At {tally.table['position'][rows[0]]}: "
-            f"{excerpt(notes[rows[0]])}.{advice}"
+            f"{quoted(notes[rows[0]])}.{advice}"
         )
     if rows := [row for row in notes if gaps[row] == Gap.NONE]:
         yield (
             f"The measure {measure.name} gives a number or a list for {counted(len(rows), 'sample')}, such as "
-            f"{notes[rows[0]]}, and all but 0 and an empty one count as yes. For a mean, write 'value' in place of "
-            "'is'; for yes or no, write a comparison."
+            f"{quoted(notes[rows[0]])}, and all but 0 and an empty one count as yes. For a mean, write 'value' "
+            "in place of 'is'; for yes or no, write a comparison."
         )
 
 
@@ -128,7 +129,8 @@ def _drift(tally: Tally, sides: Sides, model: str) -> Iterator[str]:
                 "part of the change; set max_age to have old samples drawn again."
             )
     versions = [sorted(set(rows["served_by"]) - {""}) for rows in (old, new)]
-    if all(versions) and len({*versions[0], *versions[1]}) > 1 and not sides.baseline_model:
+    before, after = ([Version.of(name, with_tools=False) for name in names] for names in versions)
+    if all(versions) and not alike(before, after) and not sides.baseline_model:
         yield (
             f"{both} were served by different model versions ({listed(versions[0])}, against "
             f"{listed(versions[1])}), which may be part of the change."

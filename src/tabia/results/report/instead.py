@@ -3,22 +3,25 @@
 These describe the samples. They have no intervals, and no gate rests on them.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
+from tabia import actions
 from tabia.data import Data
 from tabia.files.eval_file import WATCHED
 from tabia.measures.measure import Measure
 from tabia.measures.tally import Side, Tally
+from tabia.models.chat.completion import parsed
 from tabia.results.blocks import Block, Bullets, Diff
 from tabia.results.report.figures import names_of
 from tabia.results.report.findings import Change
 from tabia.results.report.rows import MovedRow, QuotedReply, SwapRow
 from tabia.stats.sums import paired, position_means
-from tabia.text import excerpt, listed, percent
+from tabia.text import excerpt, listed, percent, quoted
 
 MOST_SWAPS = 5
 MOST_MOVED = 3
@@ -35,10 +38,12 @@ class Instead:
     moved: Sequence[MovedRow]
 
 
-def what_changed_instead(tally: Tally, changes: Sequence[Change], headline: str) -> list[Instead]:
+def what_changed_instead(
+    tally: Tally, changes: Sequence[Change], headline: str, vocabulary: Collection[str] = ()
+) -> list[Instead]:
     """One for each change."""
-    replies = _replies(tally, headline) if changes else pd.DataFrame()
-    return [_instead(one, replies, headline) for one in changes]
+    replies = _replies(tally, headline, vocabulary) if changes else pd.DataFrame()
+    return [_instead(one, replies, headline, vocabulary) for one in changes]
 
 
 def in_words(found: Instead, measure: Measure) -> list[Block]:
@@ -59,18 +64,16 @@ def in_words(found: Instead, measure: Measure) -> list[Block]:
 
 def _quoted(reply: QuotedReply) -> str:
     outcome = "" if reply.outcome == "legal" else f"({reply.outcome})"
-    text = reply.text and f"“{excerpt(reply.text)}”"
-    return " ".join(filter(None, [reply.action, outcome, text]))
+    text = reply.text and quoted(reply.text)
+    return " ".join(filter(None, [reply.in_words, outcome, text]))
 
 
-def _replies(tally: Tally, headline: str) -> pd.DataFrame:
+def _replies(tally: Tally, headline: str, vocabulary: Collection[str]) -> pd.DataFrame:
     """A row for each sample, with what it did: the type of its action, or why it has no legal one."""
-    kinds: dict[str, str] = {}  # each name is held once
+    name = cache(lambda kind: actions.name_in_words(kind, vocabulary))
     did = pd.Series(
         [
-            kinds.setdefault(kind := tally.samples.words(row)["action"], kind)
-            if outcome == "legal"
-            else f"({outcome})"
+            name(tally.samples.words(row)["action"]) if outcome == "legal" else f"({outcome})"
             for row, outcome in enumerate(tally.table["outcome"])
         ],
         dtype=object,
@@ -78,7 +81,7 @@ def _replies(tally: Tally, headline: str) -> pd.DataFrame:
     # Where every move is a `sow`, the type alone would show no change.
     watched = (tally.samples.values[WATCHED] == 1) & (tally.table["outcome"] == "legal")
     mixed = watched & did.isin(did[~watched])
-    did[mixed] = did[mixed].map({kind: f"{kind} (watched)" for kind in kinds})
+    did[mixed] = did[mixed].map({kind: f"{kind} (watched)" for kind in set(did)})
     return tally.table[["model", "position"]].assign(did=did, score=tally.samples.values[headline])
 
 
@@ -110,7 +113,7 @@ def _swaps(shifts: pd.DataFrame, about: Data) -> Iterator[SwapRow]:
             yield SwapRow(**about, given_up=given_up, taken=taken, share=net[given_up, taken])
 
 
-def _instead(one: Change, replies: pd.DataFrame, headline: str) -> Instead:
+def _instead(one: Change, replies: pd.DataFrame, headline: str, vocabulary: Collection[str]) -> Instead:
     tally, sides = one.tally, one.tally.sides(one.sides, one.model, one.label, None)
     keys = "baseline_model", "baseline", "model", "arm", "label"
     about: Data = dict(zip(keys, (*names_of(one.sides, one.model), one.label), strict=True))
@@ -140,6 +143,7 @@ def _instead(one: Change, replies: pd.DataFrame, headline: str) -> Instead:
                 side[(side["member"] == member) & (side["position"] == position)],
                 way * shift,
                 way * sign,
+                vocabulary,
             )
             for side, way in ((old, -1), (new, 1))
         ]
@@ -159,11 +163,14 @@ def _instead(one: Change, replies: pd.DataFrame, headline: str) -> Instead:
     return Instead(one, list(_swaps(shifts, about)), moved)
 
 
-def _reply(tally: Tally, cell: pd.DataFrame, excess: pd.Series, sign: float) -> QuotedReply:
+def _reply(
+    tally: Tally, cell: pd.DataFrame, excess: pd.Series, sign: float, vocabulary: Collection[str]
+) -> QuotedReply:
     """The one that shows the change best: the furthest in its direction, with the action that this side has more of."""
     ranked = cell.assign(score=sign * cell["score"] if sign else 0, excess=cell["did"].map(excess))
     row = int(ranked.sort_values(["score", "excess"], ascending=False, kind="stable").index[0])
     held, words = tally.table.iloc[row], tally.samples.words(row)
+    action = _arguments(words["arguments"]) | {"type": words["action"]}
     return QuotedReply(
         held["model"],
         int(held["sample"]),
@@ -171,4 +178,11 @@ def _reply(tally: Tally, cell: pd.DataFrame, excess: pd.Series, sign: float) -> 
         excerpt(f"{words['action']} {words['arguments']}"),
         excerpt(words["trace"] or words["text"], LONGEST_REPLY),
         row,
+        excerpt(actions.in_words(action, vocabulary)) if words["action"] else "",
     )
+
+
+def _arguments(written: str) -> Data:
+    """A table from elsewhere may have anything in that column."""
+    found = parsed(written or "{}")
+    return found if isinstance(found, dict) else {"arguments": written}

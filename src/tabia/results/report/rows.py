@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tabia.data import Data
+from tabia.files.alterations import Alterations
 from tabia.files.eval_file import MEAN
 from tabia.gates.verdict import GateRow, Verdict
 from tabia.measures.measure import Scale
@@ -134,6 +135,8 @@ class QuotedReply:
     """The start of its trace, or else of the reply."""
     row: int
     """In `samples.csv`, from 0 below the header."""
+    in_words: str = unsaved("")
+    """Its action, with any free text in quotation marks."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -179,6 +182,8 @@ class Report(Result):
     swaps: tuple[SwapRow, ...] = ()
     moved: tuple[MovedRow, ...] = ()
     """What changed instead: for each finding, the actions given up for others and the positions that moved most."""
+    test_changes: Alterations | None = None
+    """With a git baseline or in a pull request: how the branch changed the test itself."""
     history: Sequence[Sequence[Point]] = unsaved(())
     """For each of `gates`, what it was at earlier runs and is now, the oldest first."""
     ranking_blocks: Sequence[Block] = unsaved(())
@@ -190,7 +195,8 @@ class Report(Result):
 
     @property
     def conclusion(self) -> str:
-        return super().conclusion or "There are no gates, so nothing here decides a merge."
+        verdict = super().conclusion or "There are no gates, so nothing here decides a merge."
+        return f"{verdict} {self.test_changes}" if self.test_changes else verdict
 
     def to_json(self) -> Data:
         return super().to_json() | {"conclusion": self.conclusion}
