@@ -12,9 +12,10 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from tabia.data import Data, Invalid, Strict
 from tabia.errors import TabiaError, guess
-from tabia.files.yaml_text import YamlError, dump_yaml, line_of, parse_yaml
+from tabia.files.json_text import JsonError, compose_json, parse_json
+from tabia.files.yaml_text import YamlError, compose_yaml, dump_yaml, line_of, parse_yaml
 
-__all__ = ["Document", "VersionedFile", "dump_yaml", "load_model", "one_or_more", "read_document"]
+__all__ = ["Document", "VersionedFile", "dump_yaml", "is_json", "load_model", "one_or_more", "read_document"]
 
 MAX_BYTES = 50_000_000
 
@@ -41,6 +42,11 @@ def one_or_more(item: Any) -> BeforeValidator:
     )
 
 
+def is_json(name: str | Path) -> bool:
+    """A file of any other name is YAML."""
+    return str(name).lower().endswith(".json")
+
+
 @dataclass(frozen=True)
 class Document:
     name: str
@@ -52,12 +58,16 @@ class Document:
         if len(self.content) > MAX_BYTES:
             raise TabiaError(f"{self.name}: larger than the limit of 50 MB; split it")
         try:
-            return parse_yaml(self.content)
-        except YamlError as error:
+            return (parse_json if is_json(self.name) else parse_yaml)(self.content)
+        except (JsonError, YamlError) as error:
             raise TabiaError(f"{self.name}:{error.line}: {error}") from None
 
+    def root(self) -> Any:
+        """The top one of its nodes, which say where each part stands. `data` has been read."""
+        return (compose_json if is_json(self.name) else compose_yaml)(self.content)
+
     def where(self, *place: str | int) -> str:
-        return f"{self.name}:{line_of(self.content, place)}"
+        return f"{self.name}:{line_of(self.root(), place)}"
 
     def error(self, place: Sequence[str | int], problem: object) -> TabiaError:
         return TabiaError(f"{self.where(*place)}: {problem}")

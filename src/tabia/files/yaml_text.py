@@ -19,10 +19,10 @@ _SLIPS = {
 }
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,99})")
 _FLOAT = re.compile(r"-?((0|[1-9][0-9]{0,99})(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+SURROGATE = re.compile("[\ud800-\udfff]")
 _MERGE = "<<"
 _ALIAS = "!alias"
-_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH}"
+TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH}"
 
 
 class YamlError(ValueError):
@@ -124,7 +124,7 @@ class _Builder:
 
     def check_depth(self, below: int) -> None:
         if len(self.open) - 1 + below > MAX_DEPTH:
-            raise ValueError(_TOO_DEEP)
+            raise ValueError(TOO_DEEP)
 
 
 def parse_yaml(content: bytes) -> Any:
@@ -136,7 +136,7 @@ def parse_yaml(content: bytes) -> Any:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else line
         if error.problem == "exceeded maximum nesting depth":  # libyaml reads ahead, and met its own limit
-            raise YamlError(line, _TOO_DEEP) from None
+            raise YamlError(line, TOO_DEEP) from None
         begun = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
         near = b"".join(content.splitlines()[max(line - 2, 0) : line])
         hint = "".join(f"; {advice}" for slip, advice in _SLIPS.items() if slip.encode() in near)
@@ -149,9 +149,14 @@ def parse_yaml(content: bytes) -> Any:
     return next(iter(builder.documents.value), None)
 
 
-def line_of(content: bytes, place: Sequence[str | int]) -> int:
-    """The line of the deepest part of `place` that the file has. `content` has passed `parse_yaml`."""
-    node = yaml.compose(content, yaml.CSafeLoader)
+def compose_yaml(content: bytes) -> yaml.Node | None:
+    """Its nodes, which say where each part stands. `content` has passed `parse_yaml`."""
+    node: yaml.Node | None = yaml.compose(content, yaml.CSafeLoader)
+    return node
+
+
+def line_of(node: yaml.Node | None, place: Sequence[str | int]) -> int:
+    """The line of the deepest part of `place` that the file with this root has."""
     line = node.start_mark.line if node else 0
     for step in place:
         if isinstance(node, yaml.MappingNode):
@@ -204,7 +209,7 @@ class _Dumper(yaml.SafeDumper):
         super().increase_indent(flow, False)
 
     def represent_str(self, data: str) -> yaml.ScalarNode:
-        text = _SURROGATE.sub("\ufffd", data)  # YAML cannot hold one
+        text = SURROGATE.sub("\ufffd", data)  # YAML cannot hold one
         quoted = not isinstance(_plain_value(text), str) or re.search("[\x85\u2028\u2029]", text)
         style = '"' if quoted else "|" if "\n" in text else None
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
