@@ -163,13 +163,21 @@ def test_a_request_that_continues_a_response_gets_the_conversation_before_it(rea
     assert read([second], "calls")[0].messages is None
 
 
-@pytest.mark.parametrize(
-    ("dialect", "name"),
-    [(responses, "OpenAI Responses"), (anthropic, "Anthropic Messages"), (gemini, "Gemini")],
-)
-def test_the_openai_format_refuses_other_dialects_by_name(read, dialect, name):
-    with pytest.raises(TabiaError, match=f"a.jsonl:1: this is {name}, not OpenAI chat; try --from calls"):
-        read(pairs(dialect), "openai")
+@pytest.mark.parametrize("dialect", [chat, responses, anthropic, gemini])
+def test_openai_is_another_name_for_calls(read, dialect):
+    assert_is_the_conversation(read(pairs(dialect), "openai"))
+
+
+@pytest.mark.parametrize("format", ["calls", "openai"])
+def test_the_last_message_of_a_fine_tuning_line_is_its_reply_and_no_part_of_its_prompt(read, format):
+    said = [{"role": role, "content": str(at)} for at, role in enumerate(["user", "assistant"] * 2)]
+    [decision] = read([{"messages": said}], format)
+    assert (decision.messages, decision.reply) == (said[:3], "3")
+    [failed] = read([{"request": {"messages": said}, "error": "timeout"}], format)
+    assert (failed.messages, failed.reply) == (said, None)
+    for line in {"messages": said[:3]}, {"messages": said, "reply": "4"}:
+        with pytest.raises(TabiaError, match=r"a.jsonl:1: a call is .*try --from (conversations|decisions)"):
+            read([line], format)
 
 
 RIGHT = {
@@ -183,7 +191,7 @@ RIGHT = {
 
 @pytest.mark.parametrize("right", RIGHT)
 def test_the_wrong_format_is_an_error_that_names_the_right_one(read, right):
-    for wrong in {"decisions", "openai", "calls", "conversations", "langfuse", "otel", "inspect"} - {right}:
+    for wrong in {"decisions", "calls", "conversations", "langfuse", "otel", "inspect"} - {right}:
         with pytest.raises(TabiaError, match=f"a.jsonl:1: .*try --from {right}$"):
             read(RIGHT[right](), wrong)
 

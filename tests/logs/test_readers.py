@@ -73,7 +73,7 @@ def test_executed_null_says_that_nothing_was_and_no_executed_says_nothing(read):
             {"type": "a"},
         ),
         ({"content": "No."}, TOOLS, {"type": "respond"}),
-        ({"content": "No."}, None, None),
+        ({"content": "No."}, None, {"type": "respond"}),
         ({"content": '{"action": {"type": "fold"}}'}, None, {"type": "fold"}),
     ],
 )

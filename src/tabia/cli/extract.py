@@ -15,8 +15,8 @@ LogFormat = Annotated[
     typer.Option(
         "--from",
         metavar="FORMAT",
-        help="decisions, calls, conversations, langfuse, otel, inspect, openai, tabia, kai, game-arena, mtga, "
-        "pgn, puzzles, or a plug-in's.",
+        help="decisions, calls (or openai), conversations, langfuse, otel, inspect, tabia, kai, game-arena, "
+        "mtga, pgn, puzzles, or a plug-in's.",
     ),
 ]
 MessagesKey = Annotated[

@@ -1,4 +1,4 @@
-"""Model calls as pairs of a `request` and its `response`, in any dialect: JSON Lines, or one array."""
+"""Model calls as pairs of a `request` and its `response`, in any dialect, or a fine-tuning file's lines."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -74,15 +74,28 @@ def own_keys(line: Data) -> Data:
     return {"match": match} | {key: value for key, value in line.items() if key in Line.model_fields}
 
 
+def _exchange(line: Any) -> tuple[Prompt, Response]:
+    if isinstance(line, dict) and ("response" in line or line.get("error")):
+        request, body = bodies(line)
+        response = read_response(body) if body else Response(None)
+        return read_prompt(request), response
+    if isinstance(line, dict) and "reply" not in line and "messages" in mapping(request := bodies(line)[0]):
+        # A fine-tuning file ends each conversation with the reply, which must not become part of the prompt.
+        whole = read_prompt(request)
+        if whole.messages and whole.messages[-1]["role"] == "assistant":
+            return replace(whole, messages=whole.messages[:-1]), Response(whole.messages[-1])
+    raise ValueError(
+        'a call is {"request": ..., "response": ...}, or has messages that end with the reply, '
+        f"but this is {shape(line)}"
+    )
+
+
 def read(path: Path) -> Iterator[Decision]:
     """A request that failed is a decision too, with no reply."""
     history = History()
     for number, place, line in json_values(path):
         with located(place, advice_for(line, "calls")):
-            if not isinstance(line, dict) or not ("response" in line or line.get("error")):
-                raise ValueError(f'a call is {{"request": ..., "response": ...}}, but this is {shape(line)}')
-            request, body = bodies(line)
-            response = read_response(body) if body else Response(None)
-            prompt = history.complete(read_prompt(request), response)
+            prompt, response = _exchange(line)
+            prompt = history.complete(prompt, response)
             decision = as_decision(prompt, response, path.name, number, own_keys(line))
         yield of_an_agent(decision)

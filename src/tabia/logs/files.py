@@ -1,11 +1,9 @@
 """Opening logs, so that whatever is wrong with one becomes an error that says where."""
 
-import gzip
 import json
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain, dropwhile, islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +13,7 @@ from pydantic.alias_generators import to_camel
 from tabia.data import Data, Invalid
 from tabia.errors import TabiaError
 from tabia.logs.formats import advice_for
+from tabia.logs.unpacking import LogText, open_log
 from tabia.text import excerpt
 
 
@@ -45,21 +44,6 @@ def _fault(error: Exception) -> str:
     return excerpt(Invalid.of(error).with_path if isinstance(error, ValidationError) else str(error), 400)
 
 
-def log_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines of a log with their numbers, streamed. A name that ends in `.gz` means gzip."""
-    number = 0
-    try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            for number, line in enumerate(file, 1):
-                yield number, line.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise TabiaError(f"{path}:{number}: this is not UTF-8 text; save the log as UTF-8") from None
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise TabiaError(f"{path}:{number + 1}: the gzip data is damaged or cut short") from None
-    except OSError as error:
-        raise TabiaError(f"{path}: cannot read it ({error.strerror})") from None
-
-
 # Python writes NaN and Infinity, which JSON and suites lack: the one becomes null, and the other text.
 decode_json = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else name).decode
 
@@ -75,48 +59,57 @@ def parse_json(text: str, path: Path, line: int = 1, advice: str = "") -> Any:
             raise TabiaError("; ".join(filter(None, [f"{place}: {fault}", advice]))) from None
 
 
+def _filled(log: LogText) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, as a record of its own."""
+    for number, line in log:
+        if line.strip():
+            yield number, line
+            log.release()
+
+
 def json_records(path: Path) -> Iterator[tuple[int, str, Data]]:
     """The objects of JSON Lines, streamed, or of one JSON array: each with its number, and its place for messages."""
-    advice, lines, first = "each line must hold one whole JSON object", log_lines(path), True
-    for number, line in lines:
-        if not line.strip():
-            continue
-        if first and line.lstrip().startswith("["):
-            yield from _items(path, parse_json(line + "".join(rest for _, rest in lines), path, number))
-            return
-        first = False
-        if line.strip() == "{" or line.lstrip().startswith("["):
-            jq = "jq -c ." if line.strip() == "{" else "jq -c '.[]'"
-            advice = advice_for(_whole(line, lines)) if number == 1 else "check --from"
-            raise TabiaError(f"{path}:{number}: this is not JSON Lines; {advice}, or convert it with `{jq}`")
-        value = parse_json(line, path, number, advice)
-        if not isinstance(value, dict):
-            raise TabiaError(f"{path}:{number}: this is not an object; {advice}")
-        yield number, f"{path}:{number}", value
+    advice = "each line must hold one whole JSON object"
+    with open_log(path) as log:
+        for index, (number, line) in enumerate(_filled(log)):
+            if index == 0 and line.lstrip().startswith("["):
+                yield from _items(path, parse_json(line + log.rest(), path, number))
+                return
+            if line.strip() == "{" or line.lstrip().startswith("["):
+                jq = "jq -c ." if line.strip() == "{" else "jq -c '.[]'"
+                advice = advice_for(_whole(line + log.rest())) if number == 1 else "check --from"
+                raise TabiaError(
+                    f"{path}:{number}: this is not JSON Lines; {advice}, or convert it with `{jq}`"
+                )
+            value = parse_json(line, path, number, advice)
+            if not isinstance(value, dict):
+                raise TabiaError(f"{path}:{number}: this is not an object; {advice}")
+            yield number, f"{path}:{number}", value
 
 
-def _whole(first: str, rest: Iterator[tuple[int, str]]) -> Any:
-    """The document that starts with this line, if it is one."""
+def _whole(text: str) -> Any:
+    """The document, if it is one."""
     with suppress(ValueError, RecursionError):
-        return decode_json(first + "".join(line for _, line in rest))
+        return decode_json(text)
 
 
 def json_values(path: Path) -> Iterator[tuple[int, str, Any]]:
     """The same of any values, and also of one object that is laid out over many lines."""
-    lines = dropwhile(lambda numbered: not numbered[1].strip(), log_lines(path))
-    number, line = next(lines, (1, "[]"))
-    try:
-        first = decode_json(line)
-    except (ValueError, RecursionError):
-        first = parse_json(line + "".join(rest for _, rest in lines), path, number)
-    rest = ((at, f"{path}:{at}", parse_json(text, path, at)) for at, text in lines if text.strip())
-    second = list(islice(rest, 1))
-    if second:
-        yield from chain([(number, f"{path}:{number}", first)], second, rest)
-    elif isinstance(first, list):
-        yield from ((at, f"{path}: item {at}", value) for at, value in enumerate(first, 1))
-    else:
-        yield number, f"{path}:{number}", first
+    with open_log(path) as log:
+        lines = _filled(log)
+        number, line = next(lines, (1, "[]"))
+        try:
+            first = decode_json(line)
+        except (ValueError, RecursionError):
+            first = parse_json(line + log.rest(), path, number)
+        rest = ((at, f"{path}:{at}", parse_json(text, path, at)) for at, text in lines)
+        second = list(islice(rest, 1))
+        if second:
+            yield from chain([(number, f"{path}:{number}", first)], second, rest)
+        elif isinstance(first, list):
+            yield from ((at, f"{path}: item {at}", value) for at, value in enumerate(first, 1))
+        else:
+            yield number, f"{path}:{number}", first
 
 
 def _items(path: Path, array: list[Any]) -> Iterator[tuple[int, str, Data]]:
@@ -129,4 +122,5 @@ def _items(path: Path, array: list[Any]) -> Iterator[tuple[int, str, Data]]:
 
 def json_document(path: Path) -> Any:
     """The one JSON value that a file holds."""
-    return parse_json("".join(line for _, line in log_lines(path)), path)
+    with open_log(path) as log:
+        return parse_json(log.rest(), path)

@@ -1,7 +1,5 @@
 """Inspect's evaluation logs. Each model call of a sample's solver is a decision; those of its scorers are not."""
 
-import sys
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,7 +7,6 @@ from typing import Any
 from pydantic import Field
 
 from tabia.data import Data
-from tabia.errors import TabiaError
 from tabia.logs import Decision
 from tabia.logs.calls import as_decision
 from tabia.logs.decisions import of_an_agent
@@ -30,14 +27,7 @@ from tabia.logs.dialects.exchange import (
 )
 from tabia.logs.files import Logged, decode_json, json_values, located
 from tabia.logs.formats import advice_for
-
-# Inspect packs its archives with Zstandard.
-if sys.version_info >= (3, 14):
-    import zipfile
-
-    from compression.zstd import ZstdError
-else:
-    from backports.zstd import ZstdError, zipfile
+from tabia.logs.unpacking import is_archive, members
 
 _ATTACHMENT = "attachment://"
 
@@ -133,16 +123,12 @@ def _decisions(sample: _Sample, file: str) -> Iterator[Decision]:
 
 
 def _archived(path: Path) -> Iterator[Any]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            # A sample that was run again is in the archive twice, and its name gives the later one.
-            for name in dict.fromkeys(archive.namelist()):
-                if name.startswith("samples/") and name.endswith(".json"):
-                    with located(f"{path}: {name}"):
-                        sample = decode_json(archive.read(name).decode())
-                    yield sample
-    except (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, NotImplementedError):
-        raise TabiaError(f"{path}: the archive is damaged or cut short") from None
+    """A sample that was run again is in the archive twice, and the later one counts."""
+    advice = "if the log is sound, give it as JSON: `inspect log convert --to json`"
+    for name, content in members(path, "samples/", ".json", advice):
+        with located(f"{path}: {name}"):
+            sample = decode_json(content.decode())
+        yield sample
 
 
 def _listed(path: Path) -> Iterator[Any]:
@@ -155,7 +141,7 @@ def _listed(path: Path) -> Iterator[Any]:
 
 
 def read(path: Path) -> Iterator[Decision]:
-    for sample in _archived(path) if zipfile.is_zipfile(path) else _listed(path):
+    for sample in _archived(path) if is_archive(path) else _listed(path):
         with located(f"{path}: sample {mapping(sample).get('id')}"):
             decisions = list(_decisions(_Sample.model_validate(sample), path.name))
         yield from decisions

@@ -12,7 +12,8 @@ import chess.pgn
 from tabia.errors import TabiaError
 from tabia.games.chess.board import action_of, checked_board, options, side, state_of
 from tabia.logs import Decision
-from tabia.logs.files import located, log_lines
+from tabia.logs.files import located
+from tabia.logs.unpacking import LogText, open_log
 from tabia.text import excerpt
 
 _TAGS = re.compile(r"(?:\s*(?:\[.*\]|[%;].*)[ \t\r]*(?:\n|\Z))*")
@@ -29,8 +30,8 @@ _WORD = re.compile(
 class _Lines:
     """A log as python-chess reads a file. It keeps the lines that it hands out."""
 
-    def __init__(self, path: Path) -> None:
-        self._lines = log_lines(path)
+    def __init__(self, log: LogText) -> None:
+        self._lines = log
         self.taken: list[tuple[int, str]] = []
 
     def readline(self) -> str:
@@ -52,17 +53,18 @@ class _MainLine(chess.pgn.GameBuilder[chess.pgn.Game]):
 
 def read(path: Path) -> Iterator[Decision]:
     """One decision for each move that was played."""
-    lines = _Lines(path)
-    for number in count(1):
-        lines.taken.clear()
-        game = chess.pgn.read_game(cast(TextIO, lines), Visitor=_MainLine)
-        if game is None:
-            return
-        _check_words(path, lines.taken)
-        first = next(at for at, line in lines.taken if line.strip())
-        with located(f"{path}:{first}: game {number}"):
-            decisions = list(_decisions(game, path, number))
-        yield from decisions
+    with open_log(path) as log:
+        for number in count(1):
+            log.release()
+            lines = _Lines(log)
+            game = chess.pgn.read_game(cast(TextIO, lines), Visitor=_MainLine)
+            if game is None:
+                return
+            _check_words(path, lines.taken)
+            first = next(at for at, line in lines.taken if line.strip())
+            with located(f"{path}:{first}: game {number}"):
+                decisions = list(_decisions(game, path, number))
+            yield from decisions
 
 
 def _check_words(path: Path, lines: list[tuple[int, str]]) -> None:

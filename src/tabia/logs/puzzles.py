@@ -10,7 +10,8 @@ import chess
 from tabia.errors import TabiaError
 from tabia.games.chess.board import action_of, checked_board, moves, options, state_of
 from tabia.logs import Decision
-from tabia.logs.files import located, log_lines
+from tabia.logs.files import located
+from tabia.logs.unpacking import LogText, open_log
 from tabia.text import excerpt, listed
 
 COLUMNS = ("PuzzleId", "FEN", "Moves")
@@ -18,7 +19,12 @@ COLUMNS = ("PuzzleId", "FEN", "Moves")
 
 def read(path: Path) -> Iterator[Decision]:
     """One decision a puzzle: the first move of its solution."""
-    lines = (line for _, line in log_lines(path))
+    with open_log(path) as log:
+        yield from _decisions(log, path)
+
+
+def _decisions(log: LogText, path: Path) -> Iterator[Decision]:
+    lines = (line for _, line in log)
     first = next(lines, "")
     rows = csv.reader(chain([first], lines), delimiter=max(",;\t", key=first.count))
     try:
@@ -35,6 +41,7 @@ def read(path: Path) -> Iterator[Decision]:
                     raise ValueError(f"the row has {len(cells)} columns, and the header {len(header)}")
                 decision = _decision(dict(zip(header, cells, strict=True)), path, rows.line_num)
             yield decision
+            log.release()
     except csv.Error as error:
         raise TabiaError(f"{path}:{rows.line_num}: not valid CSV ({error})") from None
 

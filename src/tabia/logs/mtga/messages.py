@@ -1,13 +1,14 @@
 """The messages in a `Player.log`: JSON among lines of other text. Only what blocking needs is modelled."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import AliasPath, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from tabia.logs.files import Logged, located, log_lines, parse_json
+from tabia.logs.files import Logged, located, parse_json
+from tabia.logs.unpacking import LogText, open_log
 
 _ADVICE = "copy the log again after closing Arena, or delete this message"
 
@@ -136,13 +137,14 @@ SUMMARIZED = Message(type="summarized")
 
 def read_messages(path: Path) -> Iterator[tuple[int, Message]]:
     """Each message with the number of its first line."""
-    for line, text in _entries(log_lines(path)):
-        if text.startswith("[Message summarized"):
-            yield line, SUMMARIZED
-        elif '"greToClientEvent"' in text:
-            yield from ((line, message) for message in _parse(_FromServer, text, path, line).messages)
-        elif '_DeclareBlockersResp"' in text or '_SubmitBlockersReq"' in text:
-            yield line, _parse(_FromClient, text, path, line).payload
+    with open_log(path) as log:
+        for line, text in _entries(log):
+            if text.startswith("[Message summarized"):
+                yield line, SUMMARIZED
+            elif '"greToClientEvent"' in text:
+                yield from ((line, message) for message in _parse(_FromServer, text, path, line).messages)
+            elif '_DeclareBlockersResp"' in text or '_SubmitBlockersReq"' in text:
+                yield line, _parse(_FromClient, text, path, line).payload
 
 
 def _parse(model: type[_Model], text: str, path: Path, line: int) -> _Model:
@@ -151,10 +153,10 @@ def _parse(model: type[_Model], text: str, path: Path, line: int) -> _Model:
         return model.model_validate(value)
 
 
-def _entries(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+def _entries(log: LogText) -> Iterator[tuple[int, str]]:
     """Single lines, except that a lone `{` is joined with the indented lines after it and their `}`."""
     start, held = 0, list[str]()
-    for number, line in lines:
+    for number, line in log:
         if held and line[:1].isspace():
             held.append(line)
             continue
@@ -163,7 +165,8 @@ def _entries(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
             held = []
         if line.rstrip() == "{":
             start, held = number, [line]
-        else:
+        elif line.strip():
             yield number, line
+            log.release()
     if held:
         yield start, "".join(held)
