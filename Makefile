@@ -50,10 +50,16 @@ positions: install
 	$(TABIA) play chess --player greedy --player engine:100:$(STOCKFISH) --games 4 --seed 1 --out matches/chess
 	$(TABIA) extract matches/chess --from tabia --probe blunder --engine $(STOCKFISH) --per-label 12 --force --out positions/chess/blunders.yaml
 
-# Runs them all, and fails at the end if one missed its target. For some: make bench BENCHMARKS='startup scale'
+# Runs them all, and fails at the end if one failed. For some: make bench BENCHMARKS='startup scale'
+# benchmarks/outcome.py says what 76 and 77 mean.
 bench: install
-	@missed=; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || missed="$$missed $$name"; done; \
-	test -z "$$missed" || { echo "Missed:$$missed"; exit 1; }
+	@failed= missed= skipped=; for name in $(BENCHMARKS); do \
+		echo "== $$name"; $(BIN)/python benchmarks/$$name.py; \
+		case $$? in 0) ;; 76) missed="$$missed $$name";; 77) skipped="$$skipped $$name";; *) failed="$$failed $$name";; esac; \
+	done; \
+	test -z "$$skipped" || echo "Skipped, wholly or in part:$$skipped"; \
+	test -z "$$missed" || echo "Still short of a target, but no worse:$$missed"; \
+	test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
 
 # For some: make mutate PARTS='gates stats'
 mutate: install

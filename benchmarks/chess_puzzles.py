@@ -3,22 +3,27 @@
 python benchmarks/chess_puzzles.py [PUZZLES.csv [COUNT [ENGINE]]]
 """
 
+import shutil
 import sys
 import time
 from itertools import islice
 from pathlib import Path
+
+from outcome import skip
 
 from tabia.games import find_game
 from tabia.games.solution import Engine
 from tabia.logs import read_logs
 
 PUZZLES = Path(__file__).parents[2] / "shared" / "data" / "chess" / "puzzles.csv"
+STOCKFISH = shutil.which("stockfish") or shutil.which("/usr/games/stockfish")
 
 
-def main(path=PUZZLES, count=500, command="/usr/games/stockfish"):
-    if not Path(path).is_file():
-        print("Skipped: give a table of Lichess's puzzles.")
-        return True
+def main(path=PUZZLES, count=500, command=STOCKFISH):
+    if path is PUZZLES and not path.is_file():
+        skip("give a table of Lichess's puzzles")
+    if not command:
+        skip("stockfish is not installed")
     puzzles = list(islice(read_logs(path, "puzzles"), int(count)))
     start = time.monotonic()
     with find_game("chess").solver(Engine(command)) as solve:

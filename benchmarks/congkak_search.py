@@ -8,11 +8,15 @@ import statistics
 import sys
 import time
 
+from outcome import judge
+
 from tabia.games import find_game
 from tabia.games.congkak.rules import moves, sow, turned
 from tabia.games.congkak.state import board_of
 
 GAMES = 20
+TARGET = 2
+"""Without pruning the search would be slower than the bare visit."""
 
 
 def visit_all(board, rules, depth):
@@ -42,8 +46,9 @@ def main(depth):
     whole = [milliseconds(visit_all, *board_of(state), depth) for state in states]
     print(f"search:{depth} on the {len(states)} positions of {GAMES} games against random")
     print(f"median {statistics.median(pruned):.2f} ms, slowest {max(pruned):.1f} ms")
-    print(f"{sum(whole) / sum(pruned):.1f}× as fast as visiting the whole tree")
+    faster = sum(whole) / sum(pruned)
+    return judge(f"{faster:.1f}× as fast as visiting the whole tree; target {TARGET}×", faster >= TARGET)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 4)
+    sys.exit(not main(int(sys.argv[1]) if sys.argv[1:] else 4))

@@ -8,18 +8,20 @@ import tempfile
 from pathlib import Path
 from time import process_time
 
+from outcome import skip
+
 from tabia import extract_positions
 from tabia.files.documents import dump_yaml
 from tabia.files.yaml_text import parse_yaml
 
 DATA = Path(__file__).parents[2] / "shared" / "data" / "tau-bench"
+LOG = DATA / "gpt-4o-airline.json.gz"
 TARGET = 3
 
 
-def main(log=DATA / "gpt-4o-airline.json.gz", tools=DATA / "airline-tools.json"):
-    if not Path(log).exists():
-        print("Skipped: give tau-bench's log and its tools.")
-        return True
+def main(log=LOG, tools=DATA / "airline-tools.json"):
+    if log is LOG and not log.exists():
+        skip("give tau-bench's log and its tools")
     with tempfile.TemporaryDirectory() as folder:
         out, start = Path(folder, "suite.yaml"), process_time()
         extract_positions(log, "conversations", messages_key="traj", tools=tools, out=out)

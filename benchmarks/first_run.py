@@ -3,6 +3,9 @@
     python benchmarks/first_run.py [--out DIR]
 
 Each runs in a process of its own, from its imports to its report, and is timed in processor seconds.
+
+The ratio of the whole times is printed, and is no check. Both runs read the same prompts, whose share of the time
+depends on the processor, so that ratio rises when replies get faster. Each part is checked by itself.
 """
 
 import argparse
@@ -14,7 +17,12 @@ from pathlib import Path
 from statistics import mean
 from tempfile import mkdtemp
 
+from outcome import judge
+
 TARGET = 0.6
+"""Of the counted run's time, for all that follows the prompts."""
+PROMPTS_TARGET = 1.2
+"""Both read the same prompts once. The rest is for noise."""
 
 
 def run(counted, out):
@@ -59,7 +67,25 @@ def run(counted, out):
             f"  suite_ci of {name}: {mean(own):.1f} points wide ({', '.join(f'{w:.1f}' for w in own)})",
             flush=True,
         )
-    return seconds.total()
+    return seconds, mean(widths(report.changes))
+
+
+def is_better(shipped, counted):
+    """Each is a run's seconds by part, and the width of its changes' intervals."""
+    (ours, our_width), (theirs, their_width) = shipped, counted
+    print(f"\nThe shipped run takes {ours.total() / theirs.total():.0%} of the time in all.")
+    prompts = ours["prompts"] / theirs["prompts"]
+    after = (ours.total() - ours["prompts"]) / (theirs.total() - theirs["prompts"])
+    return all(
+        [
+            judge(f"Prompts: {prompts:.0%}; target at most {PROMPTS_TARGET:.0%}", prompts <= PROMPTS_TARGET),
+            judge(f"All else: {after:.0%}; target at most {TARGET:.0%}", after <= TARGET),
+            judge(
+                f"A change is {our_width:.1f} points wide; target at most {their_width:.1f}",
+                our_width <= their_width,
+            ),
+        ]
+    )
 
 
 def main():
@@ -72,8 +98,7 @@ def main():
         shipped, counted = (
             pool.apply(run, (name == "counted", out / name)) for name in ("shipped", "counted")
         )
-    print(f"\nshipped takes {shipped / counted:.0%} of the time (target: at most {TARGET:.0%})")
-    raise SystemExit(shipped > TARGET * counted)
+    raise SystemExit(not is_better(shipped, counted))
 
 
 if __name__ == "__main__":

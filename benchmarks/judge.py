@@ -18,6 +18,8 @@ from tabia.stats.sums import Array, Checks, Sums
 from tabia.text import percent, span
 
 REAL_CHECKS = 60
+TARGET = 0.935
+"""The least coverage of a 95% interval."""
 
 
 @dataclass(frozen=True)
@@ -101,11 +103,13 @@ def one_run(setting: Setting, rng: np.random.Generator) -> list[list[float]]:
     ]
 
 
-def simulate(runs: int) -> None:
+def simulate(runs: int) -> bool:
     print(f"{runs} runs. Coverage in percent and mean width in points, each of suite_ci and then ci.")
+    coverage = []
     for setting in SETTINGS:
         rng = np.random.default_rng(0)
         found = 100 * np.nanmean([one_run(setting, rng) for _ in range(runs)], axis=0)
+        coverage.append(found[:, :2] / 100)
         print(setting.name)
         for name, row in zip(("baseline", "arm", "change"), found, strict=True):
             print(
@@ -113,9 +117,11 @@ def simulate(runs: int) -> None:
                     name, *row
                 )
             )
+    print(f"The lowest coverage is {np.min(coverage):.1%}; target {TARGET:.1%}.")
+    return bool(np.min(coverage) >= TARGET)
 
 
-def real() -> None:
+def real() -> bool:
     eval = load_eval(Path(__file__).with_suffix(".yaml"))
     samples = run_eval(eval, progress=True).samples
     truth = dict(zip(samples["key"], samples["by_the_rules"], strict=True))
@@ -132,16 +138,22 @@ def real() -> None:
             f"({span(rates['judged', row.label].suite_ci)}), true {percent(rates['by_the_rules', row.label].rate)}"
         )
     print(f"Agreement on all samples: {percent((samples['judged'] == samples['by_the_rules']).mean())}")
+    held = [
+        low <= rates["by_the_rules", row.label].rate <= high
+        for row in report.agreement
+        for low, high in [rates["judged", row.label].suite_ci]
+    ]
+    print(f"{sum(held)} of {len(held)} corrected intervals hold the true rate; the target is all.")
+    return bool(held) and all(held)
 
 
 if __name__ == "__main__":
     match sys.argv[1:]:
         case []:
-            simulate(1000)
-            real()
+            sys.exit(not all([simulate(1000), real()]))
         case ["simulate", *runs]:
-            simulate(int(runs[0]) if runs else 1000)
+            sys.exit(not simulate(int(runs[0]) if runs else 1000))
         case ["real"]:
-            real()
+            sys.exit(not real())
         case _:
             sys.exit(__doc__)

@@ -11,6 +11,9 @@ import pyspiel
 from tabia import play_matches, verify_matches
 from tabia.errors import TabiaError
 
+PLAYABLE = 66
+"""Of OpenSpiel 2.0. A refusal is no failure by itself, so this keeps them from growing."""
+
 
 def main():
     names = sorted(
@@ -36,7 +39,8 @@ def main():
     print(
         f"Of {len(names)} games, {verified} played a match that verifies ({moves:,} moves); {refused} were refused."
     )
-    return verified + refused == len(names)
+    print(f"The target is at least {PLAYABLE}, and none that fails.")
+    return verified + refused == len(names) and verified >= PLAYABLE
 
 
 if __name__ == "__main__":

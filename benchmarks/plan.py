@@ -4,7 +4,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from workload import TABIA, judge, timed, write_eval
+from outcome import judge
+from workload import TABIA, timed, write_eval
 
 TARGET = 4
 

@@ -2,20 +2,22 @@
 
     python benchmarks/probabilities.py [--out DIR]
 
-The ledger in DIR is kept, so a second run makes no call. tests/embedded/test_probabilities.py holds the same code to a
-full enumeration on tiny random weights.
+The ledger in DIR is kept, so a second run with it makes no call, and does not test the model's code again.
+tests/embedded/test_probabilities.py holds that code to a full enumeration on tiny random weights.
 """
 
 import argparse
 import json
 from dataclasses import replace
 from pathlib import Path
+from tempfile import mkdtemp
 from unittest.mock import patch
 
 import tabia.models.embedded  # noqa: F401  (first, as in a run: it sets how threads wait)
 
 # isort: split
 import torch
+from outcome import judge
 
 from tabia import load_eval, run_eval
 from tabia.models.embedded import network
@@ -23,6 +25,8 @@ from tabia.stats.intervals import wilson
 
 COUNTED = 2000
 LIKELIEST = 4
+FALSE_ALARMS = 0.01
+"""Of runs on sound code, for all the rows together. At 95% a row, one run in four or five would fail."""
 
 
 def run(eval, positions, samples, out, *, probabilities):
@@ -52,34 +56,42 @@ def agreement(eval, position, out):
     rows.append(("an illegal action", rate(exact, "illegal").value, int(drawn["illegal"].sum())))
 
     print(f"No trace, at {position.id}: one pass against {COUNTED:,} counted samples, in percent")
+    print(f"  left out of the watched rate's chances: {1 - sum(chance for _, chance in chances):.5f}")
+    return agree(rows)
+
+
+def agree(rows):
+    """Each is a name, its chance and its count."""
+    level, met = 1 - FALSE_ALARMS / len(rows), []
     for name, chance, count in rows:
-        low, high = wilson(count, COUNTED)
-        verdict = "within" if low <= chance <= high else "OUTSIDE"
-        print(f"  {name:42} {100 * chance:5.2f}  {verdict} {100 * low:5.2f} to {100 * high:5.2f}")
-    print(
-        f"  left out of the watched rate's chances: {1 - sum(chance for _, chance in chances):.5f}",
-        flush=True,
-    )
+        low, high = wilson(count, COUNTED, level)
+        said = f"  {name:42} {100 * chance:5.2f}; the count's {level:.1%} interval is {100 * low:5.2f} to {100 * high:5.2f}"
+        met.append(judge(said, low <= chance <= high))
+    return all(met)
 
 
 def widths(eval, positions, out):
     print(f"With a trace, on {len(positions)} targets: the watched rate and its suite_ci, in percent")
+    wide = {}
     for name, samples in (("probabilities", 8), ("counted", 24)):
         found = rate(run(eval, positions, samples, out, probabilities=name != "counted"))
         low, high = (100 * limit for limit in found.suite_ci)
         interval = f"({low:.1f} to {high:.1f}), {high - low:.1f} wide"
         print(f"  {samples:2} a cell, {name:13} {100 * found.value:5.1f} {interval}", flush=True)
+        wide[name] = high - low
+    return judge(
+        "A sample with probabilities is worth three counted", wide["probabilities"] <= wide["counted"]
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--out", type=Path, default=Path("reports/probabilities"))
-    out = parser.parse_args().out
+    parser.add_argument("--out", type=Path, help="keeps the ledger")
+    out = parser.parse_args().out or Path(mkdtemp())
     study = load_eval("evals/liars-dice.yaml")
     eval = replace(study, arms=(study.arm("v8"),))
     targets = tuple(position for position in study.suite.positions if position.label == "target")
-    agreement(eval, targets[0], out)
-    widths(eval, targets, out)
+    raise SystemExit(not all([agreement(eval, targets[0], out), widths(eval, targets, out)]))
 
 
 if __name__ == "__main__":

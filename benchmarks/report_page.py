@@ -20,7 +20,8 @@ from unittest.mock import patch
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 
-from support.browser import chromium  # noqa: E402
+from outcome import judge, skip  # noqa: E402
+from support.browser import chromium, chromium_path  # noqa: E402
 from workload import THOUGHT  # noqa: E402
 
 from tabia.files.eval_file import OUTCOME_MEASURES, Comparison  # noqa: E402
@@ -92,8 +93,9 @@ def measure(browser, folder, models, positions, samples):
     write_report(tally, context, folder)
     print(f"  a page of {path.stat().st_size / 1e6:.0f} MB")
     opens, replies = seconds_to(browser, path)
-    print(
-        f"  opens in {opens:.2f} s, {opens / TARGET_SECONDS:.2f} of the target; first replies in {replies:.2f} s"
+    met = judge(
+        f"  first replies in {replies:.2f} s; opens in {opens:.2f} s; target {TARGET_SECONDS} s",
+        opens <= TARGET_SECONDS,
     )
 
     with patch.object(explorer_samples, "REPLY_BYTES", float("inf")):
@@ -102,9 +104,15 @@ def measure(browser, folder, models, positions, samples):
     print(
         f"  with every reply: {path.stat().st_size / 1e6:.0f} MB, {whole:.2f} s, {whole / opens:.1f} times as long"
     )
+    return met
 
 
 if __name__ == "__main__":
+    if not chromium_path():
+        skip("chromium is not on PATH")
     with tempfile.TemporaryDirectory() as scratch, chromium() as started:
-        measure(started, Path(scratch), models=5, positions=100, samples=100)
-        measure(started, Path(scratch), models=1, positions=50_000, samples=1)
+        met = [
+            measure(started, Path(scratch), models=5, positions=100, samples=100),
+            measure(started, Path(scratch), models=1, positions=50_000, samples=1),
+        ]
+    sys.exit(not all(met))

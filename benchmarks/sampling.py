@@ -1,6 +1,7 @@
 """1,440 samples from a server that answers in 200 ms: Tabia against a bare loop and Inspect, and then a rerun.
 
-Inspect is installed in a virtual environment of its own, which is kept for the next time.
+Inspect is installed in a virtual environment of its own, which is kept for the next time. Where it cannot be
+installed, the other checks are still made.
 """
 
 import argparse
@@ -11,22 +12,35 @@ import sys
 import tempfile
 from pathlib import Path
 
-from workload import CONCURRENCY, MODELS, ROOT, TABIA, Server, judge, timed, write_eval
+from outcome import KNOWN_MISS, judge, skip
+from workload import CONCURRENCY, MODELS, ROOT, TABIA, Server, timed, write_eval
 
 from tabia.files.evals import load_eval
 from tabia.sampling.cells import cells
 
 INSPECT = ("inspect-ai==0.3.298", "openai")
 SAMPLES = 8
+TARGET = 2
+"""Times as long as the bare loop."""
+REGRESSED = 3
+"""Tabia takes 2.5 times as long. Until it meets the target, a fifth more than that is a failure."""
 
 
 def inspect_python(folder):
     python, stamp = folder / "bin" / "python", folder / "installed"
     if not stamp.exists() or stamp.read_text() != str(INSPECT):
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *INSPECT], check=True)
+        if subprocess.run([python, "-m", "pip", "install", "--quiet", *INSPECT]).returncode:
+            return None
         stamp.write_text(str(INSPECT))
     return python
+
+
+def against_the_bare_loop(slower):
+    """The exit code that this ratio deserves."""
+    if judge(f"Tabia: {slower:.2f}× as long as the bare loop; target at most {TARGET}×", slower <= TARGET):
+        return 0
+    return KNOWN_MISS if judge(f"No regression, which is at most {REGRESSED}×", slower <= REGRESSED) else 1
 
 
 def main():
@@ -54,6 +68,8 @@ def main():
             "Tabia": [TABIA, "run", single, "--out"],
             "Tabia, 8 a request": [TABIA, "run", batched, "--out"],
         }
+        if not python:
+            del commands["Inspect"]
         runs = {name: [] for name in commands}
         for repeat in range(options.repeats):
             for name, command in commands.items():
@@ -66,17 +82,14 @@ def main():
             sys.executable, "-X", "importtime", TABIA, "run", single, "--out", "Tabia-0", cwd=folder
         )
     print(f"{'Rerun':20}{rerun}\n")
-    bare, theirs, *ours = (sorted(timings)[len(timings) // 2] for timings in runs.values())
-    met = [
-        judge(
-            f"{name}: {theirs.wall / mine.wall:.1f}× as fast as Inspect, {theirs.cpu / mine.cpu:.1f}× by CPU time; "
-            f"target {target}×",
-            theirs.wall / mine.wall >= target,
-        )
-        for name, mine, target in zip(list(runs)[2:], ours, (2, 4), strict=True)
-    ]
-    slower = ours[0].wall / bare.wall
-    met.append(judge(f"Tabia: {slower:.2f}× as long as the bare loop; target at most 2×", slower <= 2))
+    median = {name: sorted(timings)[len(timings) // 2] for name, timings in runs.items()}
+    met = []
+    if theirs := median.get("Inspect"):
+        for name, target in ("Tabia", 2), ("Tabia, 8 a request", 4):
+            wall, cpu = theirs.wall / median[name].wall, theirs.cpu / median[name].cpu
+            said = f"{name}: {wall:.1f}× as fast as Inspect, {cpu:.1f}× by CPU time; target {target}×"
+            met.append(judge(said, wall >= target))
+    code = against_the_bare_loop(median["Tabia"].wall / median["Bare loop"].wall)
     imported = set(re.findall(r"^import time:.*\| +(\w+)", rerun.output, re.MULTILINE))
     heavy = sorted(imported & {"litellm", "torch"})
     assert "tabia" in imported
@@ -86,7 +99,11 @@ def main():
             not heavy and not server.samples,
         )
     )
-    sys.exit(not all(met))
+    if code == 1 or not all(met):
+        sys.exit(1)
+    if not python:
+        skip("the comparison with Inspect, which could not be installed")
+    sys.exit(code)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
 import sys
 
-from workload import TABIA, judge, timed
+from outcome import judge
+from workload import TABIA, timed
 
 REPEATS = 21
 COMMANDS = {"import typer": [sys.executable, "-c", "import typer"], "tabia --help": [TABIA, "--help"]}

@@ -108,8 +108,3 @@ def timed(*command, cwd=None):
         sys.exit(f"{command} exited with {process.returncode}:\n{text[-3000:]}")
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Timing(wall, usage.ru_utime + usage.ru_stime, peak / 1e6, text)
-
-
-def judge(what, met):
-    print(f"{what}: {'met' if met else 'MISSED'}")
-    return met
