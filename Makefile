@@ -2,22 +2,33 @@ PYTHON ?= python3
 BIN := .venv/bin
 TABIA := $(BIN)/tabia
 PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --quiet --numprocesses 2 --dist loadfile
+EXTRAS := local,web,ray,openspiel,chess,dev
 BENCHMARKS ?= startup sampling plan scale embedded extract report_page congkak_search intervals gates strict_gates findings ablate hunt \
 	solvers openspiel_games chess_puzzles extract_agent init_gates prompt_cache baseline first_run probabilities words judge
 FUZZED ?= replies decisions tabia kai game-arena mtga calls conversations langfuse otel inspect pgn puzzles
 FUZZ_SECONDS ?= 600
 STOCKFISH ?= /usr/games/stockfish
 
+.NOTPARALLEL:
 .PHONY: install eval test test-slow lint generate positions bench mutate fuzz
+
+# $(call add,EXTRAS) adds to .venv and takes nothing away, so the targets work in any order.
+define add
+test -x $(BIN)/python || $(PYTHON) -m venv .venv
+$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[$(1)]'
+endef
 
 install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[local,web,ray,openspiel,chess,dev]'
+	$(call add,$(EXTRAS))
+	touch $@ .venv/with-local
+
+.venv/with-%: pyproject.toml constraints.txt
+	$(call add,$*)
 	touch $@
 
-eval: install
+eval: .venv/with-local
 	$(TABIA) run evals/liars-dice.yaml
 
 test: install
@@ -62,7 +73,7 @@ bench: install
 	test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
 
 # For some: make mutate PARTS='gates stats'
-mutate: install
+mutate: install .venv/with-mutate
 	$(BIN)/python tools/mutate.py $(PARTS)
 
 # atheris has wheels for few platforms, so it is no part of `make install`.

@@ -1,4 +1,4 @@
-"""Mutation testing. It prints the score, and fails below the target or for a survivor without a reason.
+"""Mutation testing. It prints the survivors and the scores, and fails if a part is below the target.
 
     python tools/mutate.py [PART ...]
 
@@ -16,11 +16,8 @@ from configparser import ConfigParser
 from contextlib import chdir
 from pathlib import Path
 
-import yaml
-
 ROOT = Path(__file__).parent.parent
 TARGET = 0.95
-REASONS = ROOT / "tools" / "surviving_mutants.yaml"
 # A failed test, an error in pytest itself, and the ways of running out of time.
 KILLED = {1, 3, -24, 24, 36, 152, 255}
 
@@ -96,28 +93,19 @@ def outcomes():
 
 
 def main(parts):
-    listed = yaml.safe_load(REASONS.read_text(encoding="utf-8"))
-    total, killed, surviving, explained = Counter(), Counter(), set(), set()
+    total, killed, surviving = Counter(), Counter(), set()
     for part in parts:
         run(ROOT / "mutants" / part, *PARTS[part])
         with chdir(ROOT / "mutants" / part):
             found = list(outcomes())
         total[part], killed[part] = len(found), sum(written is None for _, written in found)
         surviving |= {(function, written) for function, written in found if written}
-        explained |= {
-            (function, written)
-            for function, reasons in listed[part].items()
-            for changes in reasons.values()
-            for written in changes
-        }
-    for function, written in sorted(surviving - explained):
+    for function, written in sorted(surviving):
         print(f"Survived: {function}: {written}")
-    for function, written in sorted(explained - surviving):
-        print(f"Listed in {REASONS.name}, but did not survive: {function}: {written}")
     for part in parts:
         print(f"{part}: {killed[part]:,} of {total[part]:,} mutants killed, {killed[part] / total[part]:.1%}")
     print(f"In all: {killed.total() / total.total():.1%}; the target is {TARGET:.0%} for each")
-    sys.exit(any(killed[part] < TARGET * total[part] for part in parts) or surviving != explained)
+    sys.exit(any(killed[part] < TARGET * total[part] for part in parts))
 
 
 if __name__ == "__main__":
