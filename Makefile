@@ -62,7 +62,7 @@ positions: install
 	$(TABIA) extract matches/chess --from tabia --probe blunder --engine $(STOCKFISH) --per-label 12 --force --out positions/chess/blunders.yaml
 
 # Runs them all, and fails at the end if one failed. For some: make bench BENCHMARKS='startup scale'
-# benchmarks/outcome.py says what 76 and 77 mean.
+# benchmarks/verdicts.py says what 76 and 77 mean.
 bench: install
 	@failed= missed= skipped=; for name in $(BENCHMARKS); do \
 		echo "== $$name"; $(BIN)/python benchmarks/$$name.py; \

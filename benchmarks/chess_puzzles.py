@@ -9,7 +9,7 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from outcome import skip
+from verdicts import skip
 
 from tabia.games import find_game
 from tabia.games.solution import Engine

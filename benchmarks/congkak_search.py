@@ -8,7 +8,7 @@ import statistics
 import sys
 import time
 
-from outcome import judge
+from verdicts import judge
 
 from tabia.games import find_game
 from tabia.games.congkak.rules import moves, sow, turned

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from time import process_time
 
-from outcome import skip
+from verdicts import skip
 
 from tabia import extract_positions
 from tabia.files.documents import dump_yaml

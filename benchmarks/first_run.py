@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import mean
 from tempfile import mkdtemp
 
-from outcome import judge
+from verdicts import judge
 
 TARGET = 0.6
 """Of the counted run's time, for all that follows the prompts."""

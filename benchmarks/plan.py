@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from outcome import judge
+from verdicts import judge
 from workload import TABIA, timed, write_eval
 
 TARGET = 4

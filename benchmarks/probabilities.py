@@ -17,7 +17,7 @@ import tabia.models.embedded  # noqa: F401  (first, as in a run: it sets how thr
 
 # isort: split
 import torch
-from outcome import judge
+from verdicts import judge
 
 from tabia import load_eval, run_eval
 from tabia.models.embedded import network
@@ -65,7 +65,8 @@ def agree(rows):
     level, met = 1 - FALSE_ALARMS / len(rows), []
     for name, chance, count in rows:
         low, high = wilson(count, COUNTED, level)
-        said = f"  {name:42} {100 * chance:5.2f}; the count's {level:.1%} interval is {100 * low:5.2f} to {100 * high:5.2f}"
+        interval = f"{level:.1%} interval is {100 * low:5.2f} to {100 * high:5.2f}"
+        said = f"  {name:42} {100 * chance:5.2f}; the count's {interval}"
         met.append(judge(said, low <= chance <= high))
     return all(met)
 

@@ -20,8 +20,8 @@ from unittest.mock import patch
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 
-from outcome import judge, skip  # noqa: E402
 from support.browser import chromium, chromium_path  # noqa: E402
+from verdicts import judge, skip  # noqa: E402
 from workload import THOUGHT  # noqa: E402
 
 from tabia.files.eval_file import OUTCOME_MEASURES, Comparison  # noqa: E402

@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from outcome import KNOWN_MISS, judge, skip
+from verdicts import KNOWN_MISS, judge, skip
 from workload import CONCURRENCY, MODELS, ROOT, TABIA, Server, timed, write_eval
 
 from tabia.files.evals import load_eval

@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
-from outcome import judge
+from verdicts import judge
 from workload import TABIA, reply, timed, write_eval
 
 URL = "http://127.0.0.1:8000/v1"

@@ -2,7 +2,7 @@
 
 import sys
 
-from outcome import judge
+from verdicts import judge
 from workload import TABIA, timed
 
 REPEATS = 21
