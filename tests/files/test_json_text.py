@@ -39,8 +39,10 @@ def test_json_is_not_read_by_the_rules_of_yaml(value, escaped):
     [
         (b'{"a": 1,\n "b": {"a": 2},\n "\\u0061"\n: 3}', "3: repeated key 'a'; it is also on line 1"),
         (b'{"enum":\n [1 2]}', "2: not valid JSON: Expecting ',' delimiter at column 5"),
-        (b'{\n"default": None}', "2: not valid JSON: Expecting value at column 12"),
-        (b"", "1: not valid JSON"),
+        (b'{\n"default": None}', "2: not valid JSON: Expecting value at column 12, which has 'None}'"),
+        (b"```json\n[]\n```", "1: not valid JSON: .*which has '```json'"),
+        (b"[1,\n]", "[12]: not valid JSON: .*comma"),
+        (b"", "1: not valid JSON: .*where the text ends"),
         (b"[1,\nNaN]", "2: NaN is not a finite number"),
         (b"[1,\n1e999]", "2: 1e999 is not a finite number"),
         (b"[1,\n" + b"9" * 5000 + b"]", "2: 9+ is not a finite number"),

@@ -27,12 +27,19 @@ def parse_json(content: bytes) -> Any:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise JsonError(line, f"{error.reason}; save the file as UTF-8 text") from None
     except json.JSONDecodeError as error:
-        fault = f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
-        raise JsonError(error.lineno, fault) from None
+        raise JsonError(error.lineno, f"not valid JSON: {_fault(error)}") from None
     except RecursionError:
         raise JsonError(1, TOO_DEEP) from None
     _check(text)
     return data
+
+
+def _fault(error: json.JSONDecodeError) -> str:
+    found = error.doc[error.pos : error.pos + 20].partition("\n")[0].rstrip()
+    if found.startswith(("]", "}")) and error.doc[: error.pos].rstrip().endswith(","):
+        return f"remove the comma before the {found[0]!r} at column {error.colno}"
+    there = f"which has {found!r}" if found else "where the text ends"
+    return f"{error.msg.removesuffix(' at')} at column {error.colno}, {there}"
 
 
 def _decoded(content: bytes) -> str:
