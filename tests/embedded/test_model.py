@@ -103,7 +103,7 @@ def test_greedy_replies_equal_plain_generate_while_calls_join_and_leave(model, f
         assert texts(completion) == [tokenizer.decode(reply, skip_special_tokens=True)] * 10
         assert (completion.input_tokens, completion.output_tokens) == (length, 10 * len(reply))
         assert completion.replies[0].finish_reason == ("stop" if reply[-1] == 257 else "length")
-        assert completion.served_by == str(folder)
+        assert completion.served_by == f"{folder} in float32"
 
 
 def test_a_row_keeps_its_reply_when_the_rows_beside_it_finish_and_are_dropped(model, monkeypatch):

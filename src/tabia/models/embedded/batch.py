@@ -237,13 +237,18 @@ class Batch:
             call.settle(
                 Completion(
                     tuple(map(call.reply, range(call.n))),
-                    served_by=self._chat.source.served_by,
+                    served_by=self._served_by(call.prompt),
                     provider="embedded",
                     input_tokens=len(call.prompt.tokens),
                     output_tokens=call.output_tokens,
                     busy_seconds=round(call.busy_seconds, 3),
                 )
             )
+
+    def _served_by(self, prompt: TokenPrompt) -> str:
+        """All that shapes a reply and is not in its key."""
+        template = " with its own tool template" if prompt.in_tool_template else ""
+        return f"{self._chat.source.served_by}{template} in {self._network.number_format}"
 
 
 def _add_path(fork: _Fork, path: Continuation) -> int:

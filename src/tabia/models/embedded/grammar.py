@@ -1,6 +1,7 @@
 """The shape that a request forces on its reply, as an llguidance grammar."""
 
 import json
+import re
 
 from tabia.data import Data
 from tabia.errors import TabiaError, suggest
@@ -11,23 +12,36 @@ _SPACING = {"whitespace_flexible": False, "item_separator": ", ", "key_separator
 _NO_ARGUMENTS = {"type": "object", "properties": {}, "additionalProperties": False}
 
 
-def grammar(response_format: Data | None, toolbox: Toolbox | None) -> str | None:
-    """In llguidance's Lark syntax; None for free text."""
+def grammar(response_format: Data | None, toolbox: Toolbox | None, markers: dict[str, int]) -> str | None:
+    """In llguidance's Lark syntax; None for free text. `markers` are the tokens in a call that are not text."""
     schema = _schema(response_format or {"type": "text"})
     if toolbox is None:
         return None if schema is None else f"start: {_json(schema)}"
     if schema is not None:
         raise TabiaError("an embedded model takes tools or a response_format, not both; drop one")
-    choices, rules = [], []
+    form, calls, rules = toolbox.form, [], []
     for index, function in enumerate(toolbox.functions):
-        opening = f'{{"name": {json.dumps(function["name"])}, "arguments": '
-        choices.append(f'{json.dumps(opening)} arguments_{index} "}}"')
+        head, closing = _fixed(form.head(function["name"]), markers), _fixed(form.closing, markers)
+        calls.append(f"{head} arguments_{index} {closing}")
         rules.append(
             f"arguments_{index}: {_json({'type': 'object', **(function.get('parameters') or _NO_ARGUMENTS)})}"
         )
-    if not toolbox.required:
-        choices.append(r"/[^{\s](?s:.*)/")  # so a reply is a call if and only if it opens with a brace
-    return "\n".join([f"start: {' | '.join(choices)}", *rules])
+    if toolbox.required:
+        start = "call"
+    elif form.opening.startswith(tuple(markers)):  # no words hold a marker, so a call may follow them
+        start = "call | /(?s:.+)/ call?"
+    else:  # a reply is a call if and only if it opens as one
+        start = rf"call | /[^\x{{{ord(form.opening[0]):x}}}\s](?s:.*)/"
+    return "\n".join([f"start: {start}", f"call: {' | '.join(calls)}", *rules])
+
+
+def _fixed(text: str, markers: dict[str, int]) -> str:
+    parts = re.split(f"({'|'.join(map(re.escape, markers))})", text) if markers else [text]
+    return " ".join(
+        f"<[{markers[part]}]>" if part in markers else json.dumps(part, ensure_ascii=False)
+        for part in parts
+        if part
+    )
 
 
 def _schema(response_format: Data) -> Data | None:

@@ -51,8 +51,9 @@ def has_flash_attention() -> bool:
 
 
 @cache
-def has_packed_linear() -> bool:
-    x = torch.linspace(-1, 1, 16).reshape(2, 8)
+def has_packed_linear(dtype: Any) -> bool:
+    """A processor may have the kernel for one number format and not for another."""
+    x = torch.arange(-8, 8, dtype=dtype).reshape(2, 8)  # whole numbers, which no format rounds
     suited = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith(
         "AVX"
     )

@@ -69,6 +69,9 @@ class Network:
     def __init__(self, model: Any) -> None:
         self._model = model
         self._device = model.device
+        dtype = model.get_input_embeddings().weight.dtype
+        self.number_format = str(dtype).removeprefix("torch.")
+        """That of its sums. Weights may be kept in a narrower one."""
         on_cpu = self._device.type == "cpu"
         try:
             probe = self._prove()
@@ -77,7 +80,7 @@ class Network:
                 f"its architecture ({model.config.model_type}) is more than plain attention, which is all "
                 "that an embedded model computes; start a model server and name it with api_base"
             ) from None
-        if on_cpu and has_packed_linear():
+        if on_cpu and has_packed_linear(dtype):
             _replace_linear_layers(model, PackedLinear)
         room = torch.cuda.mem_get_info()[0] // 2 if self._device.type == "cuda" else _CPU_CACHE_BYTES
         self.capacity: int = (

@@ -57,27 +57,32 @@ class Row:
     @property
     def shared_start(self) -> str:
         """What the content of its reply starts with, however it goes on."""
-        if (
-            self._prompt.has_tools or self._prompt.sampling.stop
-        ):  # a call has none, and a stop takes words back
+        if self._prompt.toolbox or self._prompt.sampling.stop:  # a call has none, and a stop takes words back
             return ""
         return (self.answer or "").rstrip("\N{REPLACEMENT CHARACTER}")  # a character may be half written
 
     def opens_words(self, tokens: int) -> NDArray[np.bool_]:
         """For each of so many tokens, whether it would now begin a reply in words, and not a call."""
-        choosing = self._prompt.has_tools and not self.answer
-        return ~self._chat.opens_call[:tokens] if choosing else np.zeros(tokens, bool)
+        if self._prompt.toolbox and not self.answer:
+            return ~self._chat.opens_call(self._prompt.toolbox.form)[:tokens]
+        return np.zeros(tokens, bool)
+
+    @property
+    def call_may_follow_words(self) -> bool:
+        return self._prompt.call_may_follow_words
 
     def action_type(self) -> str | None:
         """That of a forced reply, once the grammar leaves it only one."""
         if not (self._matcher and self._prompt.weighing and (answer := self.answer)):
             return None
+        sure = answer.encode() + self._matcher.compute_ff_bytes()
+        if self._prompt.toolbox:
+            return self._prompt.toolbox.called(sure.decode(errors="replace"))
         try:
-            # A string that is not closed is left out.
-            found = from_json(answer.encode() + self._matcher.compute_ff_bytes(), allow_partial=True)
+            found = from_json(sure, allow_partial=True)  # a string that is not closed is left out
         except ValueError:
             return None
-        for key in ["name"] if self._prompt.has_tools else [self._prompt.weighing.action_key, "type"]:
+        for key in (self._prompt.weighing.action_key, "type"):
             found = found.get(key) if isinstance(found, dict) else None
         return found if isinstance(found, str) else None
 
@@ -134,7 +139,8 @@ class Row:
     def _answer(self, tokens: list[int]) -> str:
         if self._answer_start is None:
             return ""
-        text = self._overhang + self._chat.text(tokens[self._answer_start :])
+        marked = self._prompt.toolbox is not None  # the grammar allows no special tokens but those of a call
+        text = self._overhang + self._chat.text(tokens[self._answer_start :], special=marked)
         return text.lstrip() if self._prompt.thinks_until else text
 
     def _finish(self, answer: str, *, whole: bool, finish_reason: str) -> None:

@@ -46,6 +46,8 @@ class ChanceSearch:
         chances = row.chances(logits)
         in_words = row.opens_words(len(chances))
         self._words = float(chances[in_words].sum())
+        if row.call_may_follow_words:  # so that their first token decides nothing
+            self._dropped[None], self._words = self._words, 0.0
         chances[in_words] = 0
         self._branch(root, chances)
 

@@ -1,7 +1,7 @@
-"""Tool calls, put to every model in one plain form.
+"""The tools of a request, its earlier calls and their results, and the call in a reply.
 
-Chat templates each have a call syntax of their own, and many drop `tools` without a word. So tools are
-described in the system message, and a call is the JSON object `{"name": ..., "arguments": {...}}`.
+A model whose chat template takes tools is given them through it. For any other they are described in the system
+message, and a call is the JSON object `{"name": ..., "arguments": {...}}`.
 """
 
 import json
@@ -11,6 +11,7 @@ from typing import Self
 
 from tabia.data import Data
 from tabia.errors import TabiaError, suggest
+from tabia.models.embedded.forms import PLAIN, CallForm, call_id
 from tabia.models.protocol import Request, message_text
 
 
@@ -19,6 +20,7 @@ class Toolbox:
     functions: list[Data]
     """Those that the model may call."""
     required: bool
+    form: CallForm = PLAIN
 
     @classmethod
     def offered(cls, request: Request) -> Self | None:
@@ -48,6 +50,19 @@ class Toolbox:
             ]
         )
 
+    def called(self, text: str) -> str | None:
+        """The tool whose call this text opens with."""
+        names = (function["name"] for function in self.functions)
+        return next((name for name in names if text.startswith(self.form.head(name))), None)
+
+    def message(self, text: str, start: int) -> Data | None:
+        """In OpenAI's form, if a whole call begins at `start`. Its arguments stay as the model wrote them."""
+        if (name := self.called(text[start:])) is None or not text.endswith(self.form.closing):
+            return None
+        arguments = text[start + len(self.form.head(name)) :].removesuffix(self.form.closing)
+        call = {"id": "call_0", "type": "function", "function": {"name": name, "arguments": arguments}}
+        return {"role": "assistant", "content": text[:start].strip() or None, "tool_calls": [call]}
+
 
 def _name(tool: Data) -> str:
     function = tool.get("function")
@@ -57,25 +72,43 @@ def _name(tool: Data) -> str:
     return name
 
 
-def plain_messages(messages: list[Data], toolbox: Toolbox | None) -> list[Data]:
+def has_calls(messages: list[Data]) -> bool:
+    return any(message.get("tool_calls") or message.get("role") == "tool" for message in messages)
+
+
+def template_messages(messages: list[Data]) -> list[Data]:
+    """The conversation as a template that takes tools expects it: arguments as data, and results with names."""
+    turns: list[Data] = []
+    answering: dict[object, Data] = {}
+    count = 0
+    for message in messages:
+        turn = _turn(message)
+        for call in message.get("tool_calls") or []:
+            name, id, count = _name(call), call_id(count), count + 1
+            answering[call.get("id")] = {"tool_call_id": id, "name": name}
+            function = {"name": name, "arguments": _arguments(call)}
+            turn.setdefault("tool_calls", []).append({"id": id, "type": "function", "function": function})
+        turns.append(
+            turn | answering.get(message.get("tool_call_id"), {}) if turn["role"] == "tool" else turn
+        )
+    return turns
+
+
+def plain_messages(messages: list[Data], toolbox: Toolbox | None, form: CallForm = PLAIN) -> list[Data]:
     """The conversation with text alone, in the roles that every chat template knows."""
     plain: list[Data] = []
     after_result = False
     for message in messages:
-        role, content = message.get("role"), message.get("content")
-        for part in content if isinstance(content, list) else []:
-            if isinstance(part, dict) and "text" not in part:
-                raise TabiaError(
-                    f"an embedded model reads only text, not a part of type {part.get('type')!r}"
-                )
-        text = "\n".join(filter(None, [message_text(message), *map(_spelt, message.get("tool_calls") or [])]))
-        if role != "tool":
-            plain.append({"role": "system" if role == "developer" else role, "content": text})
+        turn = _turn(message)
+        calls = (form.spell(_name(call), _arguments(call)) for call in message.get("tool_calls") or [])
+        text = "\n".join(filter(None, [turn["content"], *calls]))
+        if turn["role"] != "tool":
+            plain.append(turn | {"content": text})
         elif after_result:  # some templates insist that user and assistant take turns
             plain[-1]["content"] += f"\nTool result: {text}"
         else:
             plain.append({"role": "user", "content": f"Tool result: {text}"})
-        after_result = role == "tool"
+        after_result = turn["role"] == "tool"
     if toolbox and plain and plain[0]["role"] == "system":
         plain[0]["content"] += "\n\n" + toolbox.instructions
     elif toolbox:
@@ -83,18 +116,17 @@ def plain_messages(messages: list[Data], toolbox: Toolbox | None) -> list[Data]:
     return plain
 
 
-def _spelt(call: Data) -> str:
-    name, arguments = _name(call), call["function"].get("arguments") or {}
+def _turn(message: Data) -> Data:
+    role, content = message.get("role"), message.get("content")
+    for part in content if isinstance(content, list) else []:
+        if isinstance(part, dict) and "text" not in part:
+            raise TabiaError(f"an embedded model reads only text, not a part of type {part.get('type')!r}")
+    return {"role": "system" if role == "developer" else role, "content": message_text(message)}
+
+
+def _arguments(call: Data) -> object:
+    arguments = call["function"].get("arguments") or {}
     if isinstance(arguments, str):
         with suppress(ValueError):
-            arguments = json.loads(arguments)
-    return json.dumps({"name": name, "arguments": arguments}, ensure_ascii=False)
-
-
-def call_message(text: str) -> Data:
-    """A whole call, in OpenAI's form. Its arguments stay as the model wrote them."""
-    rest = text.removeprefix('{"name": ')
-    name, end = json.JSONDecoder().raw_decode(rest)
-    function = {"name": name, "arguments": rest[end:].removeprefix(', "arguments": ').removesuffix("}")}
-    call = {"id": "call_0", "type": "function", "function": function}
-    return {"role": "assistant", "content": None, "tool_calls": [call]}
+            return json.loads(arguments)
+    return arguments
