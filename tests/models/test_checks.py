@@ -1,10 +1,16 @@
 """What is said of a request before any call."""
 
+import os
+
 import pytest
+from support.provider import Raw
+from support.sampling import draws, sample
 
 from tabia.errors import TabiaError
 from tabia.models.backends import backend_of
+from tabia.models.hosted.library import litellm
 from tabia.models.protocol import Request
+from tabia.sampling.ledger import Ledger
 
 CLAUDE, GEMINI, GPT = "anthropic/claude-haiku-4-5", "gemini/gemini-3.5-flash", "openai/gpt-5.4-mini"
 ONE_OF = {"oneOf": [{"type": "string"}, {"type": "integer"}]}
@@ -87,7 +93,20 @@ def test_a_server_of_ones_own_may_have_dots_in_its_tools_names(check):
     assert check("openai/house", tool(closed(), "dice.bid")) == []
 
 
-def test_ollamas_older_route_points_to_the_chat_route(provider):
-    model = backend_of(provider.spec(model="ollama/qwen3")).open(None)
-    (warning,) = model.check(Request([{"role": "user", "content": "Go."}]))
-    assert "write ollama_chat/qwen3" in warning
+@pytest.mark.parametrize("route", ["ollama", "ollama_chat"])
+@pytest.mark.parametrize(("reason", "tokens"), [("length", 100), ("stop", 99)])
+def test_a_reply_from_ollama_that_ran_out_of_tokens_says_so(provider, path, route, reason, tokens):
+    words = {"response": "I bid", "message": {"role": "assistant", "content": "I bid"}}
+    provider.script = Raw(
+        200, {**words, "done": True, "done_reason": reason, "prompt_eval_count": 9, "eval_count": tokens}
+    )
+    (draw,) = draws(provider.spec(model=f"{route}/qwen3"), 1, max_tokens=100)
+    session = sample(path, [draw])
+    assert (Ledger(path).get(draw.key).reply.finish_reason, session.warnings()) == (reason, [])
+
+
+def test_litellm_is_told_to_fetch_nothing_even_after_a_host_has_restored_its_environment(monkeypatch):
+    litellm()
+    monkeypatch.delenv("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", raising=False)
+    litellm()
+    assert os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] == "True"

@@ -30,6 +30,8 @@ def test_a_request_crosses_the_wire_as_in_release_1_0(name, monkeypatch):
     call, before = sent(name, lambda spec: backends.backend_of(spec).open(None)), RECORDED[name]
     if route == "openrouter":
         before["body"].setdefault("provider", {})["require_parameters"] = True
+    if kind == "usual key":  # which that release sent to any address
+        before["headers"]["authorization"] = "Bearer no-key"
     assert call == before
     for part in ("tools", "response_format"):  # a model writes fields in their order
         assert json.dumps(call["body"].get(part)) == json.dumps(before["body"].get(part))
@@ -57,10 +59,11 @@ def test_a_proxy_is_used_unless_the_host_is_exempt(provider, path, monkeypatch, 
 
 
 def test_a_redirect_to_another_origin_carries_no_key(provider, path, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "the-secret")
+    monkeypatch.setenv("HOUSE_KEY", "the-secret")
     with Provider() as elsewhere:
         provider.script = Raw(307, b"", {"location": f"{elsewhere.url}/v1/chat/completions"})
-        sample(path, draws(provider.spec(), 1))
+        sample(path, draws(provider.spec(api_key_env="HOUSE_KEY"), 1))
+    assert "the-secret" in str(provider.calls[0].headers)
     assert "the-secret" not in str(elsewhere.calls[0].headers)
 
 

@@ -1,18 +1,21 @@
 """A prompt is paid for once, by a server that bills as Anthropic does. No key and no word of a prompt changes."""
 
 import json
+from contextlib import nullcontext
 from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 from support.prompt_cache import CachingClaude
 from support.provider import Raw, fault
-from support.sampling import lines, requests, sample
+from support.sampling import draws, lines, requests, sample
 from support.studies import says, study, write
 from support.wire import OpenAI, Say
 
 from tabia import run_eval
 from tabia.commands.plan.outline import cost_blocks
+from tabia.errors import TabiaError
+from tabia.models.backends import backend_of
 from tabia.models.chat import providers
 from tabia.models.protocol import ModelSpec, Request
 from tabia.sampling import reuse
@@ -243,6 +246,28 @@ def test_a_forecast_allows_for_writes_and_reads(spec, path):
 def test_a_plan_suggests_several_samples_a_request_where_they_work_and_pay(path, model, suggested):
     costs = forecast(asked(ModelSpec(name="m", **model), positions(1), 8), Ledger(path))
     assert ("samples_per_request: 8" in str(list(cost_blocks([costs["m"]], 1)))) == suggested
+
+
+@pytest.mark.parametrize(
+    ("route", "tools", "accepted"),
+    [
+        ("openai/gpt-6-luna", False, True),
+        ("openai/gpt-6-luna", True, False),
+        ("openai/gpt-5-codex", False, False),
+        ("mistral/mistral-small-latest", False, False),
+    ],
+)
+def test_a_plan_suggests_several_samples_a_request_only_where_a_run_accepts_them(
+    path, route, tools, accepted
+):
+    spec = ModelSpec(name="m", model=route, price={"input": 10, "output": 0.1})
+    forced = {"tools": [{"type": "function", "function": {"name": "fold"}}]} if tools else None
+    wanted = draws(spec, 8, forced=forced)
+    advice = str(list(cost_blocks([forecast(wanted, Ledger(path))["m"]], 1)))
+    assert ("samples_per_request: 8" in advice) == accepted
+    several = backend_of(spec.model_copy(update={"samples_per_request": 8})).open("a-key")
+    with nullcontext() if accepted else pytest.raises(TabiaError, match="remove samples_per_request"):
+        several.check(wanted[0].request)
 
 
 def test_a_cache_does_not_let_a_dearer_arm_pass_a_gate_on_cost(provider, claude, tmp_path):

@@ -53,9 +53,9 @@ def ask(path, spec, **keys):
 
 @every_provider
 def test_text_settings_key_and_usage_cross_the_wire(provider, path, route, name, monkeypatch):
-    monkeypatch.setenv(f"{name.upper()}_API_KEY", "the-secret")
+    monkeypatch.setenv("HOUSE_KEY", "the-secret")
     provider.script = Say("2. Bid", reasoning="Hm.")
-    record = ask(path, route(name), temperature=0.25)
+    record = ask(path, route(name, api_key_env="HOUSE_KEY"), temperature=0.25)
     (call,) = provider.calls
     settings = Gemini.fields(call.body.get("generationConfig", call.body))
     assert (settings["temperature"], settings.get("maxTokens") or settings["maxOutputTokens"]) == (0.25, 100)

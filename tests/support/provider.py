@@ -106,6 +106,8 @@ class Provider(ThreadingHTTPServer):
             call = Call(len(self.calls), path, headers, body, time.monotonic(), self._in_flight)
             self.calls.append(call)
         try:
+            if isinstance(self.script, Raw):  # the same in any dialect
+                return self.script
             dialect = dialect_of(path)
             dialect.check(call)
             answer = self.script(call) if callable(self.script) else self.script

@@ -1,14 +1,17 @@
 """The ways to reach a model, and which of them a route names. Nothing else asks what kind a model is."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from tabia.models import direct
-from tabia.models.chat.providers import takes_several_samples
+from tabia.models.chat.providers import bills_prompt_once
 from tabia.models.embedded import EmbeddedModel
-from tabia.models.hosted.model import HostedModel, find_key
+from tabia.models.hosted import support
+from tabia.models.hosted.credentials import find_key
+from tabia.models.hosted.model import HostedModel
 from tabia.models.hosted.prices import prices_of
-from tabia.models.protocol import EMBEDDED_PREFIX, Backend, Limits, Model, ModelSpec, Price, Prices
+from tabia.models.protocol import EMBEDDED_PREFIX, Backend, Limits, Model, ModelSpec, Price, Prices, Request
 
 EMBEDDED_SAMPLES = 64
 """The most samples of one call. None of them is in the ledger until all are done."""
@@ -41,6 +44,9 @@ class _Embedded:
     def prices(self) -> Prices:
         return Prices(Price(input=0, output=0))
 
+    def saves_by_several(self, requests: Iterable[Request]) -> bool:
+        return False
+
     def find_key(self) -> None:
         return None
 
@@ -54,7 +60,7 @@ class _Hosted:
 
     @property
     def limits(self) -> Limits:
-        return Limits(self.spec.samples_per_request, takes_several=takes_several_samples(self.spec))
+        return Limits(self.spec.samples_per_request)
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -65,6 +71,9 @@ class _Hosted:
 
     def prices(self) -> Prices:
         return prices_of(self.spec)
+
+    def saves_by_several(self, requests: Iterable[Request]) -> bool:
+        return bills_prompt_once(self.spec) and support.takes_several(self.spec, requests)
 
     def find_key(self) -> str | None:
         return find_key(self.spec)

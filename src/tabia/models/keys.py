@@ -3,24 +3,51 @@
 import json
 import os
 import re
+from dataclasses import replace
+from pathlib import Path
 from urllib.parse import quote
 
 from tabia.errors import TabiaError
-from tabia.models.protocol import ModelSpec
+from tabia.models.protocol import CallFailed, ModelSpec
 
 HIDDEN = "[redacted]"
 NO_KEY = "no-key"
-"""For a server of one's own that asks for none. The providers' clients will not start without."""
+"""For an `api_base` with no key named. Given none at all, the providers' clients look for one themselves."""
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD")
 _IN_URL = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?<=key=)[^&\s\"']+|(?<=token=)[^&\s\"']+", re.IGNORECASE)
 
 
-def load_dotenv() -> None:
-    """Add the nearest `.env`, in the working folder or above it, to the environment, which wins."""
+def given_key(spec: ModelSpec) -> str | None:
+    """The key that the model names. None leaves it to the provider's usual variable, and an `api_base` never does."""
+    _load_dotenv()
+    if spec.api_base and os.environ.get("OPENAI_CUSTOM_HEADERS", "").strip():
+        raise TabiaError(
+            f"model {spec.name}: OPENAI_CUSTOM_HEADERS may hold credentials, and could be sent to its api_base; "
+            "unset it, or give the address in OPENAI_BASE_URL in place of api_base"
+        )
+    return _named_key(spec) or (NO_KEY if spec.api_base else None)
+
+
+def with_key_advice(spec: ModelSpec, failure: CallFailed) -> CallFailed:
+    if failure.failure not in ("401", "403") or not spec.api_base or spec.api_key_env:
+        return failure
+    return replace(failure, error=f"no key was sent; name its variable with api_key_env: {failure.error}")
+
+
+def _dotenv_folders() -> list[Path]:
+    """From the working folder up to its repository's root. Outside a repository, what is above is anyone's."""
+    folders = [Path.cwd(), *Path.cwd().parents]
+    root = next((at for at, folder in enumerate(folders) if (folder / ".git").exists()), 0)
+    return folders[: root + 1]
+
+
+def _load_dotenv() -> None:
+    """Add the nearest `.env` to the environment, which wins."""
     import dotenv
 
-    if path := dotenv.find_dotenv(usecwd=True):
+    paths = (folder / ".env" for folder in _dotenv_folders())
+    if path := next((path for path in paths if path.is_file() or path.is_fifo()), None):
         try:
             dotenv.load_dotenv(path, encoding="utf-8-sig")
         except (OSError, ValueError) as error:
@@ -28,7 +55,7 @@ def load_dotenv() -> None:
             raise TabiaError(f"{path}: cannot be read: {reason}") from None
 
 
-def named_key(spec: ModelSpec) -> str | None:
+def _named_key(spec: ModelSpec) -> str | None:
     """The key in the variable that `api_key_env` names, if it names one."""
     if spec.api_key_env is None:
         return None

@@ -1,6 +1,7 @@
 """What is sent to a model, what comes back, and the protocol that every kind of model follows."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass, field
 from enum import Enum
 from functools import cached_property
@@ -239,8 +240,6 @@ class Limits:
     """For a model that queues what it is sent: how many keep one copy of it busy. Else its calls are paced."""
     needs_hardware: bool = False
     """Whether it computes where it is opened, so that on a cluster each copy wants a GPU or a node."""
-    takes_several: bool = False
-    """Whether `samples_per_request` is known to work, and to save on prompts."""
     forces_schemas: bool = False
     """Whether it is sure to keep to any `response_format`. Some providers refuse one."""
 
@@ -260,6 +259,9 @@ class Backend(Protocol):
 
     def prices(self) -> Prices:
         """Raises TabiaError if they are not known."""
+
+    def saves_by_several(self, requests: Iterable[Request]) -> bool:
+        """Whether `samples_per_request` would be accepted for all of these, and is known to save on prompts."""
 
     def find_key(self) -> str | None:
         """On this machine, for a model that is opened on another."""

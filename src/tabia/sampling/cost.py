@@ -80,7 +80,8 @@ def _forecast(name: str, calls: list[Call], last_steps: list[Draw], ledger: Ledg
         return sum(_expected_usd(prices, *each, length, made) for each in zip(calls, shares, strict=True))
 
     spec, with_cache, in_fewer_calls = calls[0].model, expected(calls, prices.cache), None
-    if with_cache and spec.samples_per_request == 1 and backend_of(spec).limits.takes_several:
+    requests = (call.request for call in calls)
+    if with_cache and spec.samples_per_request == 1 and backend_of(spec).saves_by_several(requests):
         several = spec.model_copy(update={"samples_per_request": SEVERAL})
         draws = (replace(draw, model=several) for call in calls for draw in call.draws)
         in_fewer_calls = expected(calls_needed(draws, ledger), prices.cache)

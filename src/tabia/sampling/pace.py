@@ -19,7 +19,24 @@ SETBACKS = 8
 
 
 def backoff(failures: int) -> float:
-    return min(FIRST_WAIT * 2.0 ** (failures - 1), LONGEST_WAIT) * random.uniform(0.5, 1)
+    return min(FIRST_WAIT * 2.0 ** min(failures - 1, 32), LONGEST_WAIT) * random.uniform(0.5, 1)
+
+
+class Tries:
+    """Those of one call. A 429 says that it is not this call's turn, so it counts only while no call has one."""
+
+    def __init__(self, pace: "Pace") -> None:
+        self._pace, self._answers = pace, pace.answers
+        self._faults = self._limited = 0
+
+    def remain_after(self, failure: CallFailed) -> bool:
+        if self._answers != self._pace.answers:
+            self._answers, self._limited = self._pace.answers, 0
+        if failure.failure == "429":
+            self._limited += 1
+        else:
+            self._faults += 1
+        return failure.remedy is Remedy.RETRY and max(self._faults, self._limited) < TRIES
 
 
 class Pace:
@@ -36,6 +53,7 @@ class Pace:
         self._limit = float(most)
         self._denials = self._failures = self._setbacks = 0
         self._last_setback = float("-inf")
+        self.answers = 0
         self.not_before = 0.0
         """On the monotonic clock."""
         self.stopped: str | None = None
@@ -53,6 +71,7 @@ class Pace:
 
     def succeeded(self) -> None:
         self._proven = True
+        self.answers += 1
         self._denials = self._setbacks = 0
         self._limit = min(self._limit + 0.25, self._most)
 

@@ -6,15 +6,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from tabia.models.keys import Redactor
-from tabia.models.protocol import CallFailed, Completion, Model, ModelSpec, Remedy, Reply, Request
+from tabia.models.keys import Redactor, with_key_advice
+from tabia.models.protocol import CallFailed, Completion, Model, ModelSpec, Reply, Request
 from tabia.sampling.admission import Budget, Slots
 from tabia.sampling.attempt import Attempt, Drawn
 from tabia.sampling.billing import ROUNDING, Billing
 from tabia.sampling.calls import Call
 from tabia.sampling.cost import saved_usd
 from tabia.sampling.draw import Draw
-from tabia.sampling.pace import TRIES, Pace, backoff
+from tabia.sampling.pace import Pace, Tries, backoff
 from tabia.sampling.reuse import Reuse
 from tabia.sampling.symptoms import CutPrompts, EmptyReplies
 from tabia.text import excerpt
@@ -55,7 +55,7 @@ class Queue:
 
     async def _draw(self, call: Call) -> None:
         """Ask until each sample has a reply, or there is no use in asking again."""
-        failures = 0
+        tries, failures = Tries(self.pace), 0
         while call.draws and (worst := await self._admit(call)) is not None:
             attempt = asyncio.create_task(self._attempt(call, worst))
             self.in_flight.add(attempt)
@@ -66,7 +66,7 @@ class Queue:
                 call = replace(call, draws=call.draws[result:])
                 continue
             failures += 1
-            if result.remedy is not Remedy.RETRY or failures == TRIES or self.pace.stopped:
+            if not tries.remain_after(result) or self.pace.stopped:
                 return
             if result.retry_after is None:
                 await asyncio.sleep(backoff(failures))
@@ -107,7 +107,7 @@ class Queue:
             try:
                 result: Completion | CallFailed = await self.model.sample(call.request, len(call.draws))
             except CallFailed as failure:
-                result = failure
+                result = with_key_advice(self.spec, failure)
             except asyncio.CancelledError:
                 if worst:
                     cost = worst

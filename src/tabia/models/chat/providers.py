@@ -23,6 +23,6 @@ def is_claude(spec: ModelSpec) -> bool:
     return bool(_CLAUDE_ROUTE.match(spec.model))
 
 
-def takes_several_samples(spec: ModelSpec) -> bool:
-    """Whether it is known to draw several samples in one call, and to bill their prompt once."""
+def bills_prompt_once(spec: ModelSpec) -> bool:
+    """Whether it is known to, where one call draws several samples."""
     return is_openai(spec) or spec.model.startswith(("azure/", "mistral/"))

@@ -5,7 +5,7 @@ import re
 from urllib.parse import urlsplit
 
 from tabia.models.chat import openrouter
-from tabia.models.keys import NO_KEY, load_dotenv, missing_key, named_key
+from tabia.models.keys import given_key, missing_key
 from tabia.models.protocol import ModelSpec
 
 _OPENROUTER = "https://openrouter.ai/api/v1"
@@ -14,7 +14,7 @@ _REWRITTEN = re.compile(r"gpt-(?!oss|4o|4\.1)|/(ft:)?o\d|/chat-latest|audio|/res
 """OpenAI's own models for which litellm renames or refuses settings, or calls another API."""
 _LITELLM_VARIABLES = (
     *("SSL_VERIFY", "SSL_CERTIFICATE", "SSL_SECURITY_LEVEL", "SSL_ECDH_CURVE", "DISABLE_AIOHTTP_TRUST_ENV"),
-    *("OPENAI_ORGANIZATION", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_CUSTOM_HEADERS"),
+    *("OPENAI_ORGANIZATION", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"),
     *("OR_SITE_URL", "OR_APP_NAME"),
 )
 """They change the headers or the connection, and only litellm and its clients read them."""
@@ -29,13 +29,10 @@ def serves(spec: ModelSpec) -> bool:
 
 
 def find_key(spec: ModelSpec) -> str:
-    load_dotenv()
     usual = f"{spec.model.partition('/')[0].upper()}_API_KEY"
-    if key := named_key(spec) or os.environ.get(usual, "").strip():
+    if key := given_key(spec) or os.environ.get(usual, "").strip():
         return key
-    if spec.api_base is None:
-        raise missing_key(spec, usual)
-    return NO_KEY
+    raise missing_key(spec, usual)
 
 
 def url_of(spec: ModelSpec) -> str | None:

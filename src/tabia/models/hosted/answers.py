@@ -43,6 +43,13 @@ def translated(response: Any, original: Data) -> Data:
     return body
 
 
+def mark_if_cut(body: Data, sampling: Data) -> None:
+    """For a route on which litellm says `stop` of every reply: one that used all its tokens ran out of them."""
+    limit = sampling.get("max_tokens") or sampling.get("max_completion_tokens") or sampling.get("num_predict")
+    if isinstance(limit, int) and 0 < limit <= (body.get("usage") or {}).get("completion_tokens", 0):
+        body["choices"][0]["finish_reason"] = "length"
+
+
 def _choice(choice: Any) -> Data:
     native = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
     fields: Data = choice.message.model_dump(exclude_none=True, warnings=False)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache
 from inspect import unwrap
 from typing import Any
 from uuid import uuid4
@@ -15,8 +14,8 @@ _FETCHED = ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS")
 """Tables that litellm fetches from GitHub, unless it is told to use its own copies."""
 
 
-@cache
 def litellm() -> Any:
+    """Its switches are set each time, since it reads some late, and a host may have restored its environment."""
     for table in _FETCHED:
         os.environ.setdefault(f"LITELLM_LOCAL_{table}", "True")
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")  # or it loads any .env above its own folder

@@ -1,7 +1,6 @@
 """One attempt at a chat completion, through litellm."""
 
 import asyncio
-import os
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -14,29 +13,11 @@ from tabia.models.chat.openrouter import with_routing
 from tabia.models.chat.rejections import check_request
 from tabia.models.hosted import answers, connections, support
 from tabia.models.hosted.constraints import unforced
+from tabia.models.hosted.credentials import find_key
 from tabia.models.hosted.faults import as_failure, as_mistake
 from tabia.models.hosted.library import complete, litellm, route
-from tabia.models.keys import NO_KEY, Redactor, load_dotenv, missing_key, named_key
+from tabia.models.keys import Redactor
 from tabia.models.protocol import Completion, ModelSpec, Request
-
-
-def find_key(spec: ModelSpec) -> str | None:
-    """The key to send, or None where litellm finds the provider's usual credentials by itself."""
-    load_dotenv()
-    if key := named_key(spec):
-        return key
-    provider, _ = route(spec)
-    # Clouds have other ways to sign in than variables, and a missing address is no missing key.
-    missing = litellm().validate_environment(spec.model)["missing_keys"]
-    wanted = [name for name in missing if name.endswith("_API_KEY")]
-    usual = f"{provider.upper()}_API_KEY"
-    if key := os.environ.get(usual, "").strip():
-        return key
-    if not wanted and usual in os.environ:  # empty, which is how CI sets a secret that it lacks
-        wanted = [usual]
-    if wanted and spec.api_base is None:
-        raise missing_key(spec, usual if usual in wanted else wanted[0])
-    return NO_KEY if wanted else None
 
 
 class HostedModel:
@@ -66,11 +47,6 @@ class HostedModel:
             # litellm makes Claude's thinking out of `reasoning_effort`.
             check_request(spec, body | {"thinking": support.sent_as("thinking", sent)})
             warnings += unforced(spec, body, sent)
-        if self._provider == "ollama":
-            warnings.append(
-                f"model {spec.name}: on an ollama/ route a reply that ran out of tokens looks finished; "
-                f"write {support.ollama_chat(spec)}"
-            )
         return warnings
 
     async def sample(self, request: Request, n: int) -> Completion:
@@ -84,6 +60,8 @@ class HostedModel:
         body = answers.as_it_came(bodies)
         if not answers.is_chat_completion(body):
             body = answers.translated(response, body)
+        if self._provider == "ollama":
+            answers.mark_if_cut(body, request.sampling)
         completion = read_completion(body, n, self._provider, self._redact)
         if self._spec.price is None and completion.input_tokens:
             return replace(completion, cost_usd=self._list_price(completion, response))

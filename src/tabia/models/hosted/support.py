@@ -5,10 +5,10 @@ has it build the provider's request, without sending it, with and without each p
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 
-from tabia.data import Data
+from tabia.data import Data, canonical_json
 from tabia.models.hosted.library import litellm
 from tabia.models.protocol import ModelSpec, Request
 from tabia.text import excerpt
@@ -33,6 +33,7 @@ _DEFAULTS = {
 """To leave one of these out is to honour it."""
 _ROUTING = ("api_version", "aws_region_name", "vertex_project", "vertex_location", "allowed_openai_params")
 """Settings that tell litellm how to reach the model, and are no part of the provider's request."""
+_FORCED = ("tools", "response_format")
 _LITELLM_ONLY = ("drop_params", "additional_drop_params", "extra_headers", "mock_tool_calls", "mock_delay")
 _ADVICE = {
     "n": "several samples in one request; remove samples_per_request",
@@ -63,6 +64,14 @@ def stand_in(body: Data) -> Data:
     if isinstance(form := body.get("response_format"), dict) and isinstance(form.get("json_schema"), dict):
         body["response_format"] = {**form, "json_schema": {**form["json_schema"], "schema": _SCHEMA}}
     return body
+
+
+def takes_several(spec: ModelSpec, requests: Iterable[Request]) -> bool:
+    """Whether each would pass a run's check with several samples in one call."""
+    bodies = (stand_in(without_words(request, 2)) for request in requests)
+    # A position's own options may be in its schemas, and make no difference here.
+    forms = {canonical_json(body | {name: bool(body.get(name)) for name in _FORCED}): body for body in bodies}
+    return not any(complaint(spec, body) for body in forms.values())
 
 
 def complaint(spec: ModelSpec, body: Data) -> str | None:
