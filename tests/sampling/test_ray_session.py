@@ -1,11 +1,13 @@
 """What Tabia does around `ray.init`, which is replaced here, so that no cluster starts."""
 
 import signal
+import tomllib
 
 import pytest
+from packaging.requirements import Requirement
 
 from tabia.errors import TabiaError
-from tabia.models.ray_session import connect
+from tabia.models.ray_session import LOCAL_RELEASES, connect
 
 ray = pytest.importorskip("ray")
 
@@ -14,6 +16,12 @@ ray = pytest.importorskip("ray")
 def _no_cluster(monkeypatch):
     monkeypatch.setattr(ray, "init", lambda *_, **__: pytest.fail("Ray was started"))
     monkeypatch.setattr(ray, "shutdown", lambda: None)
+
+
+def test_the_ray_extra_installs_only_releases_that_start_a_local_cluster(root):
+    (pin,) = tomllib.loads((root / "pyproject.toml").read_text())["project"]["optional-dependencies"]["ray"]
+    releases = [f"{major}.{minor}" for major in (2, 3) for minor in range(100)]
+    assert tuple(Requirement(pin).specifier.filter(releases)) == LOCAL_RELEASES
 
 
 def test_a_release_that_was_not_tried_starts_no_local_cluster(monkeypatch):

@@ -16,7 +16,8 @@ from tabia.text import excerpt
 
 _QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
 LOCAL_RELEASES = ("2.61",)
-"""Those in which a local cluster is known to ask no other machine anything. That rests on Ray's private names."""
+"""Those in which a local cluster is known to ask no other machine anything. That rests on Ray's private names,
+so the `ray` extra allows no other."""
 
 
 def connect(address: str) -> tuple[Any, Callable[[], None]]:
