@@ -8,7 +8,7 @@ import pytest
 import torch
 import transformers
 from support.studies import PROVENANCE, write
-from support.tiny_model import save_tiny_model
+from support.tiny_model import TEMPLATE, save_tiny_model
 
 from tabia import load_eval
 from tabia.errors import TabiaError
@@ -204,6 +204,22 @@ def test_a_call_is_weighed_against_a_reply_in_words(study):
     assert report.cells[0].headline == pytest.approx(1 - chances[0][1], abs=1e-4)
     assert chances[0][0] == {"type": "respond"}
     assert width(row(report)) < 0.001
+
+
+def test_where_a_call_may_follow_likely_words_the_drawn_replies_are_counted(study, tmp_path):
+    call = "{% for call in message.tool_calls or [] %}<|start|>{{ call.function | tojson }}{% endfor %}"
+    template = "{{ tools | tojson }}" + TEMPLATE.replace("}}<|end|>", "}}" + call + "<|end|>")
+    models = [
+        {"name": "tiny", "model": save_tiny_model(tmp_path / "own", template=template), "probabilities": True}
+    ]
+    reply, watch = {"mode": "tool", "no_call": {"type": "respond"}}, [{"type": kind} for kind in CONTRACT]
+    report = run(
+        study(reply, watch, sampling={"max_tokens": 400, "temperature": 3}, models=models, samples=8)
+    )
+    samples = report.scored.frame()
+    assert samples["served_by"].str.contains("its own tool template").all()
+    assert "watched_expected" not in samples and samples["watched"].nunique() == 2
+    assert row(report).value == pytest.approx(samples.groupby("position")["watched"].mean().mean())
 
 
 def test_calls_have_the_chances_of_an_enumeration(study, enumerated):

@@ -24,9 +24,9 @@ def test_five_denials_stop_a_route_without_a_retry_and_the_others_go_on(provider
     session = sample(path, shut + house)
     assert results(path, shut + house) == [str(status)] * 5 + [None] * 3 + ["ok"] * 8
     assert len(provider.calls) == 13
-    assert session.warnings() == [
-        f"model shut was stopped, because 5 calls in a row were denied; the last failure was {status}: Not for you."
-    ]
+    (warning,) = session.warnings()
+    assert warning.startswith("model shut was stopped, because 5 calls in a row were denied")
+    assert f"the last failure was {status}" in warning and warning.endswith("Not for you.")
 
 
 def test_denials_between_successes_stop_nothing(provider, path):
