@@ -41,7 +41,7 @@ runs:
       run: python -P -m tabia.cli.github paths
 
     - name: Restore the ledger
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         path: |
           ${{ steps.paths.outputs.ledger }}
@@ -64,7 +64,7 @@ runs:
     - name: Save the ledger
       # The samples of a gate that failed or was cancelled were paid for too.
       if: always() && steps.gates.outcome != 'skipped'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         path: |
           ${{ steps.paths.outputs.ledger }}
@@ -74,7 +74,7 @@ runs:
     - name: Upload the page
       id: page
       if: "!cancelled() && steps.gates.outcome != 'skipped'"
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ steps.paths.outputs.key }}-${{ github.run_attempt }}
         path: |

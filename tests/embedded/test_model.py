@@ -4,6 +4,7 @@ import asyncio
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -14,6 +15,7 @@ from support.tiny_model import save_tiny_model
 from tabia.errors import TabiaError
 from tabia.models import embedded
 from tabia.models.embedded import EmbeddedModel, network
+from tabia.models.embedded.stamp import stamp_of
 from tabia.models.embedded.tools import Toolbox, plain_messages
 from tabia.models.protocol import CallFailed, ModelSpec, Request
 
@@ -103,7 +105,7 @@ def test_greedy_replies_equal_plain_generate_while_calls_join_and_leave(model, f
         assert texts(completion) == [tokenizer.decode(reply, skip_special_tokens=True)] * 10
         assert (completion.input_tokens, completion.output_tokens) == (length, 10 * len(reply))
         assert completion.replies[0].finish_reason == ("stop" if reply[-1] == 257 else "length")
-        assert completion.served_by == f"{folder} in float32"
+        assert completion.served_by == f"{folder}@{stamp_of(Path(folder))} in float32"
 
 
 def test_a_row_keeps_its_reply_when_the_rows_beside_it_finish_and_are_dropped(model, monkeypatch):

@@ -153,7 +153,7 @@ def test_a_template_that_takes_no_tools_or_no_json_keeps_tabias_wording(tmp_path
     chat = chat_with(tmp_path, text)
     assert prompt_of(chat, HISTORY, TOOLS).startswith("<|start|>system\nYou have these tools:")
     request = Request(ASKING, TOOLS, sampling={"max_tokens": 1})
-    assert completion(chat, request).served_by == f"{tmp_path} in float32"
+    assert completion(chat, request).served_by == f"{chat.source.served_by} in float32"
 
 
 def test_served_by_names_the_tool_template_where_it_was_used_and_the_number_format(chats, monkeypatch):
@@ -164,7 +164,9 @@ def test_served_by_names_the_tool_template_where_it_was_used_and_the_number_form
         Request(ASKING, TOOLS, sampling=short),
         Request(ASKING, TOOLS, sampling=short, weighing=Weighing("", "action", whole=False)),
     ]
-    assert [completion(chat, request).served_by.removeprefix(chat.source.name) for request in requests] == [
+    assert [
+        completion(chat, request).served_by.removeprefix(chat.source.served_by) for request in requests
+    ] == [
         " in bfloat16",
         " with its own tool template in bfloat16",
         " with its own tool template in float32",

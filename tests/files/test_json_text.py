@@ -7,6 +7,7 @@ from support.studies import write
 from tabia.errors import TabiaError
 from tabia.files.arms import load_arm
 from tabia.files.documents import Document
+from tabia.files.positions import load_suite
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -79,8 +80,14 @@ def test_the_parts_of_json_stand_where_yaml_finds_them():
     assert marks(Document("a.json", content).root()) == marks(yaml.compose(content))
 
 
-def test_extract_does_not_write_yaml_into_a_json_file(tabia, tmp_path):
+def test_a_suite_that_extract_wrote_opens_whatever_its_name(tabia, tmp_path):
     (tmp_path / "log.jsonl").write_text('{"state": {"days": 3}}')
-    result = tabia("extract", "log.jsonl", "--out", "suite.json")
-    assert (result.code, "give --out suite.yaml" in result.err) == (2, True)
-    assert not (tmp_path / "suite.json").exists()
+    assert tabia("extract", "log.jsonl", "--out", "suite.json").code == 0
+    assert load_suite([tmp_path / "suite.json"]).positions[0].state == {"days": 3}
+
+
+def test_a_suite_that_cannot_be_edited_in_place_is_refused_for_labelling(tabia, tmp_path):
+    suite = {"format": 1, "positions": [{"id": "p", "label": "unlabelled", "state": {"said": "🎉"}}]}
+    (tmp_path / "suite.json").write_text(json.dumps(suite))
+    result = tabia("label", "suite.json", "--no-browser")
+    assert (result.code, "ensure_ascii=False" in result.err) == (2, True)

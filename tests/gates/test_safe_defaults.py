@@ -9,7 +9,7 @@ import pytest
 from support.agents import agent_study, answer, entry, tool
 from support.git import commit, git
 from support.judges import fill_and_judge, judged_study, replies
-from support.provider import Provider, Raw
+from support.provider import Provider, Raw, fault
 from support.studies import fill, folding, says, study, write
 from support.wire import OpenAI, Say
 
@@ -366,3 +366,12 @@ def test_the_interval_of_a_gate_that_passes_on_one_position_holds_its_value(tabi
     run(tabia, command="report")
     [found] = report()["gates"]
     assert found["verdict"] == "pass" and found["interval"][0] <= found["value"] <= found["interval"][1]
+
+
+def test_it_says_why_a_model_was_stopped_until_those_samples_are_drawn(tabia, provider, tmp_path):
+    provider.script = fault(401, "No such key.")
+    study(tmp_path, arms="b", models=[provider.model()], concurrency=1)
+    warned = [(run(tabia, command=name), report()["warnings"])[1] for name in ("run", "report")]
+    assert warned[0] == warned[1] and "No such key." in " ".join(warned[0])
+    provider.script = says("call")
+    assert (run(tabia).code, report()["warnings"]) == (0, [])

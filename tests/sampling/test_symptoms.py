@@ -44,7 +44,9 @@ def warnings_with_counts(provider, path, counts, samples):
     """Of three long prompts that open alike."""
     provider.script = lambda call: Raw(200, OpenAI.reply([Say("ok")], (counts(call.number), 20), "house-1"))
     wanted = [draw for n in range(3) for draw in draws(provider.spec(), samples, f"{RULES} Hand {n}.")]
-    return sample(path, wanted, concurrency=1).warnings()
+    session = sample(path, wanted, concurrency=1)
+    assert all(map(session.ledger.use, wanted))
+    return session.warnings()
 
 
 @pytest.mark.parametrize("samples", [1, 3])

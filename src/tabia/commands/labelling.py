@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+import yaml
 from pydantic import ValidationError
 
 from tabia.actions import Action
@@ -60,6 +61,12 @@ class Labelling:
             text = document.content.decode()
         except UnicodeDecodeError:
             raise TabiaError(f"{document.name}: save it as UTF-8 to label it") from None
+        try:
+            cut = ListFile.of(text.removeprefix(_BOM), document.data, "positions")
+        except yaml.YAMLError:
+            raise TabiaError(
+                f"{document.name}: to label it, save it unescaped (ensure_ascii=False)"
+            ) from None
         self.name, self._file, self._bom = document.name, file, _BOM if text.startswith(_BOM) else ""
         self._steps: list[tuple[_State, int]] = []
         """For each change, the state before it and the place that it concerned."""
@@ -67,7 +74,6 @@ class Labelling:
         named = (action for one in positions for action in (*one.recorded, *one.watch, *right_at(one)))
         self._types = sorted({str(action["type"]) for action in named if "type" in action})
         """Of the actions that the suite names anywhere, for positions that list no options."""
-        cut = ListFile.of(text.removeprefix(_BOM), document.data, "positions")
         self._take(_State(cut, positions), document.content)
 
     @property

@@ -1,6 +1,7 @@
 """Reading a user's file into a checked model, with errors that name the file and the line."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from tabia.errors import TabiaError, guess
 from tabia.files.json_text import JsonError, compose_json, parse_json
 from tabia.files.yaml_text import YamlError, compose_yaml, dump_yaml, line_of, parse_yaml
 
-__all__ = ["Document", "VersionedFile", "dump_yaml", "is_json", "load_model", "one_or_more", "read_document"]
+__all__ = ["Document", "VersionedFile", "dump_yaml", "load_model", "one_or_more", "read_document"]
 
 MAX_BYTES = 50_000_000
 
@@ -42,29 +43,29 @@ def one_or_more(item: Any) -> BeforeValidator:
     )
 
 
-def is_json(name: str | Path) -> bool:
-    """A file of any other name is YAML."""
-    return str(name).lower().endswith(".json")
-
-
 @dataclass(frozen=True)
 class Document:
     name: str
     """How messages name it."""
     content: bytes
 
+    @property
+    def _is_json(self) -> bool:
+        """A suite that `tabia extract` wrote is YAML, whatever its name."""
+        return self.name.lower().endswith(".json") and not re.search(rb"(?m)^format:", self.content)
+
     @cached_property
     def data(self) -> Any:
         if len(self.content) > MAX_BYTES:
             raise TabiaError(f"{self.name}: larger than the limit of 50 MB; split it")
         try:
-            return (parse_json if is_json(self.name) else parse_yaml)(self.content)
+            return (parse_json if self._is_json else parse_yaml)(self.content)
         except (JsonError, YamlError) as error:
             raise TabiaError(f"{self.name}:{error.line}: {error}") from None
 
     def root(self) -> Any:
         """The top one of its nodes, which say where each part stands. `data` has been read."""
-        return (compose_json if is_json(self.name) else compose_yaml)(self.content)
+        return (compose_json if self._is_json else compose_yaml)(self.content)
 
     def where(self, *place: str | int) -> str:
         return f"{self.name}:{line_of(self.root(), place)}"

@@ -7,6 +7,7 @@ from pathlib import Path
 from tabia.models import direct
 from tabia.models.chat.providers import bills_prompt_once
 from tabia.models.embedded import EmbeddedModel
+from tabia.models.embedded.stamp import stamp_of
 from tabia.models.hosted import support
 from tabia.models.hosted.credentials import find_key
 from tabia.models.hosted.model import HostedModel
@@ -41,6 +42,9 @@ class _Embedded:
         path = folder / self.spec.model.removeprefix(EMBEDDED_PREFIX)
         return f"{EMBEDDED_PREFIX}{path.resolve()}" if path.is_dir() else self.spec.model
 
+    def stamp(self) -> str | None:
+        return stamp_of(Path(self.spec.model.removeprefix(EMBEDDED_PREFIX)).expanduser())
+
     def prices(self) -> Prices:
         return Prices(Price(input=0, output=0))
 
@@ -68,6 +72,9 @@ class _Hosted:
 
     def route_from(self, folder: Path) -> str:
         return self.spec.model
+
+    def stamp(self) -> None:
+        return None
 
     def prices(self) -> Prices:
         return prices_of(self.spec)

@@ -257,6 +257,9 @@ class Backend(Protocol):
     def route_from(self, folder: Path) -> str:
         """The route as written in a file of that folder, with any relative path made whole."""
 
+    def stamp(self) -> str | None:
+        """What follows the `@` in the `served_by` of a sample drawn now, where that is known without a call."""
+
     def prices(self) -> Prices:
         """Raises TabiaError if they are not known."""
 

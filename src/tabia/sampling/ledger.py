@@ -1,17 +1,20 @@
 """The append-only record of every call, and what it holds for each sample's key."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Self
 
 from tabia.data import Data
 from tabia.errors import TabiaError
 from tabia.files.evals import Eval
+from tabia.models.backends import backend_of
 from tabia.models.chances import Chances
 from tabia.models.protocol import ModelSpec, Reply
 from tabia.sampling.attempt import Attempt
@@ -52,6 +55,8 @@ class Ledger:
     def __init__(self, path: Path, max_age: timedelta | None = None, *, lend_to: Eval | None = None) -> None:
         self.path = Path(path)
         self._max_age, self._lend_to = max_age, lend_to
+        models = (*lend_to.models, *lend_to.judges.values()) if lend_to else ()
+        self._stamps = {spec.model: backend_of(spec).stamp() for spec in models}
         self._opened = datetime.now(UTC)
         self._set_aside: set[str] = set()
         self._restored = 0
@@ -110,8 +115,9 @@ class Ledger:
                 f"so the {counted(self._restored, 'line')} that it lost had to be written again"
             )
         if self._set_aside:
+            ages = compress(["max_age", "the model's files"], [self._max_age, any(self._stamps.values())])
             warnings.append(
-                f"{self.path}: set aside {counted(len(self._set_aside), 'sample')} older than max_age"
+                f"{self.path}: set aside {counted(len(self._set_aside), 'sample')} older than {' or '.join(ages)}"
             )
         return warnings
 
@@ -170,12 +176,20 @@ class Ledger:
     def _time_at(self, place: int) -> datetime:
         return datetime.fromisoformat(self._spool.get(place)[0])
 
+    def _is_outdated(self, attempt: Attempt) -> bool:
+        stated = (stamp := self._stamps.get(attempt.model)) and re.search(
+            r"@(\w{12}) ", attempt.served_by or ""
+        )
+        if stated and stated[1] != stamp:
+            return True
+        return self._max_age is not None and self._opened - attempt.time > self._max_age
+
     def _take(self, attempt: Attempt) -> None:
         if attempt.id in self._ids:
             return
         self._ids.add(attempt.id)
         self._usd[attempt.name] += attempt.cost_usd
-        if self._max_age is not None and self._opened - attempt.time > self._max_age:
+        if self._is_outdated(attempt):
             self._too_old.update(sample.key for sample in attempt.samples if not sample.failure)
             return
         if self._loans:

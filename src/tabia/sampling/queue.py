@@ -16,8 +16,8 @@ from tabia.sampling.cost import saved_usd
 from tabia.sampling.draw import Draw
 from tabia.sampling.pace import Pace, Tries, backoff
 from tabia.sampling.reuse import Reuse
-from tabia.sampling.symptoms import CutPrompts, EmptyReplies
-from tabia.text import excerpt
+from tabia.sampling.symptoms import EmptyReplies
+from tabia.text import quoted
 
 NO_CHOICES = CallFailed("empty", "the provider answered with no choices")
 BROKE_OFF = CallFailed("error", "the provider broke off its reply with an error")
@@ -37,17 +37,22 @@ class Queue:
         self.spec, self.model, self.billing, self.pace = spec, model, billing, pace
         self._slots, self._budget, self._record = Slots(pace), budget, record
         self._api_base = spec.api_base and Redactor(spec)(spec.api_base)
-        self._empty_replies, self._cut_prompts = EmptyReplies(), CutPrompts()
+        self._empty_replies = EmptyReplies()
         self._last_failure = ""
+        self.advice: dict[str, list[str]] = {}
+        """What the model said of a request before it was sent, by its identity."""
         self.reuse = Reuse(billing.prices.cache)
         self.in_flight: set[asyncio.Task[CallFailed | int]] = set()
 
     @property
     def warnings(self) -> list[str]:
-        name, reason = self.spec.name, self.pace.stopped
-        stopped = reason and f"model {name} was stopped, because {reason}{self._last_failure}"
-        warnings = [stopped, self._cut_prompts.warning(name), self.reuse.warning(name)]
-        return [*self.billing.warnings.values(), *filter(None, warnings)]
+        advice = dict.fromkeys(one for own in self.advice.values() for one in own)
+        return [*advice, *self._of_calls, *filter(None, [self.reuse.warning(self.spec.name)])]
+
+    @property
+    def _of_calls(self) -> list[str]:
+        stopped = f"model {self.spec.name} was stopped, because {self.pace.stopped}{self._last_failure}"
+        return [*self.billing.warnings.values(), *([stopped] if self.pace.stopped else [])]
 
     async def draw(self, call: Call) -> None:
         async with self.reuse.turn(call) as call:
@@ -113,11 +118,15 @@ class Queue:
                     cost = worst
                     self._record(self._line(call, INTERRUPTED, started, worst))
                 raise
-            line = self._line(call, result, started, worst)
+            known, line = self._of_calls, self._line(call, result, started, worst)
             cost = line.cost_usd
-            self._record(line)
-            answered = self._heed_result(call, result, started)
-            self._heed_bill(cost, worst)
+            try:
+                answered = self._heed_result(call, result, started)
+                self._heed_bill(cost, worst)
+            finally:
+                line.warnings.extend(self.advice.get(call.draws[0].request.identity, ()))
+                line.warnings.extend(one for one in self._of_calls if one not in known)
+                self._record(line)
             if isinstance(result, Completion):
                 self.reuse.answered(call, started, line.saved_usd)
             return answered
@@ -134,12 +143,11 @@ class Queue:
         stopped_before = self.pace.stopped
         self.pace.failed(result, started)
         if self.pace.stopped and not stopped_before:
-            self._last_failure = f"; the last failure was {result.failure}: {excerpt(result.error)}"
+            self._last_failure = f"; the last failure was {result.failure}: {quoted(result.error)}"
         return result
 
     def _heed_replies(self, request: Request, completion: Completion) -> None:
         self.pace.succeeded()
-        self._cut_prompts.note(request, completion.input_tokens)
         if self._empty_replies.note(request, completion):
             self.pace.stopped = self.pace.stopped or self._empty_replies.reason_to_stop
         else:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from tabia.errors import TabiaError
 from tabia.models.backends import backend_of
 from tabia.models.pool import Pool
-from tabia.models.protocol import ModelSpec, Request
+from tabia.models.protocol import ModelSpec
 from tabia.sampling.admission import Budget
 from tabia.sampling.attempt import Attempt
 from tabia.sampling.billing import Billing
@@ -41,13 +41,12 @@ class Scheduler:
         self._concurrency, self._progress, self._record = concurrency, progress, record
         self._queues: dict[tuple[str, str, str | None], Queue] = {}
         self._claims: dict[str, asyncio.Event] = {}
-        self._advice: dict[str, None] = {}
         self._asked: list[Draw] = []
         """Those that the ledger lacked when they were asked for."""
 
     @property
     def warnings(self) -> list[str]:
-        return [*self._advice, *(warning for queue in self._queues.values() for warning in queue.warnings)]
+        return [warning for queue in self._queues.values() for warning in queue.warnings]
 
     def cost_to_finish(self) -> tuple[int, float, float]:
         """The samples that were asked for and are still missing, with their expected and their worst cost."""
@@ -94,8 +93,9 @@ class Scheduler:
                     "set budget_usd in the eval, or give --budget"
                 )
         for call in distinct:
-            check: Callable[[Request], list[str] | None] = self._queue(call.model).model.check
-            self._advice |= dict.fromkeys(check(call.request) or ())
+            queue = self._queue(call.model)
+            if advice := queue.model.check(call.request):
+                queue.advice[call.draws[0].request.identity] = advice
         by_queue = defaultdict(list)
         for call in calls:
             by_queue[self._queue(call.model)].append(call)

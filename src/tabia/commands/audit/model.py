@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tabia.data import Data, Strict
+from tabia.data import Strict
 from tabia.results.result import Result
 from tabia.stats.sums import Interval
 
@@ -134,7 +134,3 @@ class Audit(Result):
     cost: Cost | None
     first_attempts: tuple[FirstAttempts, ...] = ()
     """By player. Empty unless the log keeps each turn's replies together."""
-
-    def model_dump(self) -> Data:
-        """What release 1.0 called `to_json`."""
-        return self.to_json()

@@ -15,7 +15,6 @@ from tabia.commands.extract.tools_file import ToolsFile, gather_tools, with_own_
 from tabia.commands.extract.watch import WatchCheck
 from tabia.data import Data
 from tabia.errors import TabiaError
-from tabia.files.documents import is_json
 from tabia.games.solution import Solution
 from tabia.games.solving import ESTIMATES, named_engine
 from tabia.logs import read_logs
@@ -171,8 +170,6 @@ def _existing(out: Path, *, append: bool, force: bool) -> Existing | None:
         raise TabiaError("give either --append or --force")
     if out.exists() and not out.is_file():
         raise TabiaError(f"{out}: --out names a file, such as {out / 'suite.yaml'}")
-    if is_json(out):
-        raise TabiaError(f"{out}: a suite is written as YAML; give --out {out.with_suffix('.yaml')}")
     if append and out.exists() and out.stat().st_size:
         return suite_file.read_existing(out)
     if not force and not suite_file.is_untouched(out):

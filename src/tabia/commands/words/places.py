@@ -55,7 +55,7 @@ def _candidates(path: Path, read: Reader, keys: _Keys) -> Iterator[tuple[int, Do
     """
     document = read(path)
     own = document.mapping()
-    depth, node = _descend(_root(document), keys)
+    depth, node = _descend(document.root(), keys)
     if depth == len(keys) and keys[0] in ("system", "user", "parts") and isinstance(node, yaml.MappingNode):
         if named := _child(node, "file"):
             yield depth, read(path.parent / named.value), None
@@ -70,7 +70,7 @@ def _candidates(path: Path, read: Reader, keys: _Keys) -> Iterator[tuple[int, Do
 
 def _in_tools(tools: Document, keys: _Keys) -> tuple[int, Document, yaml.Node]:
     """Each provider nests a tool, and names its schema, in its own way."""
-    root = _root(tools)
+    root = tools.root()
     for tool in _mappings(root):
         if (name := _child(tool, "name")) and (name.value,) == keys[1:2]:
             if keys[2:3] != ("parameters",):
@@ -80,10 +80,6 @@ def _in_tools(tools: Document, keys: _Keys) -> tuple[int, Document, yaml.Node]:
             depth, node = _descend(next(schemas, tool), keys[3:])
             return 3 + depth, tools, node
     return 1, tools, root
-
-
-def _root(document: Document) -> Any:
-    return yaml.compose(document.content, yaml.CSafeLoader)
 
 
 def _mappings(node: yaml.Node) -> Iterator[yaml.Node]:

@@ -10,6 +10,7 @@ import transformers
 from huggingface_hub import hf_hub_download
 
 from tabia.errors import TabiaError
+from tabia.models.embedded.stamp import stamp_of
 from tabia.text import excerpt
 
 
@@ -19,6 +20,8 @@ class Source:
     location: str
     revision: str | None
     """The hub's commit. Every file is read from this one."""
+    stamp: str | None = None
+    """Of a folder's files."""
 
     @classmethod
     def find(cls, name: str) -> Self:
@@ -26,7 +29,7 @@ class Source:
         if folder.is_dir():
             if not (folder / "config.json").is_file():
                 raise TabiaError(f"{folder.resolve()} has no config.json; name the folder of a saved model")
-            return cls(name, str(folder), None)
+            return cls(name, str(folder), None, stamp_of(folder))
         try:
             config = hf_hub_download(name, "config.json")
         except Exception as error:  # the hub's errors share no base but this
@@ -38,7 +41,7 @@ class Source:
 
     @property
     def served_by(self) -> str:
-        return f"{self.name}@{self.revision}" if self.revision else self.name
+        return f"{self.name}@{self.revision or self.stamp}"
 
     def load(self, kind: Any, **options: Any) -> Any:
         """One part of the model, by its transformers class. The model's own code is never run."""
