@@ -69,7 +69,7 @@ def test_a_pgn_file_gives_mean_centipawn_loss_for_two_arms_in_two_commands(tabia
         if (row["measure"], row["label"], row["tag"]) == ("loss", "target", None)
     }
     assert means == {"blunt": 1000, "sharp": 500}
-    assert any("are estimates, by “Stockfish" in warning for warning in report["warnings"])
+    assert any("are estimates, by ‘Stockfish" in warning for warning in report["warnings"])
 
 
 def test_an_engine_labels_chess_and_without_one_it_is_unlabelled(extract_pgn):
@@ -125,7 +125,7 @@ def test_the_suite_and_the_report_say_that_mcts_is_an_estimate(tabia, monkeypatc
     assert extract_matches(tabia, "openspiel:connect_four", "--probe", "blunder", games=1).code == 0
     assert "are estimates" in Path("suite.yaml").read_text()
     with Provider("Final Answer: x0") as provider:
-        assert "are estimates, by “MCTS" in tabia("run", eval_of(provider, "a")).out
+        assert "are estimates, by ‘MCTS" in tabia("run", eval_of(provider, "a")).out
 
 
 def test_a_hunt_generates_solved_positions_and_its_suite_loads_without_the_solver(tabia):

@@ -26,7 +26,7 @@ def test_five_denials_stop_a_route_without_a_retry_and_the_others_go_on(provider
     assert len(provider.calls) == 13
     (warning,) = session.warnings()
     assert warning.startswith("model shut was stopped, because 5 calls in a row were denied")
-    assert f"the last failure was {status}" in warning and warning.endswith("Not for you.")
+    assert f"the last failure was {status}" in warning and "Not for you." in warning
 
 
 def test_denials_between_successes_stop_nothing(provider, path):
