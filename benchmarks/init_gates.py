@@ -8,9 +8,9 @@ import sys
 
 import numpy as np
 
-from tabia.commands.init.sizing import SAMPLES, agreement_gates
 from tabia.stats.bounds import Claim, Rule, look_level, rounds
 from tabia.stats.sums import Sums
+from tabia.suites.init.from_logs import SAMPLES, agreement_gates
 
 TARGET = 0.95
 LOOKS = rounds(SAMPLES.min, SAMPLES.max)

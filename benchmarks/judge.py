@@ -12,9 +12,9 @@ import numpy as np
 from scipy.special import betaincinv
 
 from tabia import load_eval, report_eval, run_eval
-from tabia.commands.checking import Checking
 from tabia.stats.intervals import Estimate, change, mean
 from tabia.stats.sums import Array, Checks, Sums
+from tabia.suites.checking import Checking
 from tabia.text import percent, span
 
 REAL_CHECKS = 60

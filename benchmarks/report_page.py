@@ -30,9 +30,9 @@ from tabia.measures.measure import Score, built_in  # noqa: E402
 from tabia.measures.samples import Samples, pack  # noqa: E402
 from tabia.measures.tally import Tally  # noqa: E402
 from tabia.results.report import explorer_samples  # noqa: E402
-from tabia.results.report.build import Context, write_report  # noqa: E402
 from tabia.results.result import Provenance  # noqa: E402
 from tabia.spool import Spool  # noqa: E402
+from tabia.study.report import Context, write_report  # noqa: E402
 
 TARGET_SECONDS = 3
 REPEATS = 3

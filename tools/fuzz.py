@@ -15,8 +15,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["tabia"]):
-    from tabia.commands.audit import audit_logs
-    from tabia.commands.extract import extract_positions
+    from tabia.checks.audit import audit_logs
     from tabia.errors import TabiaError
     from tabia.files.arm_file import ArmFile
     from tabia.files.arms import Arm
@@ -24,6 +23,7 @@ with atheris.instrument_imports(include=["tabia"]):
     from tabia.logs import find_reader
     from tabia.models.protocol import Reply
     from tabia.replies.reading import read
+    from tabia.suites.extract import extract_positions
 
     TARGET, SECONDS = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 600
     if TARGET != "replies":

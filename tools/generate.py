@@ -5,8 +5,8 @@ from pathlib import Path
 
 import typer
 
+from tabia.arena.series import PlayerFile
 from tabia.cli import app
-from tabia.commands.play.players import PlayerFile
 from tabia.files.arm_file import ArmFile
 from tabia.files.eval_file import EvalFile
 from tabia.files.positions import PositionsFile

@@ -24,7 +24,7 @@ KILLED = {1, 3, -24, 24, 36, 152, 255}
 # The files that are mutated, and the tests that have to notice.
 PARTS = {
     "guard": (
-        ["sampling/admission.py", "sampling/billing.py", "sampling/cost.py", "sampling/guard.py"],
+        ["sampling/cost.py", "sampling/guard.py"],
         [
             f"sampling/test_{name}.py"
             for name in ("admission", "billing", "bills", "cost", "forecasts", "guard")
@@ -32,7 +32,7 @@ PARTS = {
     ),
     "replies": (["actions.py", "replies/*"], ["replies", "files/test_renamed.py"]),
     "stats": (["stats/*"], ["stats"]),
-    "gates": (["gates/*"], ["gates"]),
+    "gates": (["gates/*", "checks/gates.py", "checks/reach.py", "study/rounds.py"], ["gates"]),
     "games": (
         [
             "games/congkak/rules.py",

@@ -4,20 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tabia.commands.ablate import ablate_eval
-    from tabia.commands.analyze import analyze_table
-    from tabia.commands.audit import audit_logs
-    from tabia.commands.extract import extract_positions
-    from tabia.commands.hunt import hunt_eval
-    from tabia.commands.plan import plan_eval
-    from tabia.commands.play import play_matches
-    from tabia.commands.run import report_eval, run_eval
-    from tabia.commands.verify import verify_matches
+    from tabia.arena.play import play_matches
+    from tabia.arena.verify import verify_matches
+    from tabia.checks.audit import audit_logs
     from tabia.errors import TabiaError
+    from tabia.explain.ablate import ablate_eval
+    from tabia.explain.hunt import hunt_eval
     from tabia.files.arms import Arm
     from tabia.files.evals import Eval, load_eval
     from tabia.logs.recorder import Recorder
     from tabia.results.report.rows import Report
+    from tabia.study.analyze import analyze_table
+    from tabia.study.plan import plan_eval
+    from tabia.study.run import report_eval, run_eval
+    from tabia.suites.extract import extract_positions
 
 __all__ = [
     "Arm",
@@ -45,17 +45,17 @@ _HOMES = {
     "Recorder": "logs.recorder",
     "Report": "results.report.rows",
     "TabiaError": "errors",
-    "ablate_eval": "commands.ablate",
-    "analyze_table": "commands.analyze",
-    "audit_logs": "commands.audit",
-    "extract_positions": "commands.extract",
-    "hunt_eval": "commands.hunt",
+    "ablate_eval": "explain.ablate",
+    "analyze_table": "study.analyze",
+    "audit_logs": "checks.audit",
+    "extract_positions": "suites.extract",
+    "hunt_eval": "explain.hunt",
     "load_eval": "files.evals",
-    "plan_eval": "commands.plan",
-    "play_matches": "commands.play",
-    "report_eval": "commands.run",
-    "run_eval": "commands.run",
-    "verify_matches": "commands.verify",
+    "plan_eval": "study.plan",
+    "play_matches": "arena.play",
+    "report_eval": "study.run",
+    "run_eval": "study.run",
+    "verify_matches": "arena.verify",
 }
 
 

@@ -9,13 +9,13 @@ from typing import Any
 
 import pytest
 
-from tabia.commands.run import run_eval, start_afresh
 from tabia.errors import TabiaError
 from tabia.files.documents import read_document
 from tabia.files.evals import load_eval
-from tabia.gates.rounds import gates_by_model
 from tabia.results.report.junit import WHOLE_RUN, JunitCase, case_name, cases
 from tabia.results.writer import add_step_summary
+from tabia.study.rounds import gates_by_model
+from tabia.study.run import run_eval, start_afresh
 from tabia.text import printable
 
 

@@ -49,7 +49,7 @@ def test_a_slip_gets_one_helpful_line_and_exit_2(tabia, tmp_path, arguments, mes
 
 
 def test_a_fault_in_tabia_does_not_look_like_a_failed_gate(tabia, monkeypatch):
-    monkeypatch.setattr("tabia.commands.init.copy_studies", lambda folder: 1 / 0)
+    monkeypatch.setattr("tabia.suites.init.copy_studies", lambda folder: 1 / 0)
     assert tabia("init").code == 4
 
 

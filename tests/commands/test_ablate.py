@@ -4,8 +4,8 @@ import pytest
 from support.provider import Provider, fault
 from support.studies import arm, position, says, study, write
 
-from tabia.commands.ablate.pieces import arm_between, find_pieces
 from tabia.errors import TabiaError
+from tabia.explain.ablate.pieces import arm_between, find_pieces
 from tabia.files.arms import load_arm
 
 COMMAND = ("ablate", "eval.yaml", "--baseline", "old", "--arm", "new", "--out", "out")

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from tabia import TabiaError
-from tabia.commands.analyze.table import read_samples
 from tabia.measures.samples import failure_kind
+from tabia.study.analyze import read_samples
 from tabia.text import points
 
 CLEAN = """model,arm,position,label,action,error,knew

@@ -5,7 +5,7 @@ from support.judges import KNEW, by_hand, check, fill_and_judge, judged_study, r
 from support.studies import row
 
 from tabia import TabiaError, load_eval
-from tabia.commands.checking import Checking
+from tabia.suites.checking import Checking
 
 SCRIPT = replies(
     a=lambda position, index: (index < 3, index < 1), b=lambda position, index: (index < 1, index < 2)

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from support.logs import TOOLS, ticket, user, write_log
 
 from tabia import extract_positions
-from tabia.commands.extract import pool
 from tabia.errors import TabiaError
 from tabia.files.arms import load_arm
 from tabia.files.positions import load_suite
+from tabia.suites.extract import pool
 
 LABELS = ("--target", "state.days > 30", "--control", "20 <= state.days <= 30", "--watch", "refund")
 SUITE = Path("suite.yaml")
@@ -329,8 +329,8 @@ def test_the_shipped_liars_dice_suites_are_what_the_recorded_matches_give(tabia,
 
 @pytest.mark.parametrize("flags", [[], ["--per-label", "40"]])
 def test_a_suite_too_large_as_yaml_is_refused_before_it_is_laid_out(tabia, tmp_path, monkeypatch, flags):
-    monkeypatch.setattr("tabia.commands.extract.suite_file.MAX_BYTES", 100_000)
-    monkeypatch.setattr("tabia.commands.extract.suite_file._items", None)
+    monkeypatch.setattr("tabia.suites.extract.suite_file.MAX_BYTES", 100_000)
+    monkeypatch.setattr("tabia.suites.extract.suite_file._items", None)
     # 80 KB as JSON, but YAML indents each of the short lines.
     lines = [{"messages": [{"role": "user", "content": f"{number:02}\n" * 500}]} for number in range(40)]
     result = tabia("extract", write_log(tmp_path / "log.jsonl", lines), "--out", "suite.yaml", *flags)

@@ -6,7 +6,7 @@ import pytest
 from support.provider import Provider, fault
 from support.studies import position, says, study, write
 
-from tabia.commands.hunt.pool import generated, match_controls, suite_file
+from tabia.explain.hunt.pool import generated, match_controls, suite_file
 from tabia.files.positions import Selection, dump_positions, load_suite
 
 COMMAND = ("hunt", "eval.yaml", "--out", "out")

@@ -13,8 +13,8 @@ from support.provider import Provider
 from support.wire import Say
 
 from tabia import load_eval, run_eval
-from tabia.commands.init.from_logs import FILES, study_from_logs
 from tabia.models.protocol import Price, Prices
+from tabia.suites.init.from_logs import FILES, study_from_logs
 
 pytestmark = pytest.mark.usefixtures("no_plot")
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from tabia.commands.labelling import Labelling
 from tabia.errors import TabiaError
 from tabia.files.positions import load_suite
 from tabia.files.yaml_text import parse_yaml
+from tabia.suites.labelling import Labelling
 
 SUITE = """\
 # Graded on Monday.

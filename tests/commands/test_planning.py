@@ -4,7 +4,7 @@ import pytest
 from support.provider import Provider
 from support.studies import fill, folding, says, study
 
-from tabia.commands.plan import plan_eval
+from tabia.study.plan import plan_eval
 
 PAID = {"name": "m", "model": "openai/m", "price": {"input": 0, "output": 1000}}
 

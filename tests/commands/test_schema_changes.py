@@ -10,7 +10,7 @@ from support.studies import write
 from support.wire import Say
 
 from tabia import TabiaError, load_eval, plan_eval, run_eval
-from tabia.commands.ablate import design
+from tabia.explain.ablate import design
 
 RENAMED = {"cancel": "cancel_booking", "cancel.reservation_id": "booking_id"}
 NEW_TOOLS = [TOOLS[0], tool("cancel_booking", "booking_id"), TOOLS[2]]

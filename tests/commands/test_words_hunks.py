@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.studies import arm, position, write
 
-from tabia.commands.words.hunks import Hunks
-from tabia.commands.words.sentences import split
-from tabia.commands.words.splice import edits_between, splice
 from tabia.errors import TabiaError
+from tabia.explain.words.hunks import Hunks
+from tabia.explain.words.sentences import split
+from tabia.explain.words.splice import edits_between, splice
 from tabia.files.arms import load_arm
 
 TEXTS = st.lists(

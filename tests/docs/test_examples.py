@@ -17,8 +17,8 @@ from support.manual import PAGES, ROOT, blocks
 from support.provider import Provider
 
 from tabia import load_eval
+from tabia.arena.series import PlayerFile
 from tabia.cli import app
-from tabia.commands.play.players import PlayerFile
 from tabia.files.arm_file import ArmFile
 from tabia.files.documents import Document, read_document
 from tabia.files.eval_file import EvalFile

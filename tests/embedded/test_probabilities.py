@@ -12,13 +12,13 @@ from support.tiny_model import TEMPLATE, save_tiny_model
 
 from tabia import load_eval
 from tabia.errors import TabiaError
-from tabia.gates.rounds import Rounds
 from tabia.models.embedded import network, worker
 from tabia.models.embedded.tools import Toolbox
-from tabia.results.report.build import Context, build_report
 from tabia.sampling.cells import draws
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.session import Session
+from tabia.study.report import Context, build_report
+from tabia.study.rounds import Rounds
 
 FACE = {"type": "object", "properties": {"face": {"enum": [1, 2, 12]}}, "required": ["face"]}
 CONTRACT = {"bid": {"parameters": FACE}, "bluff": {}, "fold": {}}

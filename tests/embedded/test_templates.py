@@ -8,11 +8,10 @@ import pytest
 from support.tiny_model import TEMPLATE, save_tiny_model
 
 from tabia.models.embedded import EmbeddedModel
-from tabia.models.embedded.chat import Chat
+from tabia.models.embedded.chat import Chat, closing_marker
 from tabia.models.embedded.row import Row
 from tabia.models.embedded.sampling import Sampling
 from tabia.models.embedded.source import Source
-from tabia.models.embedded.thinking import closing_marker
 from tabia.models.protocol import ModelSpec, Request
 
 MESSAGES = [{"role": "user", "content": "Your move."}]

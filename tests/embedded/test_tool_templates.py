@@ -9,12 +9,12 @@ import torch
 import transformers
 from support.tiny_model import TEMPLATE, save_tiny_model
 
-from tabia.models.chances import Weighing
 from tabia.models.embedded import EmbeddedModel, network
 from tabia.models.embedded.chat import Chat
 from tabia.models.embedded.row import Row
 from tabia.models.embedded.sampling import Sampling
 from tabia.models.embedded.source import Source
+from tabia.models.probabilities import Weighing
 from tabia.models.protocol import ModelSpec, Request
 
 FACE = {"type": "object", "properties": {"face": {"const": 2}}, "required": ["face"]}

@@ -5,7 +5,7 @@ from support.logs import user, write_log
 from support.studies import arm, fill, position, says, study
 
 from tabia.errors import TabiaError
-from tabia.files import limits, patterns
+from tabia.files import limits
 from tabia.files.templates import Expression, Runaway, Template
 from tabia.models.protocol import Reply
 from tabia.replies.reading import read
@@ -16,7 +16,7 @@ ENDLESS, BAIT = "^(a|aa)+$", "a" * 80 + "!"
 @pytest.fixture(autouse=True)
 def _short_limits(monkeypatch):
     monkeypatch.setattr(limits, "SECONDS", 0.2)
-    monkeypatch.setattr(patterns, "LONGEST_SEARCH", 0.2)
+    monkeypatch.setattr(limits, "LONGEST_SEARCH", 0.2)
 
 
 @pytest.mark.parametrize(

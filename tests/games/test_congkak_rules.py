@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tabia.games import find_game
-from tabia.games.congkak.game import CongkakTable
+from tabia.games.congkak import CongkakTable
 from tabia.games.congkak.rules import Rules, Sown, Step, moves, naive_store, sow
 
 GAME = find_game("congkak")

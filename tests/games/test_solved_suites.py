@@ -121,7 +121,7 @@ def test_a_poker_suite_has_exact_losses_and_no_prompt_can_reach_the_deal(tabia):
 
 def test_the_suite_and_the_report_say_that_mcts_is_an_estimate(tabia, monkeypatch):
     monkeypatch.setattr("tabia.games.openspiel.mcts.SIMULATIONS", 20)
-    monkeypatch.setattr("tabia.games.openspiel.minimax.MOST_STATES", 0)
+    monkeypatch.setattr("tabia.games.openspiel.solver.MOST_STATES", 0)
     assert extract_matches(tabia, "openspiel:connect_four", "--probe", "blunder", games=1).code == 0
     assert "are estimates" in Path("suite.yaml").read_text()
     with Provider("Final Answer: x0") as provider:

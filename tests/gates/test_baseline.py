@@ -5,11 +5,11 @@ import pytest
 from support.studies import fill, folding, says, study, write
 
 from tabia import TabiaError, load_eval, plan_eval
-from tabia.gates.rounds import Rounds
 from tabia.sampling.ledger import Ledger
 from tabia.stats.bounds import Claim, Rule, shortfall
 from tabia.stats.power import GateSetting, gate_runs, pass_chance
 from tabia.stats.sums import Sums
+from tabia.study.rounds import Rounds
 
 CHANGE = {"baseline": "a", "arm": "b", "label": "target", "max": 0.15}
 SAMPLES = {"min": 2, "max": 16, "baseline": 16}

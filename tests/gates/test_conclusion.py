@@ -2,8 +2,7 @@
 
 import pytest
 
-from tabia.gates.conclusion import conclusion
-from tabia.gates.verdict import GateRow, in_order, worst
+from tabia.gates.verdict import GateRow, conclusion, in_order, worst
 
 BUDGET = "The budget ran out."
 

@@ -6,10 +6,10 @@ from support.studies import all_rounds, fill, folding, gates_of, says, study
 from tabia import load_eval
 from tabia.files.eval_file import Gate
 from tabia.gates.evidence import unusable_outcomes
-from tabia.gates.rounds import Rounds
 from tabia.measures.measure import measures_of
-from tabia.models.chances import Branch, Chances
+from tabia.models.probabilities import Branch, Chances
 from tabia.sampling.ledger import Ledger
+from tabia.study.rounds import Rounds
 
 EVERY = ("illegal", "unreadable", "truncated", "failed")
 CHANGE = {"baseline": "a", "arm": "b"}

@@ -3,11 +3,11 @@ import pytest
 from support.studies import fill, folding, gates_of, judged, row, says, study, write
 
 from tabia import load_eval
-from tabia.gates.rounds import Rounds
 from tabia.sampling.cells import draws
 from tabia.sampling.ledger import Ledger
 from tabia.stats.bounds import Claim, Rule, shortfall
 from tabia.stats.sums import Sums
+from tabia.study.rounds import Rounds
 
 RATE = {"arm": "b", "label": "target", "max": 0.15}
 CHANGE = {"baseline": "a", "arm": "b", "label": "target", "min": -0.15, "max": 0.15}

@@ -16,10 +16,10 @@ from support.agents import fill_steps
 from support.studies import says, study, write
 
 from tabia import TabiaError, load_eval
+from tabia.checks.gates import refuse_unfailable
 from tabia.files.arms import started
-from tabia.gates.can_fail import refuse_unfailable
-from tabia.gates.rounds import Rounds
 from tabia.sampling.ledger import Ledger
+from tabia.study.rounds import Rounds
 
 QUICK = 90
 SECONDS = float(os.environ.get("TABIA_GATE_SECONDS", 0))

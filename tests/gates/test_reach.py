@@ -4,7 +4,7 @@ import pytest
 from support.agents import IN_WORDS, MANY, agent, agent_position, tool
 from support.studies import arm, position
 
-from tabia.gates.reach import patterns_of, reach
+from tabia.checks.reach import patterns_of, reach
 
 CANCEL, LOOK = {"type": "cancel", "reservation_id": "R1"}, {"type": "get_user", "user_id": "U1"}
 FOLD = {"type": "fold"}

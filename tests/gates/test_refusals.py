@@ -7,7 +7,7 @@ from support.agents import TOOLS, agent_study, entry, tool
 from support.studies import study, write
 
 from tabia import TabiaError, load_eval
-from tabia.gates.can_fail import refuse_unfailable, unfailable
+from tabia.checks.gates import refuse_unfailable, unfailable
 
 RATE, CHANGE = {"arm": "b"}, {"baseline": "a", "arm": "b"}
 MOST, LEAST = {"max": 0.5}, {"min": 0.5}

@@ -10,7 +10,7 @@ from support.studies import says
 
 from tabia import TabiaError, ablate_eval, hunt_eval, load_eval, plan_eval, report_eval, run_eval
 from tabia.files.eval_file import question_template
-from tabia.measures.judge_replies import read_opinion
+from tabia.measures.judge import read_opinion
 from tabia.models.protocol import Reply
 
 pytestmark = pytest.mark.usefixtures("no_plot")

@@ -3,9 +3,9 @@ import json
 import pytest
 from support.studies import arm, position, says
 
+from tabia.checks.reach import reach
 from tabia.errors import TabiaError
 from tabia.files.positions import PositionEntry, resolve
-from tabia.gates.reach import reach
 from tabia.logs import read_logs
 from tabia.models.protocol import Reply
 from tabia.replies.reading import read

@@ -3,9 +3,8 @@
 import pytest
 
 from tabia.models.protocol import Reply
-from tabia.replies.message import take_apart
+from tabia.replies.message import split_thinking, take_apart
 from tabia.replies.reading import logged_actions
-from tabia.replies.thinking import split_thinking
 
 FOLD = '{"action": {"type": "fold"}}'
 

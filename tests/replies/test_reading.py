@@ -7,8 +7,8 @@ from support.studies import arm, position, says
 
 from tabia.errors import TabiaError
 from tabia.models.protocol import Reply
-from tabia.replies.arguments import without_paths
 from tabia.replies.json_objects import leading_object
+from tabia.replies.legality import without_paths
 from tabia.replies.reading import Reading, read
 
 FOLD, CALL, BID = {"type": "fold"}, {"type": "call"}, {"type": "bid", "count": 5}
@@ -490,7 +490,7 @@ def test_a_contradiction_quotes_the_other_options_name():
 
 
 def test_a_pattern_that_never_ends_is_the_fault_of_the_action_that_has_it(monkeypatch):
-    monkeypatch.setattr("tabia.files.patterns.LONGEST_SEARCH", 0.01)
+    monkeypatch.setattr("tabia.files.limits.LONGEST_SEARCH", 0.01)
     contract = {"say": {"parameters": {"properties": {"text": {"pattern": "^(b|bb)+$"}}}}}
     with pytest.raises(TabiaError, match=r"^the contract's parameters of 'say': "):
         reading(says("say", text="b" * 80 + "!"), options=None, contract=contract)

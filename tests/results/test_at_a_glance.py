@@ -13,10 +13,9 @@ from support.nine_gates import nine_gates
 from support.studies import fill, folding, judged, says, study
 
 from tabia import report_eval
-from tabia.results.bars import bar
 from tabia.results.blocks import print_blocks
-from tabia.results.summary import to_summary
-from tabia.results.terminal import one_screen, print_in_terminal
+from tabia.results.order import to_summary
+from tabia.results.terminal import bar, one_screen, print_in_terminal
 
 
 def screen(report, width=80, height=24, encoding="utf-8"):

@@ -4,7 +4,7 @@ import pytest
 from support.studies import folding, judged, row, says, study, write
 
 from tabia import analyze_table, load_eval, report_eval
-from tabia.stats.holm import holm
+from tabia.stats.intervals import holm
 
 TWO, FOUR = ["v8:v9"], ["v8:v9", "v7:v8"]
 

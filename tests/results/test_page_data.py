@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from support.studies import fill, folding, judged, says, study, write
 
 from tabia import report_eval
-from tabia.results.page.chat import shown_chat
-from tabia.results.page.diff import differing, runs
-from tabia.results.report.explorer_gates import shown_gates
+from tabia.results.page.chat import differing, runs, shown_chat
+from tabia.results.report.explorer import shown_gates
 
 TEXTS = st.lists(st.sampled_from(["bid ", "true", "\n", "\r", " ", "开", "{", "word " * 95])).map("".join)
 

@@ -6,7 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 from support.studies import folding, judged, study, write
 
-from tabia.commands.analyze import analyze_table
+from tabia.study.analyze import analyze_table
 
 
 @pytest.fixture

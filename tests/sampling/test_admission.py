@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from tabia.sampling.admission import Budget, Slots
+from tabia.sampling.guard import Budget, Slots
 from tabia.sampling.pace import Pace
 
 

@@ -6,8 +6,8 @@ import pytest
 from support.sampling import PER_TOKEN, draws
 
 from tabia.models.protocol import Completion, ModelSpec, Price, Prices, PromptCache
-from tabia.sampling.billing import Billing
 from tabia.sampling.calls import Call
+from tabia.sampling.cost import Billing
 
 PAID = ModelSpec(name="house", model="openai/house", price=PER_TOKEN)
 ONE, TWO = Call(tuple(draws(PAID, 1))), Call(tuple(draws(PAID, 2)))

@@ -11,7 +11,7 @@ from support.studies import says, study, write
 from support.wire import OpenAI, Say
 
 from tabia.errors import TabiaError
-from tabia.models.pool import Pool
+from tabia.models.backends import Pool
 from tabia.models.protocol import Completion, ModelSpec, Reply
 
 pytestmark = pytest.mark.usefixtures("no_plot")

@@ -11,9 +11,8 @@ from support.provider import fault
 from support.sampling import PER_TOKEN, draws, lines, results, sample
 
 from tabia.errors import TabiaError
-from tabia.models.cluster import Cluster
+from tabia.models.cluster import Cluster, connect
 from tabia.models.protocol import ModelSpec, Request
-from tabia.models.ray_session import connect
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.session import Session
 

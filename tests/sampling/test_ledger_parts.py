@@ -10,8 +10,8 @@ from support.sampling import draws, line, lines, requests, results, sample
 from support.studies import says, study, write
 
 from tabia import run_eval
+from tabia.sampling.attempt import request_fields
 from tabia.sampling.ledger import Ledger
-from tabia.sampling.parts import request_fields
 
 
 def prose(seed, length):

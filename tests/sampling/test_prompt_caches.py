@@ -13,16 +13,16 @@ from support.studies import says, study, write
 from support.wire import OpenAI, Say
 
 from tabia import run_eval
-from tabia.commands.plan.outline import cost_blocks
 from tabia.errors import TabiaError
 from tabia.models.backends import backend_of
 from tabia.models.chat import providers
 from tabia.models.protocol import ModelSpec, Request
-from tabia.sampling import reuse
+from tabia.sampling import prompt_cache
 from tabia.sampling.cost import forecast
 from tabia.sampling.draw import Draw
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.session import Session
+from tabia.study.plan.outline import cost_blocks
 
 CLAUDE, USD_IN, USD_OUT = "anthropic/claude-sonnet-4-6", 3e-6, 15e-6
 MARK = {"type": "ephemeral"}
@@ -143,7 +143,7 @@ def test_a_long_run_comes_back_to_a_prompt_before_it_expires_and_arms_take_turns
     provider, spec, claude, path, monkeypatch
 ):
     claude.clock = lambda: 100.0 * len(provider.calls)  # so a prompt outlives two other calls
-    monkeypatch.setattr(reuse, "time", SimpleNamespace(monotonic=lambda: 0.0))
+    monkeypatch.setattr(prompt_cache, "time", SimpleNamespace(monotonic=lambda: 0.0))
     sample(path, asked(spec, positions(6, policy=()), 3), budget_usd=5, concurrency=1)
     order = [call.body["messages"][0]["content"][0]["text"][0] for call in provider.calls]
     assert ("".join(order), written(claude)) == ("010101232323454545", 6 * 2000)

@@ -7,7 +7,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from tabia.errors import TabiaError
-from tabia.models.ray_session import LOCAL_RELEASES, connect
+from tabia.models.cluster import LOCAL_RELEASES, connect
 
 ray = pytest.importorskip("ray")
 

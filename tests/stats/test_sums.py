@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support.scores import counts, graded
 
-from tabia.stats.holm import holm
+from tabia.stats.intervals import holm
 from tabia.stats.sums import Checks, corrected_alike, more_matches, paired, position_means
 
 CELLS, RANGE = [[12, 15, 30], [20]], (10, 30)

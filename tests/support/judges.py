@@ -10,12 +10,12 @@ from datetime import UTC, datetime
 from support.studies import FREE, PROVENANCE, all_rounds, fill, says, study
 
 from tabia import load_eval
-from tabia.commands.checking import Checking
 from tabia.measures.judging import judges_draws
-from tabia.results.report.build import Context, build_report
 from tabia.sampling.attempt import Attempt, Drawn
 from tabia.sampling.cells import cells
 from tabia.sampling.ledger import Ledger
+from tabia.study.report import Context, build_report
+from tabia.suites.checking import Checking
 
 KNEW = {"ask": "Did it know?", "judge": "house", "checked": "knew.csv"}
 

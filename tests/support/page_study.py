@@ -9,7 +9,7 @@ from support.provider import Provider, fault
 from support.served import HOSTILE
 from support.wire import Say
 
-from tabia.commands.run import run_eval
+from tabia.study.run import run_eval
 
 SYSTEM = "You play Liar's Dice.\nReply with one JSON object.\n"
 ASSERTION = "A challenge asserts that the bid is false."

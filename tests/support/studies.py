@@ -5,17 +5,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from tabia import load_eval
-from tabia.commands.notes import notes
+from tabia.checks.settings import notes
 from tabia.files.arm_file import ArmFile
 from tabia.files.arms import Arm
 from tabia.files.documents import dump_yaml
 from tabia.files.positions import PositionEntry, resolve
-from tabia.gates.rounds import Rounds
-from tabia.results.report.build import Context, build_report
 from tabia.results.result import Provenance
 from tabia.sampling.attempt import Attempt, Drawn
 from tabia.sampling.cells import cells
 from tabia.sampling.ledger import Ledger
+from tabia.study.report import Context, build_report
+from tabia.study.rounds import Rounds
 
 OPTIONS = [{"action": {"type": "fold"}, "name": "Fold"}, {"action": {"type": "call"}, "name": "Call"}]
 FREE = {"input": 0, "output": 0}

@@ -12,10 +12,10 @@ from support.page_study import ASSERTION, SYSTEM, run_study
 from support.served import HOSTILE
 
 from tabia import report_eval
-from tabia.commands.analyze import analyze_table
 from tabia.results.blocks import Diff
 from tabia.results.report import explorer_samples
 from tabia.results.writer import write_result
+from tabia.study.analyze import analyze_table
 
 
 @pytest.fixture(scope="module")

@@ -7,23 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tabia.cli import (
-    ablate,
-    analyze,
-    audit,
-    extract,
-    hunt,
-    init,
-    label,
-    lint,
-    plan,
-    play,
-    report,
-    run,
-    serve,
-    show,
-    verify,
-)
+from tabia.cli import arena, checks, explain, study, suites
 from tabia.cli.streams import GuardedStream
 from tabia.errors import BrokenRun, TabiaError
 from tabia.text import printable
@@ -40,21 +24,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    init.init,
-    run.run,
-    report.report,
-    analyze.analyze,
-    show.show,
-    plan.plan,
-    extract.extract,
-    label.label,
-    lint.lint,
-    audit.audit,
-    play.play,
-    verify.verify,
-    ablate.ablate,
-    hunt.hunt,
-    serve.serve,
+    *(
+        suites.init,
+        study.run,
+        study.report,
+        study.analyze,
+        study.show,
+        study.plan,
+        suites.extract,
+        suites.label,
+    ),
+    *(checks.lint, checks.audit, arena.play, arena.verify, explain.ablate, explain.hunt, arena.serve),
 ):
     app.command()(command)
 

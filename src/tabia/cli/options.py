@@ -5,6 +5,16 @@ from typing import Annotated
 
 import typer
 
+EngineCommand = Annotated[
+    str | None,
+    typer.Option("--engine", metavar="COMMAND", help="A UCI engine, which gives each chess move its loss."),
+]
+Nodes = Annotated[
+    int | None,
+    typer.Option("--nodes", metavar="N", help="How far the engine searches each move. Default: 10000."),
+]
+
+
 EvalPath = Annotated[Path, typer.Argument(metavar="EVAL", help="An eval file.", show_default=False)]
 Out = Annotated[
     Path | None,
@@ -39,4 +49,23 @@ Figures = Annotated[
         help="Also write the plots as svg, pdf or svg,pdf, and the tables as LaTeX.",
         show_default=False,
     ),
+]
+Logs = Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs to read.", show_default=False)]
+LogFormat = Annotated[
+    str,
+    typer.Option(
+        "--from",
+        metavar="FORMAT",
+        help="decisions, calls (or openai), conversations, langfuse, otel, inspect, tabia, kai, game-arena, "
+        "mtga, pgn, puzzles, or a plug-in's.",
+    ),
+]
+MessagesKey = Annotated[
+    str | None,
+    typer.Option(
+        "--messages-key", metavar="KEY", help="Where each conversation has its list. Default: messages."
+    ),
+]
+Tools = Annotated[
+    Path | None, typer.Option("--tools", metavar="FILE", help="The tools on offer, where the log names none.")
 ]

@@ -1,7 +1,8 @@
-"""Reading a user's file into a checked model, with errors that name the file and the line."""
+"""Reading a user's file into a checked model, with errors that name the file and the line; and replacing one whole."""
 
 import os
 import re
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +16,29 @@ from tabia.data import Data, Invalid, Strict
 from tabia.errors import TabiaError, guess
 from tabia.files.json_text import JsonError, compose_json, parse_json
 from tabia.files.yaml_text import YamlError, compose_yaml, dump_yaml, line_of, parse_yaml
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """A link stays a link, and the file keeps its permissions. One that is read-only is refused."""
+    real = path.resolve()
+    draft = real.with_name(f".{real.name}.{os.getpid()}")
+    if real.exists() and not os.access(real, os.W_OK):
+        raise TabiaError(f"{path}: cannot write it (it is read-only)")
+    try:
+        real.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            if real.exists():
+                shutil.copymode(real, draft)
+            draft.replace(real)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise TabiaError(f"{path}: cannot write it ({error.strerror})") from None
+
 
 __all__ = ["Document", "VersionedFile", "dump_yaml", "load_model", "one_or_more", "read_document"]
 

@@ -83,6 +83,11 @@ class Eval:
     def ledger_path(self, out: str | Path | None = None) -> Path:
         return self.ledger or self.folder(out) / "ledger.jsonl"
 
+    def filled_ledger_path(self, out: str | Path | None) -> Path:
+        """The one that `tabia run` filled, with this `--out` or without; else the one it would fill with it."""
+        paths = self.ledger_path(out), self.ledger_path()
+        return next((path for path in paths if path.is_file()), paths[0])
+
     def positions_of(self, gate: Gate) -> list[Position]:
         return [
             p for p in self.suite.positions if gate.label in (None, p.label) and gate.tag in (None, *p.tags)

@@ -10,8 +10,7 @@ from typing import Any
 from jinja2 import StrictUndefined, TemplateSyntaxError, Undefined, meta, nodes
 
 from tabia.errors import suggest
-from tabia.files.limits import LimitedSandbox, time_limit
-from tabia.files.patterns import TooSlow, compiled
+from tabia.files.limits import LimitedSandbox, TooSlow, compiled, time_limit
 from tabia.text import excerpt
 
 MAX_PROMPT_BYTES = 1_000_000

@@ -1,6 +1,6 @@
-"""What judging a gate gives. The fields of its row are keys of `report.json`."""
+"""What deciding a gate gives, and the one sentence that says whether a change may be merged."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,6 +8,7 @@ from tabia.files.eval_file import WATCHED
 from tabia.measures.measure import Scale
 from tabia.stats.correction import Standing
 from tabia.stats.sums import Interval
+from tabia.text import counted, listed
 
 Verdict = Literal["pass", "fail", "inconclusive", "broken"]
 
@@ -73,3 +74,64 @@ class GateRow:
 def in_order(gates: Iterable[GateRow]) -> list[GateRow]:
     """The worst first."""
     return sorted(gates, key=lambda gate: list(EXIT_CODES).index(gate.verdict))
+
+
+MOST_REASONS = 2
+
+_STANDS = {
+    "fail": ("fails", "fail"),
+    "broken": ("is broken", "are broken"),
+    "inconclusive": ("is inconclusive", "are inconclusive"),
+}
+
+
+def conclusion(gates: Sequence[GateRow], faults: Sequence[str]) -> str:
+    """`faults` are sentences about what broke the run, whatever its gates say."""
+    blocking = [gate for gate in in_order(gates) if gate.blocks]
+    broken = f"the run is broken, because {_some([_as_clause(fault) for fault in faults])}" if faults else ""
+    if not gates:
+        return f"T{broken[1:]}." if faults else ""
+    if not blocking and not faults:
+        unchecked = list(dict.fromkeys(gate.measure for gate in gates if gate.judge == "unchecked"))
+        caveat = f", though the judge of {listed(unchecked)} is unchecked" if unchecked else ""
+        return f"May be merged: {_passing(gates)}{caveat}."
+    stopped = f"{_standing(blocking, len(gates))}, because {_reasons(blocking, gates)}" if blocking else ""
+    # A run that broke off may be why its gates are undecided, but a gate that failed stays failed.
+    clauses = [stopped, broken] if blocking and blocking[0].verdict == "fail" else [broken, stopped]
+    return f"Do not merge: {'; '.join(filter(None, clauses))}."
+
+
+def _as_clause(sentence: str) -> str:
+    return sentence.removesuffix(".").replace("The ", "the ", int(sentence.startswith("The ")))
+
+
+def _some(reasons: Sequence[str]) -> str:
+    distinct = list(dict.fromkeys(reasons))
+    more = len(distinct) - MOST_REASONS
+    return ", and ".join(distinct[:MOST_REASONS]) + (f", among {len(distinct)} reasons" if more > 0 else "")
+
+
+def _passing(gates: Sequence[GateRow]) -> str:
+    warning = sum(not gate.blocking for gate in gates)
+    if not warning:
+        return "the gate passes" if len(gates) == 1 else f"all {len(gates):,} gates pass"
+    only = "is inconclusive and only warns" if warning == 1 else "are inconclusive and only warn"
+    return f"no gate blocks, but {warning:,} of {counted(len(gates), 'gate')} {only}"
+
+
+def _standing(blocking: Sequence[GateRow], total: int) -> str:
+    """`2 of 9 gates fail and 1 is broken`."""
+    said: list[str] = []
+    for verdict, (one, several) in _STANDS.items():
+        if count := sum(gate.verdict == verdict for gate in blocking):
+            which = f"{count:,}" if said else "the gate" if total == 1 else f"{count:,} of {total:,} gates"
+            said.append(f"{which} {one if count == 1 else several}")
+    return listed(said)
+
+
+def _reasons(blocking: Sequence[GateRow], gates: Sequence[GateRow]) -> str:
+    # The first of each verdict goes before the second of any, so that "broken" never stands without a cause.
+    firsts = {gate.verdict: gate for gate in reversed(blocking)}
+    ordered = sorted(blocking, key=lambda gate: gate is not firsts[gate.verdict])
+    several = len({gate.model for gate in gates}) > 1
+    return _some([f"for {gate.model} {gate.brief}" if several else gate.brief for gate in ordered])

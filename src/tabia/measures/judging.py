@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from tabia.files.evals import Eval
-from tabia.measures.question import Question
+from tabia.measures.judge import Question
 from tabia.measures.scorer import answer_to
 from tabia.measures.scoring import Answer
 from tabia.sampling.cells import Cell, draws
 from tabia.sampling.draw import Draw
 from tabia.sampling.guard import reply_bound
 from tabia.sampling.ledger import Ledger
-from tabia.sampling.reuse import CHARACTERS_PER_TOKEN
+from tabia.sampling.prompt_cache import CHARACTERS_PER_TOKEN
 from tabia.sampling.session import Session
 
 SUPPOSED_TOKENS = 1000

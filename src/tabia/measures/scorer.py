@@ -8,11 +8,11 @@ from itertools import pairwise
 from tabia.actions import arguments_of
 from tabia.errors import TabiaError
 from tabia.files.evals import Eval
+from tabia.measures.judge import Question
 from tabia.measures.measure import measures_of
-from tabia.measures.question import Question
+from tabia.measures.probabilities import Weigher
 from tabia.measures.samples import COLUMNS, EXPECTED, MATCH, REASON, Sample, Samples, pack
 from tabia.measures.scoring import Answer, scoring_of
-from tabia.measures.weighing import Weigher
 from tabia.models.protocol import Request
 from tabia.replies.lookups import Unanswered
 from tabia.replies.reading import Reading, read

@@ -11,7 +11,7 @@ from typing import Literal, Protocol, Self
 from pydantic import Field, StrictBool, model_validator
 
 from tabia.data import Data, Strict, digest
-from tabia.models.chances import Chances, Weighing
+from tabia.models.probabilities import Chances, Weighing
 
 EMBEDDED_PREFIX = "local/"
 

@@ -1,13 +1,13 @@
-"""The one order in which a result is told, and what is left out where there is no room for all of it."""
+"""The one order in which a result is told, what is left out where there is no room, and `summary.md`."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from tabia.gates.conclusion import MOST_REASONS
-from tabia.gates.verdict import GateRow, Verdict
-from tabia.results.blocks import Block, Bullets, Heading, Paragraph, Tone
+from tabia.gates.verdict import MOST_REASONS, GateRow, Verdict
+from tabia.results.blocks import Block, Bullets, Folded, Heading, Paragraph, Tone, to_markdown
 from tabia.results.result import Result
-from tabia.text import counted
+from tabia.text import counted, excerpt, listed, unquoted
 
 TONES: dict[Verdict | None, Tone] = {"pass": "good", "fail": "bad", "broken": "bad", "inconclusive": "unsure"}
 
@@ -93,3 +93,34 @@ def fit(
         if part.noun and (count := len(part.items) - len(own.items))
     ]
     return kept, missed
+
+
+SUMMARY = "summary.md"
+MOST_CHARACTERS = 4000
+MOST_INSTEAD = 2
+
+_MENTION = re.compile(r"(?<=\\[@#])(?=\w)")
+
+
+def to_summary(result: Result) -> str:
+    def markdown(title: str, blocks: Sequence[Block]) -> str:
+        text = to_markdown(title, blocks, level=3)
+        return text if result.summary_quotes else unquoted(text)
+
+    wanted = [
+        *parts(result),
+        Part("What changed instead", result.instead[:MOST_INSTEAD]),
+        passing(result, lambda gate: [Bullets([f"{gate.name} [{gate.model}]: {gate.brief}"])]),
+    ]
+    kept, missed = fit(wanted, MOST_CHARACTERS, lambda blocks: len(markdown("", blocks)))
+    *shown, passed = kept
+    if more := len(wanted[-1].items) - len(passed.items):
+        passed = replace(passed, items=[*passed.items, [Bullets([f"and {more:,} more"])]])
+    blocks: list[Block] = [*opening(result), *(block for part in shown for block in part.blocks)]
+    if passed.items:
+        blocks.append(Folded(f"{passed.title}: {len(wanted[-1].items):,}", passed.blocks[1:]))
+    blocks.append(
+        Paragraph(f"{f'The report has {listed(missed)}. ' if missed else ''}{result.provenance}", "quiet")
+    )
+    # GitHub notifies `@name` and links `#12` even where they are escaped, but not across a space of no width.
+    return _MENTION.sub("\u200b", markdown(f"Tabia: {excerpt(result.title)}", blocks))

@@ -13,8 +13,7 @@ from pydantic import BaseModel
 from tabia.data import Data
 from tabia.files.evals import Eval
 from tabia.files.git import head_commit
-from tabia.gates.conclusion import conclusion
-from tabia.gates.verdict import EXIT_CODES, GateRow, Verdict, in_order
+from tabia.gates.verdict import EXIT_CODES, GateRow, Verdict, conclusion, in_order
 from tabia.results.blocks import Block
 from tabia.stats.intervals import Estimate
 

@@ -12,12 +12,11 @@ from tabia.data import Data
 from tabia.errors import BrokenRun, TabiaError
 from tabia.results.blocks import Paragraph, Plot, in_full, print_blocks, to_markdown
 from tabia.results.folder import drafting, writing
-from tabia.results.order import in_order
+from tabia.results.order import SUMMARY, in_order, to_summary
 from tabia.results.page import Pages
 from tabia.results.paper import write_figures
 from tabia.results.plot import draw
 from tabia.results.result import Result
-from tabia.results.summary import SUMMARY, to_summary
 from tabia.results.terminal import print_in_terminal
 
 R = TypeVar("R", bound=Result)

@@ -8,11 +8,11 @@ from tabia.data import digest
 from tabia.files.arms import Arm
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
-from tabia.models.chances import Weighing
+from tabia.models.probabilities import Weighing
 from tabia.models.protocol import ModelSpec, Request
 from tabia.replies.lookups import Lookups
 from tabia.sampling.draw import Draw
-from tabia.sampling.weighing import needs_arguments, weighing_of
+from tabia.sampling.probabilities import needs_arguments, weighing_of
 from tabia.spool import Spool
 
 

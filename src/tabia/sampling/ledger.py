@@ -15,13 +15,12 @@ from tabia.data import Data
 from tabia.errors import TabiaError
 from tabia.files.evals import Eval
 from tabia.models.backends import backend_of
-from tabia.models.chances import Chances
+from tabia.models.probabilities import Chances
 from tabia.models.protocol import ModelSpec, Reply
 from tabia.sampling.attempt import Attempt
 from tabia.sampling.draw import Draw
-from tabia.sampling.ledger_file import read_attempts
-from tabia.sampling.ledger_writer import LedgerWriter
-from tabia.sampling.loans import Loans
+from tabia.sampling.ledger_file import LedgerWriter, read_attempts
+from tabia.sampling.reuse import Loans
 from tabia.sampling.symptoms import CutPrompts
 from tabia.spool import Spool
 from tabia.text import counted, listed

@@ -8,14 +8,13 @@ from datetime import UTC, datetime
 
 from tabia.models.keys import Redactor, with_key_advice
 from tabia.models.protocol import CallFailed, Completion, Model, ModelSpec, Reply, Request
-from tabia.sampling.admission import Budget, Slots
 from tabia.sampling.attempt import Attempt, Drawn
-from tabia.sampling.billing import ROUNDING, Billing
 from tabia.sampling.calls import Call
-from tabia.sampling.cost import saved_usd
+from tabia.sampling.cost import ROUNDING, Billing, saved_usd
 from tabia.sampling.draw import Draw
+from tabia.sampling.guard import Budget, Slots
 from tabia.sampling.pace import Pace, Tries, backoff
-from tabia.sampling.reuse import Reuse
+from tabia.sampling.prompt_cache import Reuse
 from tabia.sampling.symptoms import EmptyReplies
 from tabia.text import quoted
 

@@ -7,15 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from tabia.errors import TabiaError
-from tabia.models.backends import backend_of
-from tabia.models.pool import Pool
+from tabia.models.backends import Pool, backend_of
 from tabia.models.protocol import ModelSpec
-from tabia.sampling.admission import Budget
 from tabia.sampling.attempt import Attempt
-from tabia.sampling.billing import Billing
 from tabia.sampling.calls import Call, calls_needed
-from tabia.sampling.cost import forecast
+from tabia.sampling.cost import Billing, forecast
 from tabia.sampling.draw import Draw
+from tabia.sampling.guard import Budget
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.pace import Pace
 from tabia.sampling.progress import Progress

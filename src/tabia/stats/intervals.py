@@ -3,7 +3,7 @@
 `ci` holds for positions like these; `suite_ci` holds for exactly these.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import sqrt
 
@@ -329,3 +329,11 @@ def _around(intervals: Sequence[Interval]) -> Interval:
 def _clip(interval: Interval, parts: Sequence[Combination]) -> Interval:
     lowest, highest = (sum(part.limits[end] for part in parts) for end in (0, 1))
     return float(max(interval[0], lowest)), float(min(interval[1], highest))
+
+
+def holm(findings: int, holds: Callable[[int, float], bool], level: float) -> set[int]:
+    """`holds` says whether the finding of that index still excludes 0 at a stricter level."""
+    left = set(range(findings))
+    while shown := {index for index in left if holds(index, 1 - (1 - level) / len(left))}:
+        left -= shown
+    return set(range(findings)) - left

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+from markdown_it import MarkdownIt
+from markupsafe import Markup
 from pydantic import ValidationError
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -23,7 +25,18 @@ from tabia.results.page.content import plain
 from tabia.web.folder import REPORT_FILES, Folder, NotServed
 from tabia.web.play import GameSoFar, advance, games_to_play
 from tabia.web.replay import listing, names_of, replayed, steps_of
-from tabia.web.reports import from_markdown, with_bar
+
+_MARKDOWN = MarkdownIt("js-default")  # with tables, and with no HTML let through
+
+
+def from_markdown(text: str) -> Markup:
+    """Release 1.0 wrote no page for an ablation, a hunt or matches."""
+    return Markup(_MARKDOWN.render(text))
+
+
+def with_bar(page: bytes, bar: str) -> bytes:
+    return page.replace(b"<body>", b"<body>" + bar.encode(), 1)
+
 
 MATCHES_A_PAGE = 100
 

@@ -7,7 +7,7 @@ from matplotlib.image import imread
 from support.arena import ARM, player_file, report_in, sow
 from support.provider import Provider
 
-from tabia.commands.play import play_matches
+from tabia.arena.play import play_matches
 from tabia.files.evals import load_eval
 
 

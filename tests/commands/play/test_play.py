@@ -102,7 +102,7 @@ def test_a_rerun_does_not_count_a_match_whose_result_was_edited(tabia, tmp_path)
 
 
 def test_a_match_that_does_not_end_is_abandoned(tabia, tmp_path, monkeypatch):
-    monkeypatch.setattr("tabia.commands.play.match.LONGEST_MATCH", 3)
+    monkeypatch.setattr("tabia.arena.referee.LONGEST_MATCH", 3)
     assert tabia("play", "congkak", *BOTS, "--games", 1, "--out", "out").code == 4
     assert saved(tmp_path / "out")["result"]["reason"] == "no end after 3 moves"
     assert tabia("verify", "out").code == 0

@@ -7,7 +7,7 @@ import pytest
 from support.arena import ARM, SMALL, first_house, player_file, report_in, saved, sow
 from support.provider import Provider, Say, fault
 
-from tabia.commands.play.players import load_players
+from tabia.arena.series import load_players
 from tabia.logs.matches import find_playable, read
 
 pytestmark = pytest.mark.usefixtures("no_plot")

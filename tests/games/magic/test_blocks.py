@@ -4,10 +4,9 @@ import random
 import pytest
 from support.magic import COMBAT_KEYWORDS, board, random_creature, state
 
-from tabia.games.magic import blocks
+from tabia.games.magic import blocks, needed_block
 from tabia.games.magic.blocks import choices, pairs
 from tabia.games.magic.combat import resolve
-from tabia.games.magic.probe import needed_block
 
 NO_BLOCK = {"type": "no_block"}
 

@@ -25,7 +25,7 @@ def graded(name, history, probe="blunder"):
 
 def test_kuhn_poker_is_worth_minus_one_eighteenth():
     rules = pyspiel.load_game("kuhn_poker")
-    equilibrium = openspiel.equilibrium.find_equilibrium(rules)
+    equilibrium = openspiel.solver.find_equilibrium(rules)
     best = [max(equilibrium.values(restore(rules, [card, (card + 1) % 3])).values()) for card in range(3)]
     assert sum(best) / 3 == pytest.approx(-1 / 18, abs=1e-4)
 
@@ -123,7 +123,7 @@ def move_values(cells, mover):
 
 def test_tic_tac_toe_is_a_draw_with_4520_positions_in_which_someone_is_to_move():
     assert len(tic_tac_toe()) == 4520
-    values = openspiel.minimax.exact_values(pyspiel.load_game("tic_tac_toe").new_initial_state())
+    values = openspiel.solver.exact_values(pyspiel.load_game("tic_tac_toe").new_initial_state())
     assert values == dict.fromkeys(range(9), 0)
 
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tabia.models.chances import Chances
 from tabia.models.embedded.attention import Span
 from tabia.models.embedded.chat import Chat, TokenPrompt
 from tabia.models.embedded.network import Network
 from tabia.models.embedded.prefixes import Prefixes
 from tabia.models.embedded.row import Row
 from tabia.models.embedded.search import ChanceSearch, Continuation
+from tabia.models.probabilities import Chances
 from tabia.models.protocol import Completion, Reply
 
 _GROUP_ROWS = 8  # rows of one span score each other's keys only to mask them, so the waste grows with this

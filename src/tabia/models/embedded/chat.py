@@ -17,15 +17,32 @@ from numpy.typing import NDArray
 
 from tabia.data import Data
 from tabia.errors import TabiaError
-from tabia.models.chances import Weighing
-from tabia.models.embedded.forms import CallForm, ToolTemplate, tool_template
 from tabia.models.embedded.grammar import grammar
 from tabia.models.embedded.sampling import Sampling
 from tabia.models.embedded.source import Source
-from tabia.models.embedded.thinking import closing_marker
-from tabia.models.embedded.tools import Toolbox, has_calls, plain_messages, template_messages
+from tabia.models.embedded.tools import (
+    CallForm,
+    Toolbox,
+    ToolTemplate,
+    has_calls,
+    plain_messages,
+    template_messages,
+    tool_template,
+)
+from tabia.models.probabilities import Weighing
 from tabia.models.protocol import Reply, Request
 from tabia.text import excerpt
+
+_OPENING = re.compile(r"(?:<([\w:]*(?:think|thought|reason)\w*)>|\[(THINK)\])\s*\Z")
+
+
+def closing_marker(prompt: str) -> str | None:
+    """What ends the thinking that this prompt leaves open, if it does."""
+    opening = _OPENING.search(prompt[-100:])
+    if opening is None:
+        return None
+    return f"</{opening[1]}>" if opening[1] else f"[/{opening[2]}]"
+
 
 TEMPLATE_DATE = datetime(2026, 1, 1)
 """What a template is told that today is. A key stands for one prompt, so never change it."""

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabia.data import canonical_json
-from tabia.models.chances import MOST_LEFT_OUT, Branch, Chances
 from tabia.models.embedded.row import Row
+from tabia.models.probabilities import MOST_LEFT_OUT, Branch, Chances
 from tabia.models.protocol import Reply
 
 _LEAST_CHANCE = 1e-5  # of a token's path, for it to be looked at

@@ -1,23 +1,105 @@
 """One attempt at a chat completion, through litellm."""
 
 import asyncio
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
+from inspect import iscoroutinefunction
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from tabia.data import Data, canonical_json
 from tabia.errors import TabiaError
 from tabia.models.chat.caching import steered_body
 from tabia.models.chat.completion import read_completion
+from tabia.models.chat.failures import Redact, by_status, cut_off, fit_to_keep, models_mistake, timed_out
 from tabia.models.chat.openrouter import with_routing
 from tabia.models.chat.rejections import check_request
-from tabia.models.hosted import answers, connections, support
-from tabia.models.hosted.constraints import unforced
+from tabia.models.hosted import answers, support
 from tabia.models.hosted.credentials import find_key
-from tabia.models.hosted.faults import as_failure, as_mistake
 from tabia.models.hosted.library import complete, litellm, route
+from tabia.models.hosted.support import unforced
 from tabia.models.keys import Redactor
-from tabia.models.protocol import Completion, ModelSpec, Request
+from tabia.models.protocol import CallFailed, Completion, ModelSpec, Remedy, Reply, Request
+
+_users: WeakKeyDictionary[asyncio.AbstractEventLoop, set[object]] = WeakKeyDictionary()
+
+
+# litellm keeps HTTP clients for each event loop and never closes them. The last model to leave a loop does.
+def _use_clients(user: object) -> None:
+    _users.setdefault(asyncio.get_running_loop(), set()).add(user)
+
+
+async def _release_clients(user: object) -> None:
+    users = _users.get(asyncio.get_running_loop(), set())
+    if user not in users:
+        return
+    users.remove(user)
+    if not users:
+        cache = litellm().in_memory_llm_clients_cache
+        names = [
+            name for name in cache.cache_dict if name.endswith(cache.update_cache_key_with_event_loop(""))
+        ]
+        for client in [cache.cache_dict.pop(name) for name in names]:
+            if iscoroutinefunction(close := getattr(client, "close", None)):
+                await close()
+
+
+_PREAMBLE = re.compile(r"^(?:(?:litellm\.)?\w*(?:Error|Exception|Timeout)\w*(?: \w+)?(?::| -) +)+")
+_NETWORK = re.compile("ConnectError|Connector|ReadError|WriteError|ProtocolError|Disconnected|Proxy")
+_CUT_OFF = re.compile("PayloadError|without sending complete message body")
+_UNPARSED = (200, 422, 500)
+"""The statuses by which litellm says that it could not parse a reply."""
+
+
+def as_failure(error: Exception, redact: Redact) -> CallFailed:
+    causes = list(_causes(error))
+    kinds = " ".join(type(cause).__name__ for cause in causes)
+    text = fit_to_keep(_words(error), redact)
+    details = " ".join(f"{cause} {getattr(cause, 'body', '')}" for cause in causes)
+    if response := _response(error):
+        return by_status(response.status_code, text, details, response.headers)
+    if _CUT_OFF.search(f"{kinds} {details}"):
+        return cut_off()
+    if "ConnectTimeout" in kinds or _NETWORK.search(kinds):
+        return CallFailed("connection", redact(str(causes[-1])) or text, Remedy.RETRY)
+    if "Timeout" in kinds:
+        return timed_out()
+    status = getattr(error, "status_code", None)
+    if not isinstance(status, int) or status in _UNPARSED:
+        return CallFailed("invalid", text, billed=True)
+    return by_status(status, text, details, {})
+
+
+def as_mistake(error: Exception, redact: Redact) -> Reply | None:
+    """The sample, if the error rejects what the model wrote."""
+    details = _words(error)
+    if response := _response(error):
+        with suppress(RuntimeError):  # httpx's, for a body that was never read
+            details = response.text or details
+    return models_mistake(details, redact)
+
+
+def _words(error: Exception) -> str:
+    return _PREAMBLE.sub("", str(error)).partition("\nTraceback")[0]
+
+
+def _response(error: Exception) -> Any:
+    """The provider's own, if it answered with an error's status."""
+    for cause in reversed(list(_causes(error))):
+        if type(cause).__name__.endswith("HTTPStatusError"):
+            return cause.response  # type: ignore[attr-defined]
+    return None
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
 
 
 class HostedModel:
@@ -68,12 +150,12 @@ class HostedModel:
         return completion
 
     async def close(self) -> None:
-        await connections.release(self)
+        await _release_clients(self)
 
     async def _call(self, request: Request, n: int, bodies: list[object]) -> Any:
         spec = self._spec
         body = with_routing(spec, steered_body(spec, request))
-        connections.use(self)
+        _use_clients(self)
         # litellm's timeout is for each read, so a provider that trickles bytes would never reach it.
         async with asyncio.timeout(spec.timeout):
             return await complete(

@@ -6,9 +6,8 @@ from functools import cache
 from typing import Any
 
 from tabia.models.protocol import Request
-from tabia.results.page.chat import ShownMessage, shown_request
+from tabia.results.page.chat import ShownMessage, differing, runs, shown_request
 from tabia.results.page.content import plain
-from tabia.results.page.diff import differing, runs
 
 
 def size_of(value: object) -> int:

@@ -15,8 +15,13 @@ from tabia.results.report.rows import CellRow, ChangeRow, MeanRow, ModelRow, Quo
 from tabia.sampling.session import Session
 from tabia.stats.intervals import Estimate, change, mean, specificity
 
+MANY_UNUSABLE = 0.05
 MOST_QUOTES = 5
 """For each measure, model and arm."""
+
+
+def failures_in_words(failures: Iterable[tuple[str, int]]) -> str:
+    return ", ".join(f"{count:,} × {'HTTP ' * kind.isdigit()}{kind}" for kind, count in failures)
 
 
 def _slices(tally: Tally) -> list[tuple[str, str | None]]:

@@ -10,8 +10,7 @@ from tabia.files.positions import CONTROL, TARGET
 from tabia.measures.measure import Measure, Scale
 from tabia.measures.tally import Side, Tally
 from tabia.results.report.figures import compared, names_of
-from tabia.stats.holm import holm
-from tabia.stats.intervals import LEVEL, BothSides, Estimate, change, direction, mean, specificity
+from tabia.stats.intervals import LEVEL, BothSides, Estimate, change, direction, holm, mean, specificity
 from tabia.stats.sums import paired, position_means
 from tabia.text import counted, listed, percent
 

@@ -21,7 +21,7 @@ from tabia.results.blocks import (
     section,
 )
 from tabia.results.palette import LIGHT
-from tabia.results.report.cautions import MANY_UNUSABLE, failures_in_words
+from tabia.results.report.figures import MANY_UNUSABLE, failures_in_words
 from tabia.results.report.findings import Change
 from tabia.results.report.judges import agreement_table
 from tabia.results.report.rows import CellRow, ChangeRow, LevelRow, Report

@@ -2,14 +2,14 @@
 
 from typing import Literal
 
-from tabia.commands.checking import Checking
 from tabia.data import Data, Strict
 from tabia.errors import TabiaError
 from tabia.files.documents import shown_path
 from tabia.games import find_game
-from tabia.measures.cases import Case
+from tabia.measures.judge import Case
 from tabia.results.page.chat import shown_chat
 from tabia.results.page.content import action_text, as_text, data_parts
+from tabia.suites.checking import Checking
 
 
 class _Order(Strict):

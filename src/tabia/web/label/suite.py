@@ -5,14 +5,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from tabia.commands.extract.labels import UNLABELLED
-from tabia.commands.labelling import Labelling, right_at
 from tabia.data import Data, Strict
 from tabia.errors import TabiaError
 from tabia.files.positions import Position
 from tabia.results.page.chat import shown_chat
 from tabia.results.page.content import action_text, as_text
 from tabia.results.page.position import shown_position
+from tabia.suites.extract.labels import UNLABELLED
+from tabia.suites.labelling import Labelling, right_at
 
 
 class _Order(Strict):

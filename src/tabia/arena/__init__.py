@@ -1,0 +1,1 @@
+"""Whole matches: playing them, their referee and report, and verifying them."""

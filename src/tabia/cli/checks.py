@@ -1,0 +1,40 @@
+"""The commands that find faults with no call."""
+
+from typing import Annotated
+
+import typer
+
+from tabia.cli.options import EvalPath, Json, LogFormat, Logs
+
+
+def lint(eval_path: EvalPath, as_json: Json = False) -> None:
+    """Find faults in an eval's prompts, with no model call.
+
+    Exits 1 if there is a finding that no arm waives.
+    """
+    from tabia.checks.lint import lint_eval
+    from tabia.files.evals import load_eval
+    from tabia.results.writer import print_without_report
+
+    result = lint_eval(load_eval(eval_path))
+    print_without_report(result, as_json=as_json)
+    raise typer.Exit(result.exit_code)
+
+
+def audit(
+    logs: Logs,
+    log_format: LogFormat = "decisions",
+    player: Annotated[
+        str | None, typer.Option("--player", metavar="NAME", help="Only this player's decisions.")
+    ] = None,
+    figures: Annotated[
+        str | None,
+        typer.Option("--figures", metavar="REGEX", help="What a figure is. Default: 3/3, +1/+1 or $12.50."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Find a harness's faults in its logged decisions."""
+    from tabia import audit_logs
+    from tabia.results.writer import print_without_report
+
+    print_without_report(audit_logs(logs, log_format, player=player, figures=figures), as_json=as_json)

@@ -1,0 +1,150 @@
+"""The commands that run a study, or say what it holds."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tabia.cli.options import Budget, EvalPath, Figures, Json, Models, Out, Ray, Samples, Verbose
+
+
+def run(
+    path: EvalPath,
+    out: Out = None,
+    model: Models = None,
+    samples: Samples = None,
+    budget: Budget = None,
+    ray: Ray = None,
+    figures: Figures = "",
+    verbose: Verbose = False,
+    explain: Annotated[
+        bool,
+        typer.Option("--explain", help="Find the words behind each failed change gate, within the budget."),
+    ] = False,
+) -> None:
+    """Sample what the ledger lacks, report, and judge the gates."""
+    from tabia import load_eval, run_eval
+    from tabia.results.writer import print_result
+    from tabia.study.run import start_afresh
+
+    start_afresh(path, out)
+    eval = load_eval(path, models=model, samples=samples, budget=budget)
+    report = run_eval(eval, out=out, ray=ray, progress=True, figures=figures, explain=explain)
+    print_result(report, verbose=verbose)
+    raise typer.Exit(report.exit_code)
+
+
+def report(
+    path: EvalPath,
+    out: Out = None,
+    model: Models = None,
+    samples: Samples = None,
+    budget: Budget = None,
+    ray: Ray = None,
+    figures: Figures = "",
+    verbose: Verbose = False,
+) -> None:
+    """Write the report and judge the gates from the ledger alone.
+
+    It makes no call, and takes the flags of `run` so that either can stand in a script.
+    """
+    from tabia import load_eval, report_eval
+    from tabia.results.writer import print_result
+    from tabia.study.run import start_afresh
+
+    start_afresh(path, out)
+    eval = load_eval(path, models=model, samples=samples, budget=budget)
+    result = report_eval(eval, out=out, figures=figures)
+    print_result(result, verbose=verbose)
+    raise typer.Exit(result.exit_code)
+
+
+def analyze(
+    table: Annotated[
+        Path, typer.Argument(metavar="TABLE.csv", help="Columns: model, arm, position, label, action.")
+    ],
+    watch: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="TYPE", help="The watched action. May be repeated. Default: the 'watched' column."
+        ),
+    ] = None,
+    compare: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="BASELINE:ARM",
+            help="May be repeated. Default: each arm against the one before it. 'all' also ranks the models.",
+        ),
+    ] = None,
+    headline: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="What the findings and the plot show. Default: watched."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The report folder. Default: reports/<table's stem>.")
+    ] = None,
+    figures: Figures = "",
+    verbose: Verbose = False,
+) -> None:
+    """Write the report from samples collected elsewhere."""
+    from tabia import analyze_table
+    from tabia.results.writer import print_result
+
+    folder = out or Path("reports", table.stem)
+    print_result(
+        analyze_table(
+            table, out=folder, watch=watch or (), compare=compare or (), headline=headline, figures=figures
+        ),
+        verbose=verbose,
+    )
+
+
+def show(
+    path: EvalPath,
+    arm: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this arm. May be repeated.")
+    ] = None,
+    position: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Only this position. May be repeated.")
+    ] = None,
+    diff: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="BASELINE ARM", help="Print only what differs between two arms."),
+    ] = None,
+) -> None:
+    """Print the exact prompts."""
+    from tabia import load_eval
+    from tabia.study.show import choose_positions, diff_lines, prompt_lines
+    from tabia.text import printable
+
+    eval = load_eval(path)
+    positions = choose_positions(eval, position or ())
+    if diff:
+        lines = diff_lines(eval.arm(diff[0]), eval.arm(diff[1]), positions)
+    else:
+        lines = prompt_lines(list(map(eval.arm, arm)) if arm else eval.arms, positions)
+    for line in lines:
+        colour = {"+": "green", "-": "red", "@": "cyan"}.get(line[:1]) if diff else None
+        typer.secho(printable(line), fg=colour, bold=line.startswith("=== "))
+
+
+def plan(
+    path: EvalPath,
+    out: Out = None,
+    model: Models = None,
+    samples: Samples = None,
+    budget: Budget = None,
+    assume: Annotated[
+        float | None,
+        typer.Option(
+            metavar="RATE", help="The rate, or share of a range, to suppose where the ledger has no samples."
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Print the calls, the cost, and what effect this eval can detect. Makes no call."""
+    from tabia import load_eval, plan_eval
+    from tabia.results.writer import print_without_report
+
+    planned = plan_eval(load_eval(path, models=model, samples=samples, budget=budget), out=out, assume=assume)
+    print_without_report(planned, as_json=as_json)

@@ -1,0 +1,254 @@
+"""The commands that make positions."""
+
+import shlex
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tabia.cli.arena import needing_the_web_extra
+from tabia.cli.options import EngineCommand, LogFormat, Logs, MessagesKey, Nodes, Tools
+from tabia.errors import TabiaError
+from tabia.text import printable
+
+if TYPE_CHECKING:
+    from tabia.suites.extract import Extraction
+    from tabia.suites.init.from_logs import Study
+    from tabia.web.label.app import Task
+
+POSITIONS = 40
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write.")] = Path(),
+    more_logs: Annotated[
+        list[Path] | None, typer.Argument(metavar="LOG...", help="More logs, after the first of --logs.")
+    ] = None,
+    logs: Annotated[
+        list[Path] | None, typer.Option("--logs", metavar="LOG", help="Make a study of this agent's logs.")
+    ] = None,
+    log_format: LogFormat = "decisions",
+    tools: Tools = None,
+    model: Annotated[
+        str | None,
+        typer.Option("--model", metavar="ROUTE", help="The model to test. Default: the logged one."),
+    ] = None,
+    positions: Annotated[
+        int, typer.Option("--positions", min=1, metavar="N", help="How many decisions to freeze.")
+    ] = POSITIONS,
+    messages_key: MessagesKey = None,
+) -> None:
+    """Make a study of an agent's logs, or copy the shipped ones.
+
+    No file is overwritten.
+    """
+    from tabia.results.blocks import Paragraph, print_blocks
+
+    if logs:
+        from tabia.suites.init.from_logs import study_from_logs
+
+        study = study_from_logs(
+            folder,
+            [*logs, *(more_logs or [])],
+            log_format,
+            positions=positions,
+            tools=tools,
+            model=model,
+            messages_key=messages_key,
+        )
+        lines = _of_study(study)
+    elif more_logs or tools or model or messages_key or (log_format, positions) != ("decisions", POSITIONS):
+        raise TabiaError("without --logs, init takes only a folder; try: tabia init DIR --logs LOG...")
+    else:
+        lines = _copy_studies(folder)
+    print_blocks(map(Paragraph, lines))
+
+
+def _copy_studies(folder: Path) -> Iterator[str]:
+    from tabia.suites.init import copy_studies
+    from tabia.text import counted
+
+    written, kept = copy_studies(folder)
+    yield f"Copied {counted(len(written), 'file')} into {folder.resolve()}."
+    yield from (f"Kept your own {path}." for path in kept)
+    yield f"Next: tabia run {folder / 'evals' / 'liars-dice.yaml'}"
+
+
+def _of_study(study: "Study") -> Iterator[str]:
+    from tabia.suites.init.from_logs import SAMPLES
+    from tabia.text import counted, dollars
+
+    choice, cost = study.choice, study.first_run
+    frozen = counted(len(choice.positions), "position")
+    yield f"Read {counted(choice.decisions, 'decision')}, and wrote a study of {frozen} to {study.eval.parent}."
+    if choice.left_out:
+        yield f"Left out: {'; '.join(f'{count:,} {why}' for why, count in choice.left_out.items())}."
+    yield from study.warnings
+    first_run = f"The first run draws {counted(cost.samples, 'sample')} from {cost.model}"
+    if cost.problem:
+        yield f"{first_run}. Edit eval.yaml before it, and give it a budget_usd if the model is paid: {cost.problem}."
+    elif study.budget_usd:
+        yield f"{first_run}, for about {dollars(cost.expected_usd)}; its budget_usd is {study.budget_usd}."
+    else:
+        yield f"{first_run}, at no cost."
+    yield f"Each later edit draws at least {len(choice.positions) * SAMPLES.min:,}, and more where a gate is in doubt."
+    yield f"Next: tabia run {shlex.quote(str(study.eval))}"
+    yield "Then edit system.md or tools.json, and run it again. It fails if the agent stops doing what it did."
+    yield (
+        "Agreeing with a log is not being right. So label targets (where an action is an error) and controls (where "
+        "it is reasonable) in suite.yaml next, and gate those too."
+    )
+
+
+def extract(
+    logs: Logs,
+    out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The suite to write.")],
+    log_format: LogFormat = "decisions",
+    probe: Annotated[
+        str | None, typer.Option("--probe", metavar="NAME", help="Label by a game's probe, or by `blunder`.")
+    ] = None,
+    target: Annotated[
+        str | None,
+        typer.Option("--target", metavar="EXPR", help="True where the watched action is an error."),
+    ] = None,
+    control: Annotated[
+        str | None, typer.Option("--control", metavar="EXPR", help="True where it is reasonable.")
+    ] = None,
+    watch: Annotated[
+        list[str] | None,
+        typer.Option("--watch", metavar="TYPE", help="The watched action: a type or JSON. May be repeated."),
+    ] = None,
+    per_label: Annotated[
+        int | None,
+        typer.Option("--per-label", min=1, metavar="N", help="Take a varied N of each label. Default: all."),
+    ] = None,
+    seed: Annotated[int, typer.Option("--seed", metavar="N", help="Another seed takes another N.")] = 0,
+    no_messages: Annotated[
+        bool,
+        typer.Option("--no-messages", help="Leave out the logged prompt, for arms that write their own."),
+    ] = False,
+    append: Annotated[bool, typer.Option("--append", help="Add to the suite, and keep its edits.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace the suite even if it was edited.")] = False,
+    labeller: Annotated[
+        str | None,
+        typer.Option(
+            "--labeller", metavar="COMMAND", help="Reads a decision a line, and prints its label and watch."
+        ),
+    ] = None,
+    tools: Tools = None,
+    messages_key: MessagesKey = None,
+    engine: EngineCommand = None,
+    nodes: Nodes = None,
+) -> None:
+    """Make a suite of positions from logs.
+
+    With no flag that labels, a decision has its line's own label, or is `unlabelled` for you to grade.
+    """
+    from rich.console import Console
+    from rich.text import Text
+
+    from tabia import extract_positions
+    from tabia.text import printable
+
+    with Console(stderr=True).status("Reading") as status:
+        result = extract_positions(
+            logs,
+            log_format,
+            out=out,
+            probe=probe,
+            target=target,
+            control=control,
+            watch=watch or (),
+            per_label=per_label,
+            seed=seed,
+            messages=not no_messages,
+            append=append,
+            force=force,
+            tools=tools,
+            labeller=labeller,
+            messages_key=messages_key,
+            engine=engine,
+            nodes=nodes,
+            progress=(lambda line: status.update(Text(printable(line))))
+            if engine or probe or labeller
+            else None,
+        )
+    two_labels = bool(probe or target or control or (engine and not labeller))
+    print(printable(_summary(result, out, append, two_labels)))
+    for warning in result.warnings:
+        print(printable(warning), file=sys.stderr)
+
+
+def _summary(result: "Extraction", out: Path, append: bool, two_labels: bool) -> str:
+    from tabia.text import counted, listed
+
+    def by_label(counts: dict[str, int]) -> str:
+        nouns = {"target": "target", "control": "control"}
+        return listed([counted(n, nouns.get(label, f"{label} position")) for label, n in counts.items()])
+
+    left_out = {
+        "with no state or messages in the log": result.empty,
+        "neither a target nor a control" if two_labels else "that the labeller passed over": result.unmatched,
+        "twin of another" if result.twins == 1 else "twins of others": result.twins,
+        "both a target and a control" if two_labels else "graded in two ways": result.conflicts,
+        "extracted before": result.known,
+    }
+    lines = [f"Read {counted(result.decisions, 'decision')} and found {by_label(result.found)}."]
+    if any(left_out.values()):
+        lines.append(f"Left out: {'; '.join(f'{n:,} {why}' for why, n in left_out.items() if n)}.")
+    lines.append(f"{'Added' if append else 'Wrote'} {by_label(result.written)} to {out}.")
+    if result.tools:
+        lines.append(f"The logged tools are in {result.tools}; name that file in an arm's `tools:`.")
+    return "\n".join(lines)
+
+
+def label(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A suite or, with --measure, an eval.")],
+    measure: Annotated[
+        str | None,
+        typer.Option("--measure", metavar="NAME", help="Answer this measure's question, to check its judge."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", metavar="DIR", help="With --measure: the folder that the run wrote."),
+    ] = None,
+    port: Annotated[
+        int, typer.Option("--port", min=0, max=65535, metavar="N", help="0 takes any free port.")
+    ] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Label positions, or check a judge, in the browser."""
+    with needing_the_web_extra("label"):
+        from tabia.web.label.app import serve_task
+
+    def announce(url: str) -> None:
+        print(printable(f"Writing to {task.title} from {url} (Ctrl-C stops it)"), flush=True)
+        if browser and sys.stdout.isatty():
+            typer.launch(url)
+
+    task = _task(file, measure, out)
+    serve_task(task, port, announce)
+    print(printable(task.summary))
+
+
+def _task(file: Path, measure: str | None, out: Path | None) -> "Task":
+    from tabia.files.documents import read_document
+
+    document = read_document(file)
+    if "arms" not in document.mapping():
+        if measure or out:
+            raise TabiaError(f"{document.name}: --measure and --out are for an eval, and this has no 'arms'")
+        from tabia.web.label.suite import SuiteTask
+
+        return SuiteTask(file)
+    if not measure:
+        raise TabiaError(
+            f"{document.name}: this is an eval; give --measure NAME to check a judge, or name a suite to label it"
+        )
+    from tabia.files.evals import load_eval
+    from tabia.suites.checking import Checking
+    from tabia.web.label.samples import SamplesTask
+
+    return SamplesTask(Checking(load_eval(file), measure, out))

@@ -1,1 +1,0 @@
-"""A module or folder for each command. Each composes the layers below."""

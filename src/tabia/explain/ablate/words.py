@@ -1,0 +1,152 @@
+"""An ablation whose pieces are the hunks in which two arms differ."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import ceil, log2
+from pathlib import Path
+
+from tabia.checks.samples import cautions, left_out
+from tabia.checks.settings import notes
+from tabia.explain.ablate.outline import Ablation, ArmRow
+from tabia.explain.inquiry import costs_of, folder_of, ledger_of
+from tabia.explain.words import telling
+from tabia.explain.words.explainer import Explainer, Explanation, Unexplained, of_failed_gates
+from tabia.explain.words.hunks import Hunks
+from tabia.files.arms import started
+from tabia.files.eval_file import MEAN, Comparison
+from tabia.files.evals import Eval
+from tabia.gates.verdict import GateRow
+from tabia.measures.judging import sample_and_judge
+from tabia.measures.tally import Tally
+from tabia.results.blocks import Block, Detail, Heading, Paragraph
+from tabia.results.report import figures
+from tabia.results.result import Provenance
+from tabia.results.writer import write_result
+from tabia.sampling.cells import cells
+from tabia.sampling.session import Session
+from tabia.stats.intervals import LEVEL
+from tabia.study.plan.outline import cost_blocks
+from tabia.study.rounds import Rounds
+from tabia.text import counted
+
+SAMPLES_A_HALVING = 150
+"""For a plan: about what the search draws in `benchmarks/words.py`."""
+
+
+def _two_arms(eval: Eval, baseline: str, arm: str, measure: str) -> Eval:
+    """With the gates on that change alone."""
+    ends = baseline, arm, None, measure
+    gates = tuple(g for g in eval.gates if (g.baseline, g.arm, g.baseline_model, g.measure) == ends)
+    arms = tuple(dict.fromkeys([eval.arm(baseline), eval.arm(arm)]))
+    return replace(eval, arms=arms, gates=gates, compare=())
+
+
+def _all_hunks(hunks: Hunks) -> list[Block]:
+    title = f"{hunks.baseline.name} and {hunks.arm.name} differ in {counted(len(hunks.hunks), 'hunk')}"
+    return [Heading(title), *(telling.diff(one) for hunk in hunks.hunks for one in hunks.quoted(hunk))]
+
+
+def plan_blocks(eval: Eval, baseline: str, arm: str, measure: str, out: Path | None) -> list[Block]:
+    eval = _two_arms(eval, baseline, arm, measure)
+    with started(eval.arms):
+        hunks = Hunks(eval.arm(baseline), eval.arm(arm), eval.suite.positions)
+        wanted = dict.fromkeys(cells(eval), range(eval.rounds[-1]))
+        costs = costs_of(eval, wanted, measure, out)
+    halvings = ceil(log2(len(hunks.hunks))) + ceil(log2(max(map(len, hunks.hunks))))
+    return [
+        *_all_hunks(hunks),
+        Heading(f"The two arms, at {counted(eval.rounds[-1], 'sample')} a cell"),
+        *cost_blocks(costs, eval.budget_usd),
+        Paragraph(
+            f"Where they show a change, each cause takes about {SAMPLES_A_HALVING * halvings:,} more samples to find, "
+            "and about twice the two arms' samples at those positions to confirm. The budget covers that too."
+        ),
+    ]
+
+
+def _by_label(eval: Eval, tally: Tally, ends: tuple[str, str], measure: str) -> Iterator[Unexplained]:
+    for model in tally.included:
+        for label in tally.labels:
+            positions = [position for position in eval.suite.positions if position.label == label]
+            yield Unexplained(*ends, model, measure, label, positions)
+
+
+def _explain(
+    eval: Eval, explainer: Explainer, gates: Sequence[GateRow], labels: Sequence[Unexplained]
+) -> list[Explanation]:
+    """The failed gates, and each model and label that none of them covers."""
+    failed = [question for _, question in of_failed_gates(eval, gates)]
+    covered = {(one.model, position.id) for one in failed for position in one.positions}
+    others = [
+        one
+        for one in labels
+        if any(covered.isdisjoint({(one.model, p.id), (MEAN, p.id)}) for p in one.positions)
+    ]
+    return [*map(explainer.explain, failed), *(explainer.explain(one, len(others)) for one in others)]
+
+
+def ablate_words(
+    eval: Eval, baseline: str, arm: str, measure: str, out: str | Path | None, ray: str | None, progress: bool
+) -> Ablation:
+    eval = _two_arms(eval, baseline, arm, measure)
+    ledger, folder = ledger_of(eval, out), folder_of(eval, out, Ablation.kind)
+    with Session.of(eval, ledger, ray=ray, progress=progress) as session:
+        explainer, rounds = Explainer(eval, session), Rounds(eval, ledger)
+        hunks = explainer.hunks(baseline, arm)
+        for wanted in rounds:
+            sample_and_judge(session, eval, wanted, measure)
+        tally = rounds.tally
+        explained = _explain(
+            eval, explainer, rounds.gates, [*_by_label(eval, tally, (baseline, arm), measure)]
+        )
+        noted = notes(eval, tally)
+    models, scale, several = (
+        figures.model_rows(tally, session, idle_usd=None),
+        tally.measures[measure].scale,
+        len(eval.models) > 1,
+    )
+    causes = tuple(row for found in explained for row in telling.cause_rows(found))
+    stopped = [f"A search stopped: {found.problem}." for found in explained if found.problem]
+    faults = tuple(dict.fromkeys([*(session.faults or stopped), *left_out(models)]))
+    pieces = [", ".join(map(telling.place, hunks.quoted(hunk))) for hunk in hunks.hunks]
+    ablation = Ablation(
+        title=f"{eval.name}: what changed from {baseline} to {arm}",
+        verdict="broken" if faults else "pass",
+        faults=faults,
+        provenance=Provenance.of(eval),
+        findings=tuple(
+            f"{telling.subject(found, several)}: {telling.answer_in_words(found, scale)}"
+            for found in explained
+        ),
+        warnings=(
+            *faults,
+            *session.warnings(with_forecast=False),
+            *noted,
+            *cautions(tally, [Comparison(baseline=baseline, arm=arm)], [measure]),
+        ),
+        explanation=telling.blocks(
+            [found for found in explained if found.quotes], tally.measures, folder, with_model=several
+        ),
+        blocks=[Detail(_all_hunks(hunks))],
+        measure=measure,
+        scale=scale,
+        ledger=str(ledger.path),
+        calls=session.calls,
+        spent_usd=session.total_usd,
+        baseline=baseline,
+        arm=arm,
+        pieces=tuple(pieces),
+        level=LEVEL,
+        named={
+            label: list(dict.fromkeys(c.piece for c in causes if c.label == label)) for label in tally.labels
+        },
+        arms=tuple(
+            ArmRow(name, tuple(map(telling.place, hunks.quoted(mix))), None)
+            for name, mix in explainer.mixes.items()
+        ),
+        scored=explainer.samples if explainer.mixes else tally.samples,
+        models=models,
+        causes=causes,
+        searches=tuple(map(telling.search_row, explained)),
+    )
+    return write_result(ablation, folder, files=explainer.files)

@@ -1,0 +1,215 @@
+"""OpenAI-compatible servers and OpenRouter, without litellm: it is slow to import, and slower than the call."""
+
+import asyncio
+import os
+import re
+import ssl
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from tabia.data import Data
+from tabia.models.chat import failures, openrouter
+from tabia.models.chat.caching import steered_body
+from tabia.models.chat.completion import not_a_completion, parsed, read_completion
+from tabia.models.chat.rejections import check_request
+from tabia.models.chat.schemas import nodes
+from tabia.models.keys import Redactor, given_key, missing_key
+from tabia.models.protocol import CallFailed, Completion, Model, ModelSpec, Remedy, Request
+
+if TYPE_CHECKING:
+    from aiohttp import ClientSession
+
+_OPENROUTER = "https://openrouter.ai/api/v1"
+_PLAIN_ADDRESS = re.compile(r"https?://[\w.:-]+(/[\w./-]*)?(?<!/chat/completions)", re.ASCII)
+_REWRITTEN = re.compile(r"gpt-(?!oss|4o|4\.1)|/(ft:)?o\d|/chat-latest|audio|/responses/|babbage|davinci")
+"""OpenAI's own models for which litellm renames or refuses settings, or calls another API."""
+_LITELLM_VARIABLES = (
+    *("SSL_VERIFY", "SSL_CERTIFICATE", "SSL_SECURITY_LEVEL", "SSL_ECDH_CURVE", "DISABLE_AIOHTTP_TRUST_ENV"),
+    *("OPENAI_ORGANIZATION", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"),
+    *("OR_SITE_URL", "OR_APP_NAME"),
+)
+"""They change the headers or the connection, and only litellm and its clients read them."""
+
+
+def serves(spec: ModelSpec) -> bool:
+    if spec.model.startswith(openrouter.PREFIX):
+        return "/responses/" not in spec.model
+    # Without a price, a call is charged by litellm's table of discounts and tiers. OpenRouter states its cost.
+    own_server = spec.model.startswith("openai/") and bool(spec.api_base) and spec.price is not None
+    return own_server and not _REWRITTEN.search(spec.model)
+
+
+def find_key(spec: ModelSpec) -> str:
+    usual = f"{spec.model.partition('/')[0].upper()}_API_KEY"
+    if key := given_key(spec) or os.environ.get(usual, "").strip():
+        return key
+    raise missing_key(spec, usual)
+
+
+def url_of(spec: ModelSpec) -> str | None:
+    """None if it takes litellm to get there: the address holds credentials or a query, or a variable is set."""
+    base = (spec.api_base or os.environ.get("OPENROUTER_API_BASE") or _OPENROUTER).rstrip("/")
+    if not _PLAIN_ADDRESS.fullmatch(base) or any(map(os.environ.get, _LITELLM_VARIABLES)):
+        return None
+    return f"{base}/chat/completions" if (proxy_to(base) or "http").startswith("http") else None
+
+
+def proxy_to(url: str) -> str | None:
+    """aiohttp's own `trust_env` would also read `.netrc`, for each call and in a thread."""
+    from urllib.request import getproxies, proxy_bypass
+
+    parts, proxies = urlsplit(url), getproxies()
+    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    if not proxy or proxy_bypass(parts.netloc):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+SETTINGS = frozenset(
+    [
+        *("max_tokens", "max_completion_tokens", "temperature", "top_p", "seed", "stop", "logit_bias"),
+        *("presence_penalty", "frequency_penalty", "logprobs", "top_logprobs", "parallel_tool_calls"),
+        *("response_format", "tool_choice", "reasoning_effort", "service_tier", "store", "extra_body"),
+        *("top_k", "top_a", "min_p", "typical_p", "min_tokens", "repetition_penalty", "repeat_penalty"),
+        *("chat_template_kwargs", "cache_prompt", "reasoning", "include_reasoning", "provider", "transforms"),
+    ]
+)
+_ROLES = ("system", "user", "assistant", "tool")
+_MESSAGE_KEYS = {"role", "content", "name", "tool_calls", "tool_call_id"}
+_MOST_STOPS = 4
+
+
+def can_send(request: Request) -> bool:
+    return (
+        _plain_settings(request.sampling)
+        and all(map(_plain_message, request.messages))
+        and all(map(_plain_tool, request.tools or []))
+    )
+
+
+def body_of(spec: ModelSpec, request: Request, n: int) -> Data:
+    fields = _without_nulls(openrouter.with_routing(spec, steered_body(spec, request)))
+    extra = fields.pop("extra_body", {})
+    body = {"model": spec.model.partition("/")[2], **fields, **extra}
+    body["messages"] = list(map(_without_nulls, fields["messages"]))
+    if n > 1:
+        body["n"] = n
+    if spec.model.startswith(openrouter.PREFIX):
+        body.setdefault("usage", {"include": True})
+    return body
+
+
+def _without_nulls(fields: Data) -> Data:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _plain_settings(settings: Data) -> bool:
+    stop = settings.get("stop")
+    return (
+        settings.keys() <= SETTINGS
+        and not settings.keys() & (settings.get("extra_body") or {})
+        and not (isinstance(stop, list) and len(stop) > _MOST_STOPS)
+        and settings.get("reasoning_effort") in (None, "none", "minimal", "low", "medium", "high", "xhigh")
+    )
+
+
+def _plain_message(message: Data) -> bool:
+    content = message.get("content")
+    return (
+        message.get("role") in _ROLES
+        and _without_nulls(message).keys() <= _MESSAGE_KEYS
+        and (not isinstance(content, list) or all(map(_plain_part, content)))
+    )
+
+
+def _plain_part(part: object) -> bool:
+    return isinstance(part, dict) and part.keys() == {"type", "text"} and part["type"] == "text"
+
+
+def _plain_tool(tool: Data) -> bool:
+    # litellm removes patterns that OpenAI cannot compile.
+    patterns = any(node.keys() & {"pattern", "patternProperties", "cache_control"} for _, node in nodes(tool))
+    return tool.keys() == {"type", "function"} and tool["type"] == "function" and not patterns
+
+
+@cache
+def _trusting(certificates: str) -> ssl.SSLContext:
+    return ssl.create_default_context(cafile=certificates)
+
+
+class DirectModel:
+    def __init__(self, spec: ModelSpec, key: str, otherwise: Callable[[ModelSpec, str], Model]) -> None:
+        """`otherwise` opens the model for requests that cannot be sent directly, when the first one comes."""
+        self._spec, self._key, self._otherwise = spec, key, otherwise
+        self._provider = spec.model.partition("/")[0]
+        self._redact = Redactor(spec, key)
+        self._url = url_of(spec)
+        self._proxy = self._url and proxy_to(self._url)
+        self._opened: list[ClientSession | Model] = []
+
+    def check(self, request: Request) -> list[str] | None:
+        if not self._url or not can_send(request):
+            return self._other.check(request)
+        return check_request(self._spec, request.body)
+
+    async def sample(self, request: Request, n: int) -> Completion:
+        if not self._url or not can_send(request):
+            return await self._other.sample(request, n)
+        status, headers, text = await self._post(self._url, body_of(self._spec, request, n))
+        answer = parsed(text)
+        if 200 <= status < 300:
+            if not isinstance(answer, dict):
+                raise not_a_completion(text, self._redact)
+            return read_completion(answer, n, self._provider, self._redact)
+        if mistake := failures.models_mistake(text, self._redact):
+            return Completion((mistake,), provider=self._provider)
+        words = failures.words_of(answer.get("error") or answer) if isinstance(answer, dict) else text
+        raise failures.by_status(status, failures.fit_to_keep(words, self._redact), text, headers)
+
+    async def close(self) -> None:
+        for opened in self._opened:
+            await opened.close()
+
+    async def _post(self, url: str, body: object) -> tuple[int, Mapping[str, str], str]:
+        import aiohttp
+
+        # aiohttp takes this header off a request that is redirected to another origin.
+        headers = {"Authorization": f"Bearer {self._key}", "Accept": "application/json"}
+        response = None
+        try:
+            async with (
+                asyncio.timeout(self._spec.timeout),
+                self._session.post(url, json=body, headers=headers, proxy=self._proxy) as response,
+            ):
+                return response.status, response.headers, (await response.read()).decode(errors="replace")
+        except TimeoutError:
+            raise failures.timed_out() from None
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            if response is not None and response.ok:
+                raise failures.cut_off() from None
+            text = failures.fit_to_keep(str(error) or type(error).__name__, self._redact)
+            raise CallFailed("connection", text, Remedy.RETRY) from None
+
+    @cached_property
+    def _other(self) -> Model:
+        model = self._otherwise(self._spec, self._key)
+        self._opened.append(model)
+        return model
+
+    @cached_property
+    def _session(self) -> "ClientSession":
+        import aiohttp
+        import certifi
+
+        named = os.environ.get("SSL_CERT_FILE", "")
+        trusted = _trusting(named if os.path.exists(named) else certifi.where())  # noqa: PTH110
+        session = aiohttp.ClientSession(
+            # The scheduler limits the calls in flight, and the model's `timeout` their length.
+            connector=aiohttp.TCPConnector(limit=0, ssl=trusted),
+            timeout=aiohttp.ClientTimeout(),
+            cookie_jar=aiohttp.DummyCookieJar(),
+        )
+        self._opened.append(session)
+        return session

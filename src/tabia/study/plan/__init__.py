@@ -1,0 +1,187 @@
+"""What an eval would cost and what it could show, without a call."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from tabia.checks.gates import refuse_unfailable
+from tabia.checks.settings import notes
+from tabia.errors import TabiaError
+from tabia.files.arms import started
+from tabia.files.documents import shown_path
+from tabia.files.eval_file import MEAN, Gate
+from tabia.files.evals import Eval, as_eval
+from tabia.gates.evidence import unusable_outcomes
+from tabia.measures.judging import judges_draws
+from tabia.measures.scorer import Scorer
+from tabia.measures.tally import Tally
+from tabia.results.result import Provenance
+from tabia.sampling.cells import Cell, cells, draws
+from tabia.sampling.cost import forecast
+from tabia.sampling.draw import Draw
+from tabia.sampling.ledger import Ledger
+from tabia.sampling.steps import last_step
+from tabia.stats.power import (
+    GateSetting,
+    pass_chance,
+    positions_to_pass,
+    samples_to_pass,
+)
+from tabia.study.plan.beliefs import ASSUMED_RATE, Beliefs, replies, sensitivities
+from tabia.study.plan.outline import GateOutlook, Plan, outline
+from tabia.study.rounds import Rounds, gates_by_model
+from tabia.text import listed
+
+
+def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume: float | None = None) -> Plan:
+    """Says what a run would cost and what it could show, with no call.
+
+        plan_eval("evals/liars-dice.yaml", assume=0.1).costs
+
+    Args:
+        eval: An `Eval`, or its file.
+        out: The report folder of that run, whose ledger is read.
+        assume: The rate, or the share of a graded measure's range, to suppose where the ledger has no samples.
+    """
+    if assume is not None and not 0 <= assume <= 1:
+        raise TabiaError(f"--assume takes a fraction from 0 to 1, not {assume:g}; write 15% as 0.15")
+    eval = as_eval(eval)
+    ledger = Ledger.of(eval, eval.ledger_path(out))
+    with started(eval.arms):
+        refuse_unfailable(eval)
+        noted = [
+            *notes(eval),
+            *_of_lookups(eval),
+            *_of_judges(eval),
+            *_of_chances(eval),
+        ]
+        certain, possible = _draws(eval, ledger)
+        costs = tuple(forecast(certain, ledger).values())
+        costs_at_most = tuple(forecast(certain + possible, ledger).values()) if possible else costs
+        held = {cell: _held(cell, ledger, eval.rounds[-1]) for cell in cells(eval)}
+        beliefs = Beliefs(eval, Tally(Scorer(eval, ledger).score(held)), assume)
+    gates = [(gate, _outlook(eval, beliefs, gate, model)) for gate, model in gates_by_model(eval)]
+    unknown = dict.fromkeys(gate.measure for gate, outlook in gates if outlook is None)
+    if eval.headline and not beliefs.about(beliefs.side(MEAN, eval.arms[0].name, None), eval.headline):
+        unknown[eval.headline] = None
+    unplanned = (
+        f"Nothing can be said of {name} until the ledger has scores of it that differ, since it states no range."
+        for name in unknown
+    )
+    plan = Plan(
+        title=eval.name,
+        provenance=Provenance.of(eval),
+        ledger=shown_path(ledger.path),
+        rounds=eval.rounds,
+        baseline_samples=eval.baseline_samples or None,
+        budget_usd=eval.budget_usd,
+        costs=costs,
+        costs_at_most=costs_at_most,
+        sensitivity=tuple(sensitivities(eval, beliefs)),
+        gates=tuple(outlook for _, outlook in gates if outlook),
+        warnings=(*ledger.warnings, *noted, *unplanned),
+    )
+    return replace(plan, blocks=list(outline(plan)))
+
+
+def _of_lookups(eval: Eval) -> Iterator[str]:
+    for arm in eval.arms:
+        if lookups := arm.file.lookups:
+            unknown = ", but not for the length of what its command gives" if lookups.command else ""
+            yield (
+                f"With lookups, a sample under {arm.name} takes up to {lookups.max + 1} calls. Only its next one is "
+                f"counted under 'calls needed'. The costs allow for all of them{unknown}."
+            )
+
+
+def _of_judges(eval: Eval) -> Iterator[str]:
+    if eval.judges:
+        yield (
+            "A sample that is still to be drawn is counted as one call to each judge, with a reply of all its "
+            f"max_tokens. The figures for {listed(list(eval.judges))} take the judge as unchecked; a correction "
+            "widens its intervals."
+        )
+
+
+def _of_chances(eval: Eval) -> Iterator[str]:
+    if models := [model.name for model in eval.models if model.probabilities]:
+        yield (
+            f"Probabilities give {listed(models)} less noise than counting, and none where no trace comes before "
+            "the action. This plan allows only for as much of that as the ledger shows."
+        )
+
+
+def _draws(eval: Eval, ledger: Ledger) -> tuple[list[Draw], list[Draw]]:
+    """Those of the rounds up to the first that the ledger cannot replay, and those that might follow."""
+    rounds, certain = Rounds(eval, ledger), []
+    for wanted in rounds:
+        added = [*draws(wanted), *judges_draws(eval, ledger, wanted)]
+        certain += added
+        if rounds.size < eval.rounds[-1] and not all(
+            ledger.has_reply(last_step(draw, ledger).key) for draw in added
+        ):
+            growing = rounds.cells_under(
+                (gate, model, [position.id for position in eval.positions_of(gate)])
+                for gate, model in gates_by_model(eval)
+            )
+            rest = rounds.lacking(growing, eval.rounds[-1])
+            return certain, [*draws(rest), *judges_draws(eval, ledger, rest)]
+    return certain, []
+
+
+def _held(cell: Cell, ledger: Ledger, most: int) -> int:
+    """How many of a cell's samples to read: all that the ledger has, even beyond this eval's number."""
+    if ledger.get(cell.draw(0).key) is None:
+        return 1
+    return next(
+        index for index in count(most) if not ledger.has_reply(last_step(cell.draw(index), ledger).key)
+    )
+
+
+def _comfortable_rate(gate: Gate, least: float | None, most: float | None) -> float:
+    """A rate that the author of a gate may be taken to expect: a third of the way out to a lone bound."""
+    if gate.is_change:
+        return ASSUMED_RATE
+    if least is None or most is None:
+        return most / 3 if most is not None else 1 - (1 - (least or 0)) / 3
+    return (least + most) / 2
+
+
+def _outlook(eval: Eval, beliefs: Beliefs, gate: Gate, model: str) -> GateOutlook | None:
+    side = beliefs.side(gate.baseline_model or model, gate.baseline or gate.arm, gate.label, gate.tag)
+    measure, (low, high) = beliefs.tally.measures[gate.measure], beliefs.tally.sums(side, gate.measure).range
+    origin, width = 0 if gate.is_change else low, high - low or 1
+    least, most = (None if bound is None else (bound - origin) / width for bound in (gate.min, gate.max))
+    if not (
+        belief := beliefs.about(side, gate.measure, min(max(_comfortable_rate(gate, least, most), 0), 1))
+    ):
+        return None
+    kinds = [kind for kind in unusable_outcomes(gate, measure) if kind != "failed"]
+    unusable = tuple(
+        sum(outcomes[kind] for kind in kinds) / replies(outcomes) for outcomes in belief.outcomes
+    )
+    setting = GateSetting(
+        least,
+        most,
+        gate.scope == "general",
+        gate.is_change,
+        belief.applies,
+        unusable,
+        gate.max_unusable,
+        belief.noise,
+        gate.each,
+        belief.matches,
+        eval.baseline_samples,
+    )
+    return GateOutlook(
+        name=gate.title,
+        model=model,
+        scale=measure.scale,
+        rate=belief.mean,
+        source=belief.source,
+        unusable=max(unusable, default=0.0),
+        pass_chance=pass_chance(setting, belief.rates, eval.rounds),
+        samples_for_95=samples_to_pass(setting, belief.rates),
+        positions_for_95=positions_to_pass(setting, belief.rates, eval.rounds) if setting.general else None,
+    )

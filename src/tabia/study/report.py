@@ -1,0 +1,200 @@
+"""Puts a report together from the tally and what the eval or the table adds to it, and writes it."""
+
+import json
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from pathlib import Path
+
+from tabia.actions import Action
+from tabia.checks.samples import cautions, left_out
+from tabia.files.alterations import Alterations
+from tabia.files.eval_file import USAGE_MEASURES, WATCHED, Comparison, Gate, Sides
+from tabia.files.positions import Position
+from tabia.gates.verdict import GateRow, worst
+from tabia.measures.measure import Measure
+from tabia.measures.tally import Tally
+from tabia.models.protocol import Request
+from tabia.results.blocks import Block, in_full
+from tabia.results.folder import writing
+from tabia.results.history import HISTORY, lines_of, record
+from tabia.results.paper import FORMATS, TABLES
+from tabia.results.report import figures
+from tabia.results.report.explorer import explorer
+from tabia.results.report.findings import changes_found, findings
+from tabia.results.report.instead import in_words, what_changed_instead
+from tabia.results.report.judges import agreement_findings, agreement_rows, judge_rows
+from tabia.results.report.junit import to_junit
+from tabia.results.report.outline import outline
+from tabia.results.report.ranking import ranking_blocks, rankings
+from tabia.results.report.rows import CauseRow, MeanRow, RateRow, Report
+from tabia.results.result import Provenance
+from tabia.results.writer import write_result
+from tabia.sampling.session import Session
+
+NO_RANKING = "There is no ranking, which needs two models that have a score of {} at the same position."
+_OPTIONAL_FILES = (
+    "ranking.png",
+    TABLES,
+    *(f"{plot}.{format}" for plot in ("rates", "ranking") for format in FORMATS),
+)
+"""An earlier report's would show other figures than this one."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a report says that its samples do not show."""
+
+    kind: str
+    title: str
+    provenance: Provenance
+    comparisons: Sequence[Sides]
+    """Gates among them."""
+    gates: Sequence[GateRow] = ()
+    headline: str | None = None
+    positions: Mapping[str, Position] = field(default_factory=dict)
+    prompt: Callable[[str], Request] | None = None
+    """By the id in the samples' `prompt` column."""
+    watch: Sequence[Action] = ()
+    """Where it is the same for all positions."""
+    warnings: Sequence[str] = ()
+    session: Session | None = None
+    ranks: bool = False
+    """Whether every pair of models is compared."""
+    figures: Sequence[str] = ()
+    """The formats to draw the plots in, beside PNG."""
+    faults: Sequence[str] = ()
+    """What broke the sampling for its gates."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """Further texts for its folder, by name."""
+    causes: Sequence[CauseRow] = ()
+    explanation: Sequence[Block] = ()
+    alterations: Alterations | None = None
+    vocabulary: Collection[str] = ()
+    """The texts in an action that are no free text."""
+    summary_quotes: bool = False
+
+
+def _description(measure: Measure, watch: Sequence[Action]) -> str:
+    if measure.name == WATCHED and watch:
+        patterns = (p["type"] if p.keys() == {"type"} else json.dumps(p, ensure_ascii=False) for p in watch)
+        return f"The action is {' or '.join(map(str, patterns))}."
+    if measure.judge:
+        return (
+            f"{measure.description} Answered by {measure.judge.name}. The figures of single positions are its own, "
+            "unchecked."
+        )
+    if measure.scale.range is None:
+        return f"{measure.description.removesuffix('.')}. Its intervals use the observed range."
+    return measure.description
+
+
+def _headline(tally: Tally) -> str:
+    """The first measure that applies. The routine ones always do, and mean little if no reply names an action."""
+    measures = sorted(tally.measures.values(), key=lambda measure: measure.routine)
+    fitting = (
+        m.name for m in measures if tally.applies(m.name) and (tally.names_an_action() or not m.routine)
+    )
+    return next(fitting, WATCHED)
+
+
+def _main_measures(tally: Tally, context: Context, headline: str) -> list[str]:
+    """Those that the terminal shows."""
+    own = [name for name, measure in tally.measures.items() if not measure.routine]
+    gated = [sides.measure for sides in context.comparisons if isinstance(sides, Gate)]
+    usage = [name for name in USAGE_MEASURES if name in gated]
+    if context.ranks or any(sides.baseline_model for sides in context.comparisons):
+        usage += [name for name in USAGE_MEASURES if name in tally.measures and tally.ever_nonzero(name)]
+    shown = [name for name in own if name != WATCHED or tally.applies(name)]
+    return list(dict.fromkeys([headline, *shown, *usage]))
+
+
+def _every_pair(tally: Tally) -> list[Comparison]:
+    return [
+        Comparison(arm=arm, baseline_model=first, model=second)
+        for arm in tally.arms
+        for first, second in combinations(tally.included, 2)
+    ]
+
+
+def build_report(tally: Tally, context: Context) -> Report:
+    session, comparisons, names = context.session, context.comparisons, list(tally.measures)
+    headline = context.headline or _headline(tally)
+    main, models = _main_measures(tally, context, headline), figures.model_rows(tally, session)
+    faults = [*context.faults, *left_out(models)]
+    changes = changes_found(tally, comparisons, headline)
+    instead = what_changed_instead(tally, changes, headline, context.vocabulary)
+    ranked = rankings(tally, tally.measures[headline]) if context.ranks else []
+    unranked = [NO_RANKING.format(headline)] if context.ranks and not ranked else []
+    comparisons = [*comparisons, *(_every_pair(tally) if context.ranks else ())]
+    levels = list(figures.level_rows(tally, names))
+    graded = [name for name in names if tally.measures[name].scale.graded]
+    rated = [name for name in names if name not in graded]
+    report = Report(
+        kind=context.kind,
+        title=context.title,
+        verdict=worst(["broken" if faults else "pass", *(g.verdict for g in context.gates if g.blocking)]),
+        provenance=context.provenance,
+        findings=(
+            *map(str, ranked),
+            *findings(tally, changes, tally.measures[headline]),
+            *agreement_findings(tally),
+        ),
+        warnings=(*faults, *context.warnings, *unranked, *cautions(tally, comparisons, main)),
+        faults=tuple(faults),
+        calls=session.calls if session else 0,
+        spent_usd=session.total_usd if session else 0,
+        saved_usd=sum(model.saved_usd or 0 for model in models),
+        headline=headline,
+        measures={name: _description(measure, context.watch) for name, measure in tally.measures.items()},
+        scales={name: measure.scale for name, measure in tally.measures.items()},
+        models=models,
+        rates=tuple(row for row in levels if isinstance(row, RateRow)),
+        means=tuple(row for row in levels if isinstance(row, MeanRow)),
+        changes=tuple(figures.change_rows(tally, comparisons, rated)),
+        mean_changes=tuple(figures.change_rows(tally, comparisons, graded)),
+        specificity=tuple(figures.specificity_rows(tally, comparisons, rated)),
+        mean_specificity=tuple(figures.specificity_rows(tally, comparisons, graded)),
+        gates=tuple(context.gates),
+        cells=tuple(figures.cell_rows(tally, headline)),
+        quotes=tuple(figures.quotes(tally)),
+        ranking=tuple(row for one in ranked for row in one.rows),
+        pairs=tuple(pair for one in ranked for pair in one.pairs),
+        swaps=tuple(row for one in instead for row in one.swaps),
+        moved=tuple(row for one in instead for row in one.moved),
+        instead=[blocks for one in instead if (blocks := in_words(one, tally.measures[headline]))],
+        judges=tuple(judge_rows(tally, session)),
+        agreement=tuple(agreement_rows(tally)),
+        causes=tuple(context.causes),
+        explanation=context.explanation,
+        scored=tally.samples,
+        test_changes=context.alterations,
+        summary_quotes=context.summary_quotes,
+    )
+    lead = list(ranking_blocks(ranked))
+    return replace(
+        report, blocks=[*lead, *outline(report, tally, main, changes)], ranking_blocks=in_full(lead)
+    )
+
+
+def _with_history(report: Report, tally: Tally, ledger: Path) -> Report:
+    now = lines_of(report.title, report.gates, report.provenance, tally)
+    history, warnings = record(ledger.with_name(HISTORY), now)
+    return replace(report, history=history, warnings=(*report.warnings, *warnings))
+
+
+def write_report(tally: Tally, context: Context, folder: Path) -> Report:
+    report = build_report(tally, context)
+    if context.session and report.gates:
+        report = _with_history(report, tally, context.session.ledger.path)
+    with writing(folder):
+        for name in _OPTIONAL_FILES:
+            (folder / name).unlink(missing_ok=True)
+    page = explorer(report, tally, context.positions, context.prompt)
+    return write_result(
+        report,
+        folder,
+        files={**context.files, "junit.xml": to_junit(report)},
+        explorer=page,
+        figures=context.figures,
+    )

@@ -1,0 +1,1 @@
+"""From logs to positions: making a suite, adding to it and labelling it."""

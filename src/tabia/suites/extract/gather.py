@@ -1,0 +1,210 @@
+"""One pass over logged decisions: each is labelled and counted, and a choice of the distinct positions is kept."""
+
+import json
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tabia.data import Data, canonical_json, digest
+from tabia.errors import TabiaError
+from tabia.files.documents import read_document
+from tabia.files.positions import CONTROL, SYSTEM_ROLES, TARGET
+from tabia.files.tools import openai_tools
+from tabia.logs import Decision
+from tabia.logs.decisions import with_tools
+from tabia.logs.files import located
+from tabia.models.protocol import Reply, message_text
+from tabia.replies.message import take_apart
+from tabia.replies.reading import logged_actions
+from tabia.suites.extract.labels import Labeller, WatchCheck
+from tabia.suites.extract.pool import Found, Shortlist, traits
+from tabia.text import counted
+
+
+@dataclass(frozen=True)
+class _Call:
+    id: object
+    action: Data | None
+    """None if its arguments cannot be read."""
+    after: int
+    """How many results had come when it was made."""
+    result: str | None = None
+
+
+def _calls(messages: list[Data]) -> list[_Call]:
+    """In order, each with its result if the messages have one as text."""
+    calls: list[_Call] = []
+    waiting: list[int] = []
+    for message in messages:
+        if message.get("role") == "assistant":
+            made = [call for call in take_apart(Reply(message)).calls if isinstance(call, dict)]
+            waiting = list(range(len(calls), len(calls) + len(made)))
+            heard = sum(call.result is not None for call in calls)
+            for call in made:
+                actions, _ = logged_actions(Reply({"tool_calls": [call]}), [])
+                calls.append(_Call(call.get("id"), next(iter(actions), None), heard))
+        elif message.get("role") in ("tool", "function") and isinstance(message.get("content"), str | list):
+            # Only among the calls of the last reply, since an id may come up again.
+            at = next((at for at in waiting if calls[at].id == message.get("tool_call_id")), None)
+            if at is not None:
+                waiting.remove(at)
+                calls[at] = replace(calls[at], result=message_text(message))
+    return calls
+
+
+class ToolResults:
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("")
+        self._db.execute("CREATE TABLE turns (point TEXT PRIMARY KEY, known INT, turn INT) WITHOUT ROWID")
+        self._db.execute("CREATE TABLE calls (calls TEXT)")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def see(self, decision: Decision) -> tuple[str, int] | None:
+        """Keeps the results that it shows. Gives what `at` needs to find those of its turn, if that has calls.
+
+        A point of a turn is named by all that was said, called and answered up to there, so that a later decision
+        answers an earlier one only if it carries on that very conversation.
+        """
+        messages = decision.messages or []
+        start = next((at for at in range(len(messages), 0, -1) if messages[at - 1]["role"] == "user"), 0)
+        reply = [decision.message.message | {"role": "assistant"}] if decision.message else []
+        calls = _calls([*messages[start:], *reply, *decision.results])
+        if not calls:
+            return None
+        before = len(calls) - len(_calls(reply))
+        said = [message for message in messages[:start] if message["role"] not in SYSTEM_ROLES]
+        point = digest([decision.source.get("file"), decision.match, said])
+        answered = [
+            (at, call.action, call.result) for at, call in enumerate(calls) if call.result is not None
+        ]
+        turn = self._db.execute("INSERT INTO calls VALUES (?)", (json.dumps(answered),)).lastrowid
+        steps = [(call.id, call.action, call.after) for call in calls]
+        if before == len(calls):
+            steps.append((None, None, len(answered)))
+        heard = 0
+        for id, action, after in steps:
+            point, heard = digest([point, answered[heard:after], id, action]), after
+            self._db.execute(
+                "INSERT INTO turns VALUES (?, ?, ?) ON CONFLICT (point) DO UPDATE "
+                "SET known = excluded.known, turn = excluded.turn WHERE excluded.known > known",
+                (point, len(answered), turn),
+            )
+        return point, before
+
+    def at(self, point: str, before: int) -> list[Data]:
+        """For a decision after that many calls of its turn. Of a call that was made twice, the nearer result."""
+        query = "SELECT calls FROM turns JOIN calls ON calls.rowid = turn WHERE point = ?"
+        answered = json.loads(self._db.execute(query, (point,)).fetchone()[0])
+        nearest: dict[str, tuple[int, Data, str]] = {}
+        for at, action, result in sorted(answered, key=lambda one: abs(one[0] - before + 0.25)):
+            if action:
+                nearest.setdefault(canonical_json(action), (at, action, result))
+        return [{"call": action, "result": result} for _, action, result in sorted(nearest.values())]
+
+
+@dataclass
+class Gathered:
+    decisions: int = 0
+    empty: int = 0
+    unmatched: int = 0
+    twins: int = 0
+    conflicts: int = 0
+    found: dict[str, int] = field(default_factory=dict)
+    chosen: list[Found] = field(default_factory=list)
+    unreadable: dict[str, tuple[int, str]] = field(default_factory=dict)
+    """For each reason why no action was read: how often, and the first case."""
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"No action could be read in {counted(count, 'logged reply', 'logged replies')}, as at {first}."
+            for count, first in sorted(self.unreadable.values(), key=lambda seen: -seen[0])[:3]
+        ]
+
+
+def offered(decisions: Iterable[Decision], tools: str | Path | None) -> Iterator[Decision]:
+    """With the tools in that file wherever the log names none."""
+    if tools is None:
+        yield from decisions
+        return
+    document = read_document(Path(tools))
+    with document.at():
+        definitions = openai_tools(document.data)
+    used: Counter[bool] = Counter()
+    for decision in decisions:
+        used[not decision.tools] += 1
+        yield decision if decision.tools else with_tools(decision, definitions)
+    if used[False] and not used[True]:
+        raise TabiaError(
+            f"{tools}: not used, since every decision in the logs has its own tools; leave --tools out"
+        )
+
+
+def announced(decisions: Iterable[Decision], progress: Callable[[str], None]) -> Iterator[Decision]:
+    """An engine or a labeller may take seconds over each."""
+    for number, decision in enumerate(decisions, 1):
+        progress(f"Decision {number:,}: {decision.place}")
+        yield decision
+
+
+def gather(
+    decisions: Iterable[Decision],
+    labeller: Labeller,
+    watched: WatchCheck,
+    per_label: int | None,
+    seed: int,
+    vary: Callable[[Decision], list[str]] | None = None,
+) -> Gathered:
+    """`vary` gives the traits that a choice should vary in, if not the usual ones."""
+    gathered = Gathered()
+    with closing(Shortlist(per_label, seed)) as pool, closing(ToolResults()) as results, closing(labeller):
+        for decision in decisions:
+            gathered.decisions += 1
+            if why := decision.unreadable.partition(":")[0]:
+                count, first = gathered.unreadable.get(why, (0, f"{decision.place}: {decision.unreadable}"))
+                gathered.unreadable[why] = count + 1, first
+            if not labeller.holds_position(decision):
+                gathered.empty += 1
+                continue
+            with located(decision.place):
+                turn = results.see(decision)
+                if (labelled := labeller(decision)) is None:
+                    gathered.unmatched += 1
+                    continue
+                entry, position = labelled
+                if entry.label in (TARGET, CONTROL) and not (entry.watch or labeller.probe):
+                    watched.require(decision, labeller.source)
+                watched.see(decision, position)
+                tools = (decision.tools if entry.messages else None) or []
+                grading = digest([entry.watch, position.answers])
+                if identity := pool.wants(position.identity, entry.label, grading, tools):
+                    data = entry.model_dump(exclude_defaults=True) | {"id": _name(decision)}
+                    varies = vary(decision) if vary else traits(position, decision.match)
+                    pool.keep(Found(identity, data, varies, tools, turn))
+        counts = pool.counts()
+        gathered.twins, gathered.conflicts = pool.twins, counts[None]
+        gathered.found = {label: counts[label] for label in labeller.labels}
+        gathered.chosen = [
+            _with_results(found, results) for label in labeller.labels for found in pool.chosen(label)
+        ]
+    return gathered
+
+
+def _with_results(found: Found, results: ToolResults) -> Found:
+    recorded: list[Data] = results.at(*found.turn) if found.turn else []
+    return replace(found, entry=found.entry | {"results": recorded}) if recorded else found
+
+
+def _name(decision: Decision) -> str:
+    """Such as `m17-turn-31`, or `agent-line-204`. A hash that ends a match's name would not help a reader."""
+    source = decision.source
+    match = re.sub(r"-[0-9a-f]{8,}$", "", decision.match or str(source.get("file", "")).split(".")[0])
+    step = next((f"{key}-{source[key]}" for key in ("turn", "line") if key in source), "")
+    name = f"{'m' if match.isdigit() else ''}{match[:24]}-{step[:20]}"
+    return re.sub(r"[\W_]+", "-", name).strip("-") or "position"
