@@ -32,7 +32,9 @@ from tabia.measures.tally import Tally  # noqa: E402
 from tabia.results.report import explorer_samples  # noqa: E402
 from tabia.results.result import Provenance  # noqa: E402
 from tabia.spool import Spool  # noqa: E402
-from tabia.study.report import Context, write_report  # noqa: E402
+from tabia.study.report import Context, build_report  # noqa: E402
+from tabia.results.report.explorer import explorer  # noqa: E402
+from tabia.results.writer import Draft  # noqa: E402
 
 TARGET_SECONDS = 3
 REPEATS = 3
@@ -40,7 +42,7 @@ ENGLISH = THOUGHT.split()
 CHINESE = ["对方", "报", "四个", "五", "我", "手里", "已有", "三个", "成立", "概率", "不高", "开牌"]
 
 
-def study(models, positions, samples):
+def study(folder, models, positions, samples):
     rng, shipped = random.Random(0), load_eval(ROOT / "evals" / "liars-dice.yaml")
     arms = shipped.arms[-2:]
     requests = {(arm.name, p.identity): arm.render(p) for arm in arms for p in shipped.suite.positions}
@@ -63,9 +65,8 @@ def study(models, positions, samples):
         Samples(rows, {name: built_in(name) for name in ("watched", "seconds", *OUTCOME_MEASURES)}, spool)
     )
     comparisons, by_id = [Comparison(baseline=arms[0].name, arm=arms[1].name)], {p.id: p for p in suite}
-    return tally, Context(
-        "run", "benchmark", Provenance.now(), comparisons, positions=by_id, prompt=prompts.get
-    )
+    report = build_report(tally, Context("run", "benchmark", Provenance.now(), comparisons))
+    return tally, Draft(replace(report, folder=folder), explorer=lambda: explorer(report, tally, by_id, prompts.get))
 
 
 def seconds_to(browser, path):
@@ -88,9 +89,9 @@ def seconds_to(browser, path):
 
 
 def measure(browser, folder, models, positions, samples):
-    (tally, context), path = study(models, positions, samples), folder / "report.html"
+    (tally, draft), path = study(folder, models, positions, samples), folder / "report.html"
     print(f"{len(tally.samples):,} samples: {models} × 2 arms × {positions:,} positions × {samples}")
-    write_report(tally, context, folder)
+    draft.write()
     print(f"  a page of {path.stat().st_size / 1e6:.0f} MB")
     opens, replies = seconds_to(browser, path)
     met = judge(
@@ -99,7 +100,7 @@ def measure(browser, folder, models, positions, samples):
     )
 
     with patch.object(explorer_samples, "REPLY_BYTES", float("inf")):
-        write_report(tally, context, folder)
+        draft.write()
     whole, _ = seconds_to(browser, path)
     print(
         f"  with every reply: {path.stat().st_size / 1e6:.0f} MB, {whole:.2f} s, {whole / opens:.1f} times as long"

@@ -86,8 +86,7 @@ def _last_key(place: tuple[str | int, ...]) -> str | None:
     return next((step for step in reversed(place) if isinstance(step, str)), None)
 
 
-def canonical_json(value: object) -> str:
-    return json.dumps(value, sort_keys=True, separators=(",", ":"))
+canonical_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 def digest(value: object) -> str:

@@ -13,6 +13,8 @@ _OLDER_RUNNER_COMMAND = re.compile(r"(?<=#)#(?=(?:vso)?\[)")
 
 def printable(text: str) -> str:
     """Control characters and lone surrogates spelt out as escapes. Tabs and line feeds stay."""
+    if text.isprintable():  # most text is, and this is far quicker than the search
+        return text
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 

@@ -7,18 +7,13 @@ import pandas as pd
 import pytest
 import torch
 import transformers
-from support.studies import PROVENANCE, write
+from support.studies import report_of, write
 from support.tiny_model import TEMPLATE, save_tiny_model
 
 from tabia import load_eval
 from tabia.errors import TabiaError
 from tabia.models.embedded import network, worker
 from tabia.models.embedded.tools import Toolbox
-from tabia.sampling.cells import draws
-from tabia.sampling.ledger import Ledger
-from tabia.sampling.session import Session
-from tabia.study.report import Context, build_report
-from tabia.study.rounds import Rounds
 
 FACE = {"type": "object", "properties": {"face": {"enum": [1, 2, 12]}}, "required": ["face"]}
 CONTRACT = {"bid": {"parameters": FACE}, "bluff": {}, "fold": {}}
@@ -93,11 +88,7 @@ def enumerated(folder):
 def run(path):
     """The report, without its files."""
     eval = load_eval(path)
-    with Session.of(eval, Ledger(eval.ledger_path())) as session:
-        rounds = Rounds(eval, session.ledger)
-        for wanted in rounds:
-            session.sample(draws(wanted))
-    return build_report(rounds.tally, Context("run", "eval", PROVENANCE, [], []))
+    return report_of(eval, eval.ledger_path(), offline=False)
 
 
 def replies(**before):

@@ -2,14 +2,12 @@
 
 import numpy as np
 import pytest
-from support.studies import fill, folding, says, study, write
+from support.studies import fill, folding, rounds_of, says, study, write
 
 from tabia import TabiaError, load_eval, plan_eval
-from tabia.sampling.ledger import Ledger
 from tabia.stats.bounds import Claim, Rule, shortfall
 from tabia.stats.power import GateSetting, gate_runs, pass_chance
 from tabia.stats.sums import Sums
-from tabia.study.rounds import Rounds
 
 CHANGE = {"baseline": "a", "arm": "b", "label": "target", "max": 0.15}
 SAMPLES = {"min": 2, "max": 16, "baseline": 16}
@@ -17,7 +15,7 @@ SAMPLES = {"min": 2, "max": 16, "baseline": 16}
 
 def asked(path, script):
     """For each round, the samples that it adds to the first target and control of each model and arm."""
-    rounds = Rounds(load_eval(path), Ledger(fill(path, script)))
+    rounds, gates = rounds_of(path, script)
     added = [
         {
             f"{cell.model.name} {cell.arm.name} {cell.position.id}": (indices.start, indices.stop)
@@ -26,7 +24,7 @@ def asked(path, script):
         }
         for wanted in rounds
     ]
-    return added, rounds.gates
+    return added, gates
 
 
 def test_only_the_baseline_under_a_gate_gets_its_samples_at_once_and_only_the_arm_grows(tmp_path):

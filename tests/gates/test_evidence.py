@@ -1,15 +1,13 @@
 """Which samples a gate cannot use, and what it takes them for."""
 
 import pytest
-from support.studies import all_rounds, fill, folding, gates_of, says, study
+from support.studies import all_rounds, fill, folding, gates_of, rounds_of, says, study
 
 from tabia import load_eval
 from tabia.files.eval_file import Gate
 from tabia.gates.evidence import unusable_outcomes
 from tabia.measures.measure import measures_of
 from tabia.models.probabilities import Branch, Chances
-from tabia.sampling.ledger import Ledger
-from tabia.study.rounds import Rounds
 
 EVERY = ("illegal", "unreadable", "truncated", "failed")
 CHANGE = {"baseline": "a", "arm": "b"}
@@ -156,7 +154,7 @@ def test_under_half_a_legal_reply_is_none(tmp_path, legal, verdict):
 def test_a_gate_on_each_position_asks_again_only_where_it_is_undecided(tmp_path):
     gates = [{"arm": "b", "max": 0.7, "each": True}]
     path = study(tmp_path, targets=3, arms="b", samples={"min": 8, "max": 16}, gates=gates)
-    rounds = Rounds(load_eval(path), Ledger(fill(path, folding(b=[0, 4, 0]))))
+    rounds, _ = rounds_of(path, folding(b=[0, 4, 0]))
     assert [[cell.position.id for cell in wanted] for wanted in rounds] == [["t0", "t1", "t2"], ["t1"]]
 
 

@@ -1,13 +1,9 @@
 import numpy as np
 import pytest
-from support.studies import fill, folding, gates_of, judged, row, says, study, write
+from support.studies import folding, gates_of, judged, rounds_of, row, says, study, write
 
-from tabia import load_eval
-from tabia.sampling.cells import draws
-from tabia.sampling.ledger import Ledger
 from tabia.stats.bounds import Claim, Rule, shortfall
 from tabia.stats.sums import Sums
-from tabia.study.rounds import Rounds
 
 RATE = {"arm": "b", "label": "target", "max": 0.15}
 CHANGE = {"baseline": "a", "arm": "b", "label": "target", "min": -0.15, "max": 0.15}
@@ -332,8 +328,8 @@ def test_a_round_asks_for_the_new_samples_of_the_gates_own_models(tmp_path, mode
         samples={"min": 2, "max": 3},
         gates=[RATE | {"model": model}],
     )
-    rounds = Rounds(load_eval(path), Ledger(fill(path, folding(b=0))))
-    assert [[(draw.model.name, draw.index) for draw in draws(wanted)] for wanted in rounds] == [
-        [("m", 0), ("n", 0), ("m", 1), ("n", 1)],
-        [(name, 2) for name in growing],
+    rounds, _ = rounds_of(path, folding(b=0))
+    assert [{cell.model.name: list(added) for cell, added in one.items()} for one in rounds] == [
+        {"m": [0, 1], "n": [0, 1]},
+        {name: [2] for name in growing},
     ]

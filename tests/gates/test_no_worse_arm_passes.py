@@ -13,13 +13,10 @@ from itertools import count
 
 import pytest
 from support.agents import fill_steps
-from support.studies import says, study, write
+from support.studies import all_rounds, says, study, write
 
-from tabia import TabiaError, load_eval
-from tabia.checks.gates import refuse_unfailable
-from tabia.files.arms import started
-from tabia.sampling.ledger import Ledger
-from tabia.study.rounds import Rounds
+from tabia import load_eval
+from tabia.checks.gates import unable_to_fail
 
 QUICK = 90
 SECONDS = float(os.environ.get("TABIA_GATE_SECONDS", 0))
@@ -172,14 +169,9 @@ class Case:
     def verdict(self, folder):
         path = self.write(folder)
         eval = load_eval(path)
-        try:
-            refuse_unfailable(eval)
-        except TabiaError:
+        if any(one.severity == "error" for one in unable_to_fail(eval)):
             return "refused"
-        rounds = Rounds(eval, Ledger(fill_steps(path, self.script)))
-        with started(eval.arms):
-            list(rounds)
-        return rounds.gates[0].verdict
+        return all_rounds(eval, fill_steps(path, self.script)).gates[0].verdict
 
 
 @pytest.mark.timeout(SECONDS + 600)

@@ -6,8 +6,8 @@ import pytest
 from support.agents import TOOLS, agent_study, entry, tool
 from support.studies import study, write
 
-from tabia import TabiaError, load_eval
-from tabia.checks.gates import refuse_unfailable, unfailable
+from tabia import TabiaError, load_eval, plan_eval
+from tabia.checks.gates import unable_to_fail
 
 RATE, CHANGE = {"arm": "b"}, {"baseline": "a", "arm": "b"}
 MOST, LEAST = {"max": 0.5}, {"min": 0.5}
@@ -21,7 +21,10 @@ LOSS = {"value": "1", "range": [10, 30]}
 def problems(folder, gate, a=None, b=None, positions=None, watch=({"type": "cancel"},), **keys):
     path = agent_study(folder, {"a": a or {}, "b": b or {}}, positions, gates=[gate], **keys)
     write(folder / "suite.yaml", {"watch": list(watch), "positions": positions or [entry()]})
-    return [one.problem.replace(f"{folder}/", "") for one in unfailable(load_eval(path))]
+    return [
+        one.message.partition("cannot fail: ")[2].replace(f"{folder}/", "")
+        for one in unable_to_fail(load_eval(path))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -60,7 +63,7 @@ def test_each_such_gate_is_refused_at_its_line_unless_it_is_plainly_only_reporte
     named["low"] = RATE | {"min": 0}
     path = study(tmp_path, gates=[{"name": name, **gate} for name, gate in named.items()])
     with pytest.raises(TabiaError) as refusal:
-        refuse_unfailable(load_eval(path))
+        plan_eval(path)
     found = [
         re.match(r".*eval.yaml:(\d+): the gate '(\w+)' cannot fail: ", line)
         for line in str(refusal.value).split("\n")
@@ -244,7 +247,7 @@ def test_a_pattern_out_of_reach_is_refused_at_its_gates_line_too(tmp_path):
     gates = [{"name": name, "arm": arm} | MOST for name, arm in (("fine", "a"), ("one", "b"), ("two", "b"))]
     path = agent_study(tmp_path, {"a": {}, "b": WITHOUT}, gates=gates)
     with pytest.raises(TabiaError) as refusal:
-        refuse_unfailable(load_eval(path))
+        plan_eval(path)
     lines = {
         name: number
         for number, line in enumerate(path.read_text().splitlines(), 1)

@@ -91,7 +91,7 @@ def sent(name, open_model):
 
     with Provider() as provider, patch.dict(os.environ, env):
         asyncio.run(
-            ask(open_model(provider.spec(model=f"{route}/{model}", api_base=provider.url + base, **keys)))
+            ask(open_model(provider.spec(model=f"{route}/{model}", api_base=provider.url + base, sampling=request.sampling, **keys)))
         )
     (call,) = provider.calls
     headers = {header: call.headers[header] for header in HEADERS if header in call.headers}

@@ -29,6 +29,10 @@ def reading(of, message):
     return read(of.arm, of.position, Reply(message), 0)
 
 
+def exchange(of, message):
+    return of.exchange(Reply(message), reading(of, message))
+
+
 def test_a_reply_of_lookups_alone_has_no_action_yet_and_keeps_its_reasons():
     found = reading(lookups(), calling(USER, THINK) | {"content": "Let me see.", "reasoning": "Who?"})
     assert (found.outcome, found.reason, found.goes_on) == (
@@ -45,7 +49,7 @@ def test_beside_a_decision_a_lookup_is_noted_and_not_answered(reply, actions):
     of, message = lookups(reply=reply), calling(THINK, CANCEL, CANCEL)
     found = reading(of, message)
     assert (found.actions, len(found.lookups)) == (({"type": "cancel", "reservation_id": "R1"},) * actions, 1)
-    assert of.exchange(Reply(message)) == []
+    assert not found.goes_on
 
 
 def test_a_lookup_with_bad_arguments_is_an_illegal_decision():
@@ -62,7 +66,7 @@ def test_a_lookup_is_none_of_the_options_whatever_the_arm_calls_it():
 
 def test_each_call_is_answered_by_its_own_result_after_the_reply_as_it_came():
     message = calling(USER, THINK) | {"content": "Hm.", "thinking_blocks": [{"signature": "s"}]}
-    assert lookups().exchange(Reply(message | {"refusal": None, "function_call": {"name": "old"}})) == [
+    assert exchange(lookups(), message | {"refusal": None, "function_call": {"name": "old"}}) == [
         message,
         {"role": "tool", "tool_call_id": "call_0", "content": "Ann"},
         {"role": "tool", "tool_call_id": "call_1", "content": "Go on."},
@@ -71,7 +75,7 @@ def test_each_call_is_answered_by_its_own_result_after_the_reply_as_it_came():
 
 def test_what_a_server_left_out_of_a_call_is_filled_in():
     bare = [{"function": {"name": "think", "arguments": {"thought": "Hm."}}}, {"function": {"name": "think"}}]
-    sent, *results = lookups(1, contract={"think": {}, "get_user": {}}).exchange(Reply({"tool_calls": bare}))
+    sent, *results = exchange(lookups(1, contract={"think": {}, "get_user": {}}), {"tool_calls": bare})
     calls = [
         {"id": f"call_1_{number}", "type": "function", "function": {"name": "think", "arguments": arguments}}
         for number, arguments in enumerate(['{"thought": "Hm."}', "{}"])
@@ -99,7 +103,7 @@ def test_no_result_is_invented(keys, why):
     of = lookups(**keys)
     with pytest.raises(Unanswered) as stop:
         of.results(reading(of, calling(USER)))
-    assert (str(stop.value), of.exchange(Reply(calling(USER)))) == (why, [])
+    assert str(stop.value) == why
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ from support.agents import agent_position, calling, tool
 from support.studies import arm, position, says
 
 from tabia.models.protocol import Reply
-from tabia.replies.lookups import Lookups
 from tabia.replies.reading import read
 
 FOLD, CALL = {"type": "fold"}, {"type": "call"}
@@ -68,5 +67,5 @@ def test_the_action_that_stands_for_words_is_no_tool_to_write_out():
 def test_a_lookup_is_answered_only_in_the_samples_that_offer_it():
     by = offering_the_first(lookups={"fixed": {"ask_fold": "Yes."}})
     asked = Reply(calling(("ask_fold", {"why": "x"})))
-    answered = [bool(Lookups(by.file.lookups, by, AT, index, 0).exchange(asked)) for index in SAMPLES]
+    answered = [read(by, AT, asked, index).goes_on for index in SAMPLES]
     assert answered == folds_first(by)

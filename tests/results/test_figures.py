@@ -148,10 +148,8 @@ def test_the_report_warns_of_twins_selection_and_a_watch_that_cannot_match(tmp_p
     )
     report = judged(path, folding(a=0, b=0))
     assert len(load_eval(path).suite.positions) == 1
-    assert all(
-        warned(report, words)
-        for words in ("t1 = t0", "selected against m under a", "at t0: no option matches it")
-    )
+    found = {(one.code, one.place) for one in report.diagnostics if one.severity == "warning"}
+    assert found >= {("twins", ""), ("selected-against", ""), ("unmatched-watch", "t0")}
 
 
 def test_percentages_round_half_up():

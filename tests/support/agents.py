@@ -10,10 +10,10 @@ from tabia import load_eval
 from tabia.files.arm_file import ArmFile
 from tabia.files.arms import Arm
 from tabia.files.positions import PositionEntry, resolve
+from tabia.measures.sample import Sample
 from tabia.sampling.attempt import Attempt, Drawn
 from tabia.sampling.cells import cells
 from tabia.sampling.ledger import Ledger
-from tabia.sampling.steps import next_step
 
 IN_WORDS = {"mode": "tool", "no_call": {"type": "respond"}}
 MANY = IN_WORDS | {"calls": "many"}
@@ -90,7 +90,8 @@ def fill_steps(path, script):
                 said = [(draw, script(cell, draw.index, step)) for draw in draws]
                 samples = [Drawn(key=draw.key, index=draw.index, **_result(one)) for draw, one in said if one]
                 append(Attempt(name=cell.model.name, model=cell.model.model, samples=samples, **about))
-                draws, step = [after for draw in draws if (after := next_step(draw, ledger))], step + 1
+                step, read = step + 1, [Sample.read(cell, draw.index, ledger) for draw in draws]
+                draws = [sample.lacks for sample in read if sample.lacks and sample.steps[step:]]
     return ledger.path
 
 

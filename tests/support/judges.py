@@ -7,14 +7,12 @@ import json
 import re
 from datetime import UTC, datetime
 
-from support.studies import FREE, PROVENANCE, all_rounds, fill, says, study
+from support.studies import FREE, fill, report_of, says, study
 
 from tabia import load_eval
-from tabia.measures.judging import judges_draws
 from tabia.sampling.attempt import Attempt, Drawn
-from tabia.sampling.cells import cells
 from tabia.sampling.ledger import Ledger
-from tabia.study.report import Context, build_report
+from tabia.study.study import Study
 from tabia.suites.checking import Checking
 
 KNEW = {"ask": "Did it know?", "judge": "house", "checked": "knew.csv"}
@@ -42,10 +40,11 @@ def opinion(prompt):
 
 def fill_and_judge(path, script):
     eval, ledger = load_eval(path), fill(path, script)
-    wanted = dict.fromkeys(cells(eval), range(eval.rounds[-1]))
+    study = Study(eval, Ledger(ledger), offline=True)
     samples = [
         Drawn(key=draw.key, index=0, message={"content": opinion(draw.request.text)})
-        for draw in judges_draws(eval, Ledger(ledger), wanted)
+        for draw in study.draws(dict.fromkeys(study.cells(), eval.rounds[-1]))
+        if draw.model in eval.judges.values()
     ]
     about = {"name": "house (judge)", "model": "openai/house", "time": datetime.now(UTC), "position": ""}
     with ledger.open("ab") as file:
@@ -75,8 +74,4 @@ def by_hand(path, samples):
 def reported(path):
     """From the ledger, without the report's files."""
     eval = load_eval(path)
-    rounds = all_rounds(eval, eval.ledger_path(path.parent / "out"))
-    return build_report(
-        rounds.tally,
-        Context("run", "eval", PROVENANCE, [*eval.compare, *eval.gates], rounds.gates, eval.headline),
-    )
+    return report_of(eval, eval.ledger_path(path.parent / "out"))

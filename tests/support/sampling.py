@@ -16,6 +16,7 @@ PER_TOKEN = {"input": 0, "output": 1000}
 def draws(spec, count, prompt="Your move.", *, replicate=0, forced=None, **sampling):
     sampling = {name: value for name, value in {"max_tokens": 100, **sampling}.items() if value is not None}
     request = Request([{"role": "user", "content": prompt}], sampling=sampling, **forced or {})
+    spec = spec.model_copy(update={"sampling": sampling})
     return [Draw(spec, request, "position", replicate, index) for index in range(count)]
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from tabia import load_eval
-from tabia.checks.settings import notes
+from tabia.checks import diagnose
 from tabia.files.arm_file import ArmFile
 from tabia.files.arms import Arm
 from tabia.files.documents import dump_yaml
@@ -16,6 +16,7 @@ from tabia.sampling.cells import cells
 from tabia.sampling.ledger import Ledger
 from tabia.study.report import Context, build_report
 from tabia.study.rounds import Rounds
+from tabia.study.study import Study
 
 OPTIONS = [{"action": {"type": "fold"}, "name": "Fold"}, {"action": {"type": "call"}, "name": "Call"}]
 FREE = {"input": 0, "output": 0}
@@ -120,9 +121,34 @@ def folding(**folds):
 
 def all_rounds(eval, ledger):
     """Gone through to the end, on what that ledger file holds."""
-    rounds = Rounds(eval, Ledger(ledger))
-    list(rounds)
-    return rounds
+    with Study(eval, Ledger(ledger), offline=True) as study:
+        return study.decide()
+
+
+def rounds_of(path, script):
+    """For each round on scripted replies, the samples that it adds to each cell; and then the gates."""
+    study, asked, added = Study(load_eval(path), Ledger(fill(path, script)), offline=True), {}, []
+
+    def sample(wanted):
+        added.append(
+            {cell: range(asked.get(cell, 0), n) for cell, n in wanted.items() if n > asked.get(cell, 0)}
+        )
+        asked.update(wanted)
+        return study.sample(wanted)
+
+    return added, Rounds(study.eval, study.cells(), study.ledger, sample).decide().gates
+
+
+def report_of(eval, ledger, **options):
+    """Without its files."""
+    with Study(eval, Ledger(ledger), **{"offline": True} | options) as study:
+        decided, comparisons = study.decide(), [*eval.compare, *eval.gates]
+        about = "run", "eval", PROVENANCE, comparisons, decided.gates, eval.headline
+        return build_report(decided.tally, Context(*about, diagnostics=diagnose(eval), study=study))
+
+
+def codes(result):
+    return [one.code for one in result.diagnostics if one.severity != "note" and not one.waived]
 
 
 def gates_of(path, script):
@@ -132,13 +158,7 @@ def gates_of(path, script):
 
 def judged(path, script, **keys):
     """The report on scripted replies, without its files."""
-    eval = load_eval(path)
-    rounds = all_rounds(eval, fill(path, script, **keys))
-    comparisons = [*eval.compare, *eval.gates]
-    context = Context(
-        "run", "eval", PROVENANCE, comparisons, rounds.gates, eval.headline, warnings=notes(eval)
-    )
-    return build_report(rounds.tally, context)
+    return report_of(load_eval(path), fill(path, script, **keys))
 
 
 def row(rows, **wanted):

@@ -9,6 +9,7 @@ from statistics import fmean
 from tabia.actions import same
 from tabia.arena.series import Series
 from tabia.data import Data
+from tabia.diagnostic import warnings
 from tabia.games import PlayableGame
 from tabia.logs.match_file import Entrant, Match, MatchResult, Scores, Turn
 from tabia.logs.matches import find_playable
@@ -275,7 +276,7 @@ def build_report(series: Series, matches: Sequence[Summary], asked: int, session
         abandoned=abandoned,
         calls=session.calls,
         spent_usd=session.total_usd,
-        warnings=tuple(_warnings(series, matches, asked, session)),
+        diagnostics=warnings("play", _warnings(series, matches, asked, session)),
         players=tuple(_player_row(one.entrant, matches, series.deterministic) for one in series.players),
         refusals=tuple(row for name in names for row in _refusal_rows(name, matches)),
         predictions=tuple(row for name in names for row in _prediction_rows(series.game, name, matches)),

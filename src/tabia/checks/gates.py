@@ -3,12 +3,11 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from math import inf
 
 from tabia.checks.reach import ACCURACY, AS_RECORDED, CODES, Reach, patterns_of, reach
-from tabia.errors import TabiaError
+from tabia.diagnostic import Diagnostic, Severity
 from tabia.files.arms import Arm
 from tabia.files.eval_file import WATCHED, Gate, MeasureEntry
 from tabia.files.evals import Eval
@@ -16,6 +15,7 @@ from tabia.files.positions import Position
 from tabia.files.tool_changes import tool_changes
 from tabia.text import excerpt, listed
 
+CANNOT_FAIL = "cannot-fail"
 DIFFERENT_LOOKUPS = "different-lookups"
 """The code by which an arm can waive it."""
 
@@ -56,25 +56,7 @@ def lost_name(measure: MeasureEntry, baseline: Arm, arm: Arm, positions: Sequenc
     return None
 
 
-@dataclass(frozen=True)
-class Unfailable:
-    gate: Gate
-    place: str
-    """Its file and line."""
-    problem: str
-    stops: bool = True
-    """False for a gate that is plainly there only to be reported."""
-
-    def __str__(self) -> str:
-        return f"{self.place}: the gate {self.gate.title!r} cannot fail: {self.problem}"
-
-
-def refuse_unfailable(eval: Eval) -> None:
-    if found := [str(one) for one in unfailable(eval) if one.stops]:
-        raise TabiaError("\n".join(found))
-
-
-def unfailable(eval: Eval) -> Iterator[Unfailable]:
+def unable_to_fail(eval: Eval) -> Iterator[Diagnostic]:
     """The first reason of each such gate. An arm that runs code may be asked for its tools."""
     by_id = {position.id: position for position in eval.suite.positions}
 
@@ -84,18 +66,19 @@ def unfailable(eval: Eval) -> Iterator[Unfailable]:
 
     for number, gate in enumerate(eval.gates):
         positions = eval.positions_of(gate)
+        severity: Severity = "error"
         if problem := _of_bounds(gate, eval):
             # Both ends of the range, and leave not to be decided: no slip for a narrower bound writes all three.
-            reported = None not in (gate.min, gate.max) and gate.on_inconclusive == "warn"
-            yield Unfailable(gate, eval.place_of("gates", number), problem, stops=not reported)
-            continue
-        if measure := _matcher_behind(gate, eval):
+            if None not in (gate.min, gate.max) and gate.on_inconclusive == "warn":
+                severity = "warning"
+        elif measure := _matcher_behind(gate, eval):
             arms = [eval.arm(name) for name in (gate.arm, gate.baseline or gate.arm)]
             graded = [position for position in positions if patterns_of(position, measure)]
             reaches = [[reach_of(arm.name, position.id, measure) for position in graded] for arm in arms]
             problem = _of_patterns(gate, measure, arms, graded, reaches)
         if problem := problem or _of_recorded(gate, eval) or _of_arms(gate, eval):
-            yield Unfailable(gate, eval.place_of("gates", number), problem)
+            message = f"the gate {gate.title!r} cannot fail: {problem}"
+            yield Diagnostic(CANNOT_FAIL, None, eval.place_of("gates", number), message, severity)
 
 
 def _matcher_behind(gate: Gate, eval: Eval) -> str | None:

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
-from tabia.checks import prompts
-from tabia.checks.diagnostic import Finding, check_waivers, waiver
+from tabia.checks import diagnose, prompts
 from tabia.checks.fields import Field, FieldReach, fields_of, reach_of
-from tabia.checks.gates import unfailable
-from tabia.checks.suite import suite_findings
+from tabia.checks.gates import CANNOT_FAIL, DIFFERENT_LOOKUPS
+from tabia.diagnostic import REMEDIES, Diagnostic, sentences
+from tabia.errors import TabiaError, suggest
 from tabia.files.arms import Arm, restated
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
-from tabia.results.blocks import Block, Bullets, Heading, Paragraph, Table
+from tabia.results.blocks import Block, Bullets, Heading, Paragraph, Table, section
 from tabia.results.result import Provenance, Result
 from tabia.text import counted, excerpt, listed
 
@@ -21,11 +21,11 @@ from tabia.text import counted, excerpt, listed
 @dataclass(frozen=True, kw_only=True)
 class Lint(Result):
     kind: str = "lint"
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Diagnostic, ...] = ()
     arms: dict[str, str]
     """Each arm's file, by the arm's name."""
     fields: tuple[FieldReach, ...]
-    waived: tuple[Finding, ...]
+    waived: tuple[Diagnostic, ...]
 
 
 _MOST_POSITIONS = 5
@@ -37,7 +37,14 @@ def outline(lint: Lint) -> list[Block]:
         rows[each.field].append(_cell(each))
     headers = ["In the prompt", *lint.arms]
     table = Table(headers, [[excerpt(field), *cells] for field, cells in rows.items()], names=len(headers))
-    return [table, *_groups(lint, lint.findings), *_groups(lint, lint.waived), *_summary(lint)]
+    others = sentences([one for one in lint.diagnostics if not one.remedy], "warning")
+    return [
+        table,
+        *_groups(lint, lint.findings),
+        *_groups(lint, lint.waived),
+        *section("Warnings", others),
+        *_summary(lint),
+    ]
 
 
 def _cell(each: FieldReach) -> str:
@@ -46,7 +53,7 @@ def _cell(each: FieldReach) -> str:
     return f"only via {each.reach}" if each.reach in ("options", "facts") else each.reach
 
 
-def _groups(lint: Lint, findings: Sequence[Finding]) -> Iterator[Block]:
+def _groups(lint: Lint, findings: Sequence[Diagnostic]) -> Iterator[Block]:
     groups = defaultdict(list)
     for finding in findings:
         groups[finding.arm, finding.code, finding.waived].append(finding)
@@ -72,29 +79,25 @@ def lint_eval(eval: Eval) -> Lint:
     """Renders prompts, and so runs an arm's render command, but calls no model."""
     positions = eval.suite.positions
     fields = fields_of(positions)
-    reaches: list[FieldReach] = []
+    reaches, probed = list[FieldReach](), list[Diagnostic]()
     with ExitStack() as commands:
         for arm in eval.arms:
-            check_waivers(arm)
+            _check_waivers(arm)
             commands.callback(arm.close)
-        found = [*suite_findings(positions), *prompts.same_requests(eval.arms, positions)]
-        found += [
-            Finding("cannot-fail", None, one.place, f"{one.gate.title}: {one.problem}")
-            for one in unfailable(eval)
-        ]
         for arm in eval.arms:
             in_order = restated(arm, shuffle=False)
             commands.callback(in_order.close)
-            arm_reaches, arm_findings = _lint_arm(in_order, positions, fields, arm.file.shuffle is not False)
+            arm_reaches, arm_findings = _probe(in_order, positions, fields, arm.file.shuffle is not False)
             reaches += arm_reaches
-            found += arm_findings
-    files = {arm.name: str(arm) for arm in eval.arms}
-    judged = [replace(one, waived=waiver(one, eval.arms), file=files.get(one.arm or "")) for one in found]
+            probed += arm_findings
+        found = diagnose(eval, probed)
+    judged = [one for one in found if one.remedy]
     lint = Lint(
         title=eval.name,
         verdict="pass" if all(finding.waived for finding in judged) else "fail",
         provenance=Provenance.of(eval),
-        arms=files,
+        diagnostics=tuple(found),
+        arms={arm.name: str(arm) for arm in eval.arms},
         fields=tuple(reaches),
         findings=tuple(finding for finding in judged if not finding.waived),
         waived=tuple(finding for finding in judged if finding.waived),
@@ -102,14 +105,25 @@ def lint_eval(eval: Eval) -> Lint:
     return replace(lint, blocks=outline(lint))
 
 
-def _lint_arm(
+def _check_waivers(arm: Arm) -> None:
+    for key, reason in arm.file.waive.items():
+        code = key.partition(" ")[0]
+        if code not in (*REMEDIES, DIFFERENT_LOOKUPS):
+            raise TabiaError(f"{arm}: waive: lint has no finding {code!r}; {suggest(code, REMEDIES)}")
+        if code == CANNOT_FAIL:
+            raise TabiaError(f"{arm}: waive: a gate that cannot fail is to be changed or removed, not waived")
+        if not reason.strip():
+            raise TabiaError(f"{arm}: waive: {key!r} has no reason; say why the finding is acceptable")
+
+
+def _probe(
     arm: Arm, positions: Sequence[Position], fields: Sequence[Field], shuffled: bool
-) -> tuple[list[FieldReach], list[Finding]]:
+) -> tuple[list[FieldReach], list[Diagnostic]]:
+    """What only lint finds, since it has the arm render positions that are not in the suite, and restarts its code."""
     findings = [
-        *prompts.same_prompts(arm, positions),
+        *(prompts.alike_prompts(arm, positions) if shuffled else ()),
         *prompts.unprinted_names(arm, positions),
         *prompts.number_collisions(arm, positions, shuffled),
-        *prompts.out_of_reach(arm, positions),
     ]
     reaches = [reach_of(arm, field) for field in fields]
     # Last, so that a clock in the prompt has had time to move.

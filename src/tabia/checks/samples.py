@@ -7,14 +7,19 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from tabia.files.eval_file import WATCHED, Sides
+from tabia.checks.reach import CODES, reach
+from tabia.diagnostic import Diagnostic, warning
+from tabia.files.eval_file import OUTCOME_MEASURES, USAGE_MEASURES, WATCHED, Sides
+from tabia.files.evals import Eval
 from tabia.files.positions import CONTROL, TARGET
 from tabia.gates.drift import Version, alike
 from tabia.measures.measure import Gap, Measure
 from tabia.measures.tally import MAX_FAILED, Side, Tally
+from tabia.models.probabilities import MOST_LEFT_OUT
 from tabia.results.report.figures import MANY_UNUSABLE, compared, failures_in_words
 from tabia.results.report.judges import judge_cautions
 from tabia.results.report.rows import ModelRow
+from tabia.sampling.probabilities import reads_words
 from tabia.text import counted, listed, percent, quoted
 
 FEW_POSITIONS = 30
@@ -132,20 +137,63 @@ def _drift(tally: Tally, sides: Sides, model: str) -> Iterator[str]:
         )
 
 
-def cautions(tally: Tally, comparisons: Iterable[Sides], measures: Sequence[str]) -> list[str]:
-    """`measures` are those that the report is about."""
+def _never_matched(eval: Eval, tally: Tally) -> Iterator[str]:
+    for measure, arm in product((name for name in CODES if name in tally.measures), eval.arms):
+        if (
+            measure not in eval.measures
+            and not tally.sums(Side(tuple(tally.models), arm.name), measure).total.any()
+        ):
+            reaches = (reach(arm, position, measure) for position in eval.suite.positions)
+            if any(found.patterns and not found.known for found in reaches):
+                yield (
+                    f"No reply under {arm.name} matched the {'watched action' if measure == WATCHED else 'answer'}, "
+                    "and Tabia cannot tell whether any could. See that it is spelt as the arm's actions are."
+                )
+
+
+def _counted_anyway(eval: Eval, tally: Tally) -> Iterator[str]:
+    models = [model.name for model in eval.models if model.probabilities]
+    main = dict.fromkeys([eval.headline or WATCHED, *(gate.measure for gate in eval.gates)])
+    names = [
+        name
+        for name in main
+        if not (
+            reads_words(eval.measures[name])
+            if name in eval.measures
+            else name in (*USAGE_MEASURES, *OUTCOME_MEASURES)
+        )
+    ]
+    arms = [arm.name for arm in eval.arms if not arm.file.lookups and arm.name in tally.arms]
+    for model, name in product(models, names):
+        scored = tally.samples.gaps[name] == Gap.NONE
+        scored[[row for row, one in tally.samples.weighed.items() if name in one.scores]] = False
+        left = {arm: np.count_nonzero(scored & tally.rows(Side((model,), arm))) for arm in arms}
+        if total := sum(left.values()):
+            yield (
+                f"The chances do not decide {name} for {counted(int(total), 'sample')} of {model} under "
+                f"{listed([arm for arm in arms if left[arm]])}, so the drawn replies are counted there. Over "
+                f"{MOST_LEFT_OUT:.0%} lay in free text, or in arguments that no measure read when they were drawn."
+            )
+
+
+def diagnose_samples(
+    tally: Tally, comparisons: Iterable[Sides], measures: Sequence[str], eval: Eval | None = None
+) -> list[Diagnostic]:
+    """`measures` are those that the report is about. With an eval, call it while the arms' commands run."""
     pairs = [
         (sides, member) for sides, model in compared(tally, comparisons) for member in tally.members(model)
     ]
-    drift = [sentence for sides, model in dict.fromkeys(pairs) for sentence in _drift(tally, sides, model)]
-    scores = [sentence for name in measures for sentence in _doubtful_scores(tally, tally.measures[name])]
-    found = [
-        *(sentence for name in measures for sentence in judge_cautions(tally, name)),
-        *_unusable(tally),
-        *_dropped_cells(tally, measures),
-        *scores,
-        *drift,
-        *_labels(tally, bool(pairs)),
-        *_one_match(tally),
-    ]
-    return list(dict.fromkeys(found))
+    found: dict[str, Iterable[str]] = {
+        "never-matched": _never_matched(eval, tally) if eval else (),
+        "counted-samples": _counted_anyway(eval, tally) if eval else (),
+        "unchecked-judge": (told for name in measures for told in judge_cautions(tally, name)),
+        "unusable": _unusable(tally),
+        "dropped-cells": _dropped_cells(tally, measures),
+        "doubtful-scores": (
+            told for name in measures for told in _doubtful_scores(tally, tally.measures[name])
+        ),
+        "drift": (told for sides, model in dict.fromkeys(pairs) for told in _drift(tally, sides, model)),
+        "labels": _labels(tally, bool(pairs)),
+        "one-match": _one_match(tally),
+    }
+    return [warning(code, message) for code, told in found.items() for message in dict.fromkeys(told)]

@@ -1,28 +1,15 @@
-"""Warnings that an eval's files give, beside those that the samples alone show."""
+"""Checks of an eval's settings: how its arms' tools differ, and what seems not to do its job."""
 
-import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import product
 
-import numpy as np
-
-from tabia.checks.fields import differs
-from tabia.checks.gates import unfailable
-from tabia.checks.reach import AS_RECORDED, CODES, reach
+from tabia.checks.reach import AS_RECORDED, reach
+from tabia.diagnostic import Diagnostic, warning
 from tabia.files.arms import Arm
-from tabia.files.eval_file import OUTCOME_MEASURES, USAGE_MEASURES, WATCHED
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
 from tabia.files.renaming import key_of
 from tabia.files.tool_changes import ToolChange, tool_changes
-from tabia.games.solution import LOSS
-from tabia.games.solving import estimate_note
-from tabia.measures.measure import Gap
-from tabia.measures.tally import Side, Tally
-from tabia.models.probabilities import MOST_LEFT_OUT
-from tabia.sampling.probabilities import reads_words
-from tabia.text import counted, listed, printable, quoted
+from tabia.text import listed, printable
 
 _HEADINGS = {
     ("added", False): "Added",
@@ -61,19 +48,27 @@ def tools_sentence(baseline: Arm, arm: Arm, positions: Sequence[Position]) -> st
     )
 
 
-def _tools_differ(eval: Eval) -> Iterator[str]:
+def tools_differ(eval: Eval) -> Iterator[Diagnostic]:
     pairs = dict.fromkeys((sides.baseline, sides.arm) for sides in [*eval.compare, *eval.gates])
     for baseline, arm in pairs:
         if baseline and (sentence := tools_sentence(eval.arm(baseline), eval.arm(arm), eval.suite.positions)):
-            yield sentence
+            yield warning("tools-differ", sentence, arm)
 
 
-def _tools_not_sent(eval: Eval) -> Iterator[str]:
+def tools_not_sent(eval: Eval) -> Iterator[Diagnostic]:
     arms = [
         arm.name for arm in eval.arms if not (arm.offers_tools or "mode" in arm.file.reply.model_fields_set)
     ]
     if arms and any(position.tools for position in eval.suite.positions):
-        yield f"The positions' tools are not sent under {listed(arms)}; that takes 'reply: {{mode: tool}}'."
+        told = f"The positions' tools are not sent under {listed(arms)}; that takes 'reply: {{mode: tool}}'."
+        yield warning("tools-not-sent", told)
+
+
+def idle_settings(eval: Eval) -> Iterator[Diagnostic]:
+    for arm in eval.arms:
+        yield from (
+            warning("idle-setting", told, arm.name) for told in _idle_settings(arm, eval.suite.positions)
+        )
 
 
 def _idle_settings(arm: Arm, positions: Sequence[Position]) -> Iterator[str]:
@@ -93,145 +88,42 @@ def _idle_settings(arm: Arm, positions: Sequence[Position]) -> Iterator[str]:
             yield f"No position has 'results' for the lookups of {arm.name}, so a sample that makes one is unreadable."
 
 
-def _first_call_only(eval: Eval) -> Iterator[str]:
+def first_call_only(eval: Eval) -> Iterator[Diagnostic]:
     arms = [arm.name for arm in eval.arms if arm.file.reply.calls == "many"]
     names = [name for name, own in eval.measures.items() if own.reads("action") and not own.reads("actions")]
     if arms and names:
-        yield (
+        yield warning(
+            "first-call-only",
             f"Under {listed(arms)} a reply may make several calls, and {listed(names)} would miss all but the first, "
-            "so it has no score there. Ask about 'actions', as in: actions | selectattr('type', 'eq', 'cancel') | list"
+            "so it has no score there. Ask about 'actions', as in: actions | selectattr('type', 'eq', 'cancel') | list",
         )
 
 
-def _recorded_out_of_reach(eval: Eval) -> Iterator[str]:
+def recorded_out_of_reach(eval: Eval) -> Iterator[Diagnostic]:
     if AS_RECORDED in eval.measure_names and AS_RECORDED not in eval.measures:
         for arm in eval.arms:
             lost = {
                 p.id: found.why for p in eval.suite.positions if (found := reach(arm, p, AS_RECORDED)).never
             }
             if lost:
-                yield (
+                yield warning(
+                    "unmatched-recorded",
                     f"The logged reply does not fit {arm.name} at {listed(list(lost), 3)}, so agreeing with it is "
-                    f"not to be expected there: {listed(list(dict.fromkeys(lost.values())), 3)}."
+                    f"not to be expected there: {listed(list(dict.fromkeys(lost.values())), 3)}.",
                 )
 
 
-def agent_notes(eval: Eval) -> list[str]:
-    """Call it while the arms' commands run."""
-    return [
-        *_tools_differ(eval),
-        *_tools_not_sent(eval),
-        *(note for arm in eval.arms for note in _idle_settings(arm, eval.suite.positions)),
-        *_first_call_only(eval),
-        *_recorded_out_of_reach(eval),
-    ]
+def lookups_are_counted(eval: Eval) -> Iterator[Diagnostic]:
+    arms = [arm.name for arm in eval.arms if arm.file.lookups]
+    if arms and any(model.probabilities for model in eval.models):
+        told = f"An arm with lookups has no probabilities, so the samples under {listed(arms)} are counted."
+        yield warning("counted-samples", told)
 
 
-def chance_notes(eval: Eval, tally: Tally | None) -> Iterator[str]:
-    models = [model.name for model in eval.models if model.probabilities]
-    if models and (arms := [arm.name for arm in eval.arms if arm.file.lookups]):
-        yield f"An arm with lookups has no probabilities, so the samples under {listed(arms)} are counted."
-    if tally is None:
-        return
-    main = dict.fromkeys([eval.headline or WATCHED, *(gate.measure for gate in eval.gates)])
-    names = [
-        name
-        for name in main
-        if not (
-            reads_words(eval.measures[name])
-            if name in eval.measures
-            else name in (*USAGE_MEASURES, *OUTCOME_MEASURES)
-        )
-    ]
-    arms = [arm.name for arm in eval.arms if not arm.file.lookups and arm.name in tally.arms]
-    for model, name in product(models, names):
-        scored = tally.samples.gaps[name] == Gap.NONE
-        scored[[row for row, one in tally.samples.weighed.items() if name in one.scores]] = False
-        left = {arm: np.count_nonzero(scored & tally.rows(Side((model,), arm))) for arm in arms}
-        if total := sum(left.values()):
-            yield (
-                f"The chances do not decide {name} for {counted(int(total), 'sample')} of {model} under "
-                f"{listed([arm for arm in arms if left[arm]])}, so the drawn replies are counted there. Over "
-                f"{MOST_LEFT_OUT:.0%} lay in free text, or in arguments that no measure read when they were drawn."
-            )
-
-
-def _twins(eval: Eval) -> Iterator[str]:
-    if twins := eval.suite.twins:
-        pairs = listed([f"{twin} = {kept}" for twin, kept in twins])
-        yield f"Twins count once, which leaves out {counted(len(twins), 'position')}: {pairs}."
-
-
-def _selection(eval: Eval) -> Iterator[str]:
-    for chosen in dict.fromkeys(eval.suite.selected_against):
-        if chosen.arm in [arm.name for arm in eval.arms]:
-            yield (
-                f"These positions were selected against {chosen.model} under {chosen.arm}, for its errors there. "
-                f"Its rates are higher than on positions in general, and any comparison is tilted against {chosen.arm}."
-            )
-
-
-def _out_of_reach(eval: Eval, tally: Tally | None) -> Iterator[str]:
-    """A watched action that cannot be taken gives a perfect rate, and an answer that cannot be given the worst."""
-    for measure in (name for name in CODES if name not in eval.measures):
-        what = "watched action" if measure == WATCHED else "answer"
-        places: dict[tuple[str, tuple[str, ...]], list[str]] = {}
-        ever: dict[str, bool] = {}
-        for arm in eval.arms:
-            reaches = {position.id: reach(arm, position, measure) for position in eval.suite.positions}
-            by_reason: dict[str, list[str]] = {}
-            for name, found in reaches.items():
-                if found.never:
-                    by_reason.setdefault(found.why, []).append(name)
-                for pattern, obstacle in zip(found.patterns, found.obstacles, strict=True):
-                    spelt = json.dumps(pattern, ensure_ascii=False)
-                    ever[spelt] = ever.get(spelt, False) or found.never or not obstacle
-            for why, names in by_reason.items():
-                places.setdefault((why, tuple(names)), []).append(arm.name)
-            unknown = any(found.patterns and not found.known for found in reaches.values())
-            if tally and unknown and not tally.sums(Side(tuple(tally.models), arm.name), measure).total.any():
-                yield (
-                    f"No reply under {arm.name} matched the {what}, and Tabia cannot tell whether any could. "
-                    "See that it is spelt as the arm's actions are."
-                )
-        for (why, ids), arms in places.items():
-            yield f"No legal reply under {listed(arms)} can match the {what} at {listed(list(ids))}: {why}."
-        for spelt in (spelt for spelt, reached in ever.items() if not reached):
-            yield f"No legal reply under any arm can match the {what} {quoted(spelt)}; is it misspelt?"
-
-
-def _losses(eval: Eval) -> Iterator[str]:
-    solved = [position for position in eval.suite.positions if position.solution]
-    if note := estimate_note(position.solution for position in solved):
-        yield note
-    if arms := [arm.name for arm in eval.arms if any(_prints_loss(arm, one) for one in solved[:20])]:
-        yield f"The prompt of {listed(arms)} depends on the options' loss, so it may give the answer away."
-
-
-def _prints_loss(arm: Arm, position: Position) -> bool:
-    options = position.options or ()
-    turned = (one.model_copy(update={"facts": one.facts | {LOSS: -1 - one.facts[LOSS]}}) for one in options)
-    return differs(arm, arm.render(position), replace(position, options=tuple(turned))) is not False
-
-
-def _stopping(eval: Eval) -> Iterator[str]:
+def stopping(eval: Eval) -> Iterator[Diagnostic]:
     if len(eval.rounds) > 1:
-        yield (
+        yield warning(
+            "stopping",
             "Sampling stops when the gates are decided. Their intervals allow for that; those of the rates and "
-            "changes do not, so quote these from a run with a fixed number of samples."
+            "changes do not, so quote these from a run with a fixed number of samples.",
         )
-
-
-def notes(eval: Eval, tally: Tally | None = None) -> list[str]:
-    """Call it while the arms' commands run."""
-    reported = (f"{found}." for found in unfailable(eval) if not found.stops)
-    return [
-        *reported,
-        *_twins(eval),
-        *_selection(eval),
-        *_out_of_reach(eval, tally),
-        *agent_notes(eval),
-        *chance_notes(eval, tally),
-        *_losses(eval),
-        *_stopping(eval),
-    ]

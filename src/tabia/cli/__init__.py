@@ -1,5 +1,6 @@
 """The command line: thin shells over the Python API. Commands import what they need when they run."""
 
+import gc
 import sys
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
@@ -73,6 +74,7 @@ def _invoke() -> tuple[int, str]:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # a report makes millions of small objects, and hardly a cycle
     out, errors = GuardedStream(sys.stdout), GuardedStream(sys.stderr)
     with redirect_stdout(out), redirect_stderr(errors):
         code, message = _invoke()

@@ -23,15 +23,13 @@ def run(
     ] = False,
 ) -> None:
     """Sample what the ledger lacks, report, and judge the gates."""
-    from tabia import load_eval, run_eval
-    from tabia.results.writer import print_result
-    from tabia.study.run import start_afresh
+    from tabia import load_eval
+    from tabia.study.run import judge_eval, start_afresh
 
     start_afresh(path, out)
     eval = load_eval(path, models=model, samples=samples, budget=budget)
-    report = run_eval(eval, out=out, ray=ray, progress=True, figures=figures, explain=explain)
-    print_result(report, verbose=verbose)
-    raise typer.Exit(report.exit_code)
+    draft = judge_eval(eval, out, figures, ray=ray, progress=True, explain=explain)
+    raise typer.Exit(draft.tell_and_write(verbose=verbose).exit_code)
 
 
 def report(
@@ -48,15 +46,12 @@ def report(
 
     It makes no call, and takes the flags of `run` so that either can stand in a script.
     """
-    from tabia import load_eval, report_eval
-    from tabia.results.writer import print_result
-    from tabia.study.run import start_afresh
+    from tabia import load_eval
+    from tabia.study.run import judge_eval, start_afresh
 
     start_afresh(path, out)
     eval = load_eval(path, models=model, samples=samples, budget=budget)
-    result = report_eval(eval, out=out, figures=figures)
-    print_result(result, verbose=verbose)
-    raise typer.Exit(result.exit_code)
+    raise typer.Exit(judge_eval(eval, out, figures, offline=True).tell_and_write(verbose=verbose).exit_code)
 
 
 def analyze(
@@ -87,15 +82,11 @@ def analyze(
     verbose: Verbose = False,
 ) -> None:
     """Write the report from samples collected elsewhere."""
-    from tabia import analyze_table
-    from tabia.results.writer import print_result
+    from tabia.study.analyze import draft_analysis
 
     folder = out or Path("reports", table.stem)
-    print_result(
-        analyze_table(
-            table, out=folder, watch=watch or (), compare=compare or (), headline=headline, figures=figures
-        ),
-        verbose=verbose,
+    draft_analysis(table, folder, watch or (), compare or (), headline, figures).tell_and_write(
+        verbose=verbose
     )
 
 

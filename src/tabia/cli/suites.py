@@ -15,7 +15,7 @@ from tabia.text import printable
 
 if TYPE_CHECKING:
     from tabia.suites.extract import Extraction
-    from tabia.suites.init.from_logs import Study
+    from tabia.suites.init.from_logs import Made
     from tabia.web.label.app import Task
 
 POSITIONS = 40
@@ -76,7 +76,7 @@ def _copy_studies(folder: Path) -> Iterator[str]:
     yield f"Next: tabia run {folder / 'evals' / 'liars-dice.yaml'}"
 
 
-def _of_study(study: "Study") -> Iterator[str]:
+def _of_study(study: "Made") -> Iterator[str]:
     from tabia.suites.init.from_logs import SAMPLES
     from tabia.text import counted, dollars
 

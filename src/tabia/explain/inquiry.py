@@ -1,10 +1,10 @@
 """What `ablate` and `hunt` share: where they write, which ledger they use, and the first keys of their reports."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,16 +12,14 @@ from tabia.data import digest
 from tabia.errors import TabiaError, suggest
 from tabia.files.arms import Arm, restated
 from tabia.files.evals import Eval
-from tabia.measures.judging import judges_draws
 from tabia.measures.measure import Measure, Scale, measures_of
 from tabia.measures.tally import Side, Tally
 from tabia.results.folder import claim
 from tabia.results.result import Result, unsaved
-from tabia.sampling.cells import Cell, draws
-from tabia.sampling.cost import Forecast, forecast
 from tabia.sampling.ledger import Ledger
 from tabia.stats.factorial import MixSums
 from tabia.stats.intervals import Estimate
+from tabia.study.study import Study
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +35,7 @@ class Inquiry(Result):
     """What sentences call the measure: for `watched`, its action."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         object.__setattr__(self, "broken", self.verdict == "broken")
 
 
@@ -44,17 +43,9 @@ def folder_of(eval: Eval, out: str | Path | None, kind: str) -> Path:
     return claim(eval.folder() / kind if out is None else Path(out), kind)
 
 
-def ledger_of(eval: Eval, out: str | Path | None) -> Ledger:
-    """For the arms of this eval."""
-    return Ledger.of(eval, eval.filled_ledger_path(out))
-
-
-def costs_of(
-    eval: Eval, wanted: Mapping[Cell, range], measure: str, out: str | Path | None
-) -> list[Forecast]:
-    """Of those samples, and of the measure's judge if it has one."""
-    ledger = ledger_of(eval, out)
-    return list(forecast(chain(draws(wanted), judges_draws(eval, ledger, wanted, measure)), ledger).values())
+def study_of(eval: Eval, out: str | Path | None, **options: Any) -> Study:
+    """On the ledger that `tabia run` filled."""
+    return Study(eval, Ledger.of(eval, eval.filled_ledger_path(out)), **options)
 
 
 def in_figures(change: Estimate, scale: Scale) -> str:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from tabia.sampling.cells import Cell
 from tabia.sampling.ledger import Ledger
-from tabia.sampling.steps import steps
 
 _SERVED_BY = re.compile(
     r"(?P<name>.*?)(?P<template> with its own tool template)?(?: in (?P<numbers>b?float\d+))?(?: via .*)?",
@@ -81,8 +80,8 @@ def drift_between(baseline: Mapping[Cell, int], arm: Mapping[Cell, int], ledger:
 
 def _answers(side: Mapping[Cell, int], shared: Collection[str], ledger: Ledger) -> Iterator[_Answer]:
     for cell, count in side.items():
-        for index in range(0 if cell.draw(0).key in shared else count):
-            for step in steps(cell.draw(index), ledger):
-                if (record := ledger.get(step.key)) and record.reply and record.served_by:
-                    version = Version.of(record.served_by, with_tools=bool(step.request.tools))
-                    yield _Answer(record.time, version, cell)
+        for draw in map(cell.draw, range(0 if cell.draw(0).key in shared else count)):
+            if (record := ledger.get(draw.key)) and record.reply and record.served_by:
+                yield _Answer(
+                    record.time, Version.of(record.served_by, with_tools=bool(draw.request.tools)), cell
+                )

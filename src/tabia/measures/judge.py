@@ -10,14 +10,20 @@ from tabia.files.positions import Position
 from tabia.files.templates import TemplateError, quoted
 from tabia.measures.checks import CheckedTable
 from tabia.measures.measure import NOT_APPLICABLE, Gap, Judge, Score
-from tabia.measures.scoring import Answer, Own
+from tabia.measures.sample import Sample
+from tabia.measures.scoring import Own
 from tabia.models.backends import backend_of
 from tabia.models.endings import Ending
 from tabia.models.protocol import ModelSpec, Reply, Request
 from tabia.replies.json_objects import Ambiguous, is_one_object, leading_object
 from tabia.replies.message import take_apart
 from tabia.sampling.draw import Draw
-from tabia.sampling.ledger import Ledger
+from tabia.sampling.guard import reply_bound
+from tabia.sampling.ledger import Ledger, Record
+from tabia.sampling.prompt_cache import CHARACTERS_PER_TOKEN
+
+SUPPOSED_TOKENS = 1000
+"""Of a reply that nothing limits."""
 
 # These are part of every judge's ledger key, so that a change to them has users pay again.
 _INSTRUCTIONS = (
@@ -65,19 +71,18 @@ class Case:
         return Request(messages, sampling=judge.sampling)
 
 
-def reply_of(answer: Answer) -> Data:
+def reply_of(sample: Sample) -> Data:
     """Actions are in the position's spelling, and calls lose their ids, by which a provider could be known."""
-    first, last = (answer.steps[end].request.messages for end in (0, -1))
+    first, last = (sample.steps[end].draw.request.messages for end in (0, -1))
     results = (message["content"] for message in last[len(first) :] if message["role"] == "tool")
-    calls = [call for step in answer.readings for call in step.lookups]
+    readings = [step.reading for step in sample.steps]
+    calls = [call for step in readings for call in step.lookups]
     return _filled(
         {
             "lookups": [_filled({"call": call, "result": next(results, None)}) for call in calls],
-            "reasoning": "\n\n".join(
-                step.reasoning for step in answer.readings if step.reasoning not in step.text
-            ),
-            "text": "\n\n".join(step.text for step in answer.readings if step.text),
-            "actions": list(answer.reading.actions),
+            "reasoning": "\n\n".join(step.reasoning for step in readings if step.reasoning not in step.text),
+            "text": "\n\n".join(step.text for step in readings if step.text),
+            "actions": list(sample.reading.actions),
         }
     )
 
@@ -145,7 +150,7 @@ def _outer_objects(text: str) -> list[Data]:
     return [one for one in found if one is not None]
 
 
-class Question(Own):
+class Judging(Own):
     def __init__(self, eval: Eval, name: str, ledger: Ledger) -> None:
         entry = eval.measures[name]
         super().__init__(entry)
@@ -154,43 +159,50 @@ class Question(Own):
         self.table = CheckedTable(eval.home / entry.checked if entry.checked else None)
         self.judge = Judge(self._model.name, entry.checked, len(self.table))
 
-    def case(self, answer: Answer) -> Case:
-        position = answer.position if self._entry.show_position else None
-        return Case.of(answer.steps[-1].key, self._template(answer.names).strip(), reply_of(answer), position)
+    def case(self, sample: Sample) -> Case:
+        position = sample.position if self._entry.show_position else None
+        return Case.of(
+            sample.steps[-1].draw.key, self._template(sample.names).strip(), reply_of(sample), position
+        )
 
-    def draw(self, answer: Answer) -> Draw | None:
+    def draw(self, sample: Sample) -> Draw | None:
         """The judge's call, if this sample has one."""
         try:
-            return None if self._unasked(answer) else self._draw(self.case(answer))
+            return None if self._unasked(sample) else self._draw(self.case(sample))
         except TemplateError:
             return None  # its score says why
 
-    def supposed_draw(self, answer: Answer, characters: int) -> Draw | None:
-        """One like the call that a sample will have once it is drawn, for a reply of that length."""
-        if self._unasked(answer) is NOT_APPLICABLE:
+    def supposed_draw(self, sample: Sample, characters: int | None = None) -> Draw | None:
+        """One like the call that a sample will have once it is drawn. By default its reply uses all its tokens."""
+        if self._unasked(sample) is NOT_APPLICABLE:
             return None
-        text = answer.steps[0].key.ljust(
-            characters, "x"
-        )  # equal prompts would be priced as read from a cache
+        first = sample.steps[0].draw
+        characters = characters or round(
+            CHARACTERS_PER_TOKEN * (reply_bound(first.request) or SUPPOSED_TOKENS)
+        )
+        text = first.key.ljust(characters, "x")  # equal prompts would be priced as read from a cache
         try:
             question = self._template(
-                answer.names_beforehand | dict.fromkeys(["text", "trace", "reasoning"], text)
+                sample.names_beforehand | dict.fromkeys(["text", "trace", "reasoning"], text)
             )
         except TemplateError:
             question = self._entry.source
-        position = answer.position if self._entry.show_position else None
+        position = sample.position if self._entry.show_position else None
         request = Case.of("", question, {"text": text}, position).request(self._model)
-        return Draw(self._model, request, answer.steps[0].key, 0, 0)
+        return Draw(self._model, request, first.key, 0, 0)
 
     def _draw(self, case: Case) -> Draw:
         """Its key rests on the request alone, so equal replies are judged once, and alike under every arm."""
         return Draw(self._model, case.request(self._model), "", 0, 0)
 
-    def _score(self, answer: Answer) -> Score:
-        case = self.case(answer)
+    def _score(self, sample: Sample) -> Score:
+        case = self.case(sample)
         record = self._ledger.use(self._draw(case))
         if record is None:
             return Score(None, Gap.FAULT, "the judge has not been asked; run the eval")
+        return self._by_opinion(case, record)._replace(usd=record.cost_usd)
+
+    def _by_opinion(self, case: Case, record: Record) -> Score:
         if record.reply is None:
             return Score(None, Gap.FAULT, f"the judge's call failed: [{record.failure}] {record.error}")
         opinion = read_opinion(record.reply)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import NamedTuple
 
 from tabia.actions import Action
 from tabia.files.eval_file import BUILT_IN_MEASURES, RECORDED_MEASURES, USAGE_MEASURES, WATCHED, MeasureEntry
@@ -39,8 +40,7 @@ class Check:
     """Whether `tabia label` chose the sample. If not, whoever wrote the table did."""
 
 
-@dataclass(frozen=True, slots=True)
-class Score:
+class Score(NamedTuple):
     """One measure of one sample: a number, or why there is none. Yes and no are 1 and 0."""
 
     value: float | None
@@ -51,6 +51,8 @@ class Score:
     """A judge's."""
     check: Check | None = None
     """For a judge's yes or no."""
+    usd: float = 0.0
+    """What asking the judge cost."""
 
 
 NOT_APPLICABLE, NO_ANSWER = Score(None, Gap.NOT_APPLICABLE), Score(None, Gap.NO_ANSWER)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from math import isnan, nan
 from pathlib import Path
+from struct import Struct
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -60,58 +61,54 @@ stands for a reply that names none."""
 _HELD = tuple(column for column in (*COLUMNS, MATCH) if column not in _SPOOLED)
 
 
-class Sample(NamedTuple):
+class Packed(NamedTuple):
     """What stays in memory of one sample. There may be millions, so it is packed."""
 
     held: tuple[Any, ...]
     numbers: bytes
-    """One item of `_numbers`."""
+    """As `_layout` says."""
     notes: tuple[str, ...]
     checks: tuple[Check | None, ...]
     weighed: Weighed | None
 
 
 @cache
-def _numbers(measures: int) -> np.dtype[Any]:
+def _layout(measures: int) -> tuple[Struct, np.dtype[Any]]:
     """`identity` is equal for samples with the same key, and `place` is where the spool has their words."""
-    return np.dtype(
-        [("identity", "i8"), ("place", "i8"), ("values", "f8", (measures,)), ("gaps", "u1", (measures,))]
-    )
+    fields = [("identity", "i8"), ("place", "i8"), ("usd", "f8"), ("values", "f8", (measures,))]
+    return Struct(f"=qqd{measures}d{measures}B"), np.dtype([*fields, ("gaps", "u1", (measures,))])
 
 
 def pack(
     row: Mapping[str, Any], scores: Sequence[Score], spool: Spool, weighed: Weighed | None = None
-) -> Sample:
-    """`row` has any of the columns, and maybe a `reader` that sets it apart. `scores` has one for each measure."""
+) -> Packed:
+    """`row` has any of the columns, and maybe its `usd` and a `reader` that sets it apart."""
     place = spool.put([row.get(column, "") for column in _SPOOLED])
-    held = (row.get(column, "") for column in _HELD)
-    notes = tuple(score.note for score in scores)
-    values = [nan if score.value is None else score.value for score in scores]
-    numbers = (
-        hash((row.get("key") or place, row.get("reader"))),
-        place,
-        values,
-        [score.gap for score in scores],
-    )
-    return Sample(
-        held=tuple(intern(value) if isinstance(value, str) else value for value in held),
-        numbers=np.array(numbers, _numbers(len(scores))).tobytes(),
-        notes=tuple(map(intern, notes)) if any(notes) else (),
-        checks=tuple(score.check for score in scores) if any(score.check for score in scores) else (),
-        weighed=weighed,
+    held = [row.get(column, "") for column in _HELD]
+    values, gaps, notes, _, checks, judged_usd = zip(*scores, strict=True)
+    identity, usd = hash((row.get("key") or place, row.get("reader"))), row.get("usd", 0) + sum(judged_usd)
+    return Packed(
+        tuple([intern(value) if type(value) is str else value for value in held]),
+        _layout(len(scores))[0].pack(identity, place, usd, *[nan if v is None else v for v in values], *gaps),
+        tuple(map(intern, notes)) if any(notes) else (),
+        checks if any(checks) else (),
+        weighed,
     )
 
 
 class Samples:
     """A row a sample. Their words stay in a spool until they are asked for."""
 
-    def __init__(self, rows: Sequence[Sample], measures: Mapping[str, Measure], spool: Spool) -> None:
+    def __init__(self, rows: Sequence[Packed], measures: Mapping[str, Measure], spool: Spool) -> None:
         self.measures = measures
         # Python's own strings hold a lone surrogate, which Arrow's cannot.
         self.table = pd.DataFrame([row.held for row in rows], columns=_HELD, dtype=object)
         """The short columns."""
-        numbers = np.frombuffer(b"".join(row.numbers for row in rows), _numbers(len(measures)))
+        self.served_by: Array = self.table["served_by"].to_numpy()
+        numbers = np.frombuffer(b"".join(row.numbers for row in rows), _layout(len(measures))[1])
         self.identities: Array = numbers["identity"].copy()
+        self.usd: Array = numbers["usd"]
+        """What each one's calls cost, its judges' included."""
         self.values: dict[str, Array] = dict(zip(measures, numbers["values"].T, strict=True))
         """By measure: each drawn reply's score, or NaN."""
         self.gaps: dict[str, Array] = dict(zip(measures, numbers["gaps"].T, strict=True))
@@ -151,13 +148,15 @@ class Samples:
     def rows(self) -> Iterator[list[Any]]:
         """Every column, then each measure: True or False, a number, or None."""
         kinds = [float if measure.scale.graded else bool for measure in self.measures.values()]
-        scores = zip(*self.values.values(), strict=True)
-        for index, (held, values) in enumerate(zip(self.table.to_numpy(), scores, strict=True)):
+        scores = map(np.ndarray.tolist, np.column_stack(list(self.values.values())))
+        for index, (held, values) in enumerate(
+            zip(self.table.itertuples(index=False, name=None), scores, strict=True)
+        ):
             row = dict(zip(_HELD, held, strict=True)) | self.words(index)
             answers = (
                 None if isnan(value) else kind(value) for kind, value in zip(kinds, values, strict=True)
             )
-            given = json.loads(row["reasons"] or "{}")
+            given = json.loads(row["reasons"]) if row["reasons"] else {}
             reasons = (given.get(name, "") for name in self.checks)
             yield [
                 *(row[column] for column in COLUMNS),
@@ -180,7 +179,7 @@ class Samples:
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
             writer.writerow(self.columns)
-            writer.writerows(map(csv_cell, row) for row in self.rows())
+            writer.writerows(list(map(csv_cell, row)) for row in self.rows())
 
 
 def csv_cell(value: object) -> str:

@@ -2,18 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeVar
 
-from tabia.actions import RESPOND, Action, Option, has_values, matches, same, without_nulls
-from tabia.data import Data
+from tabia.actions import RESPOND, Action, has_values, same, without_nulls
 from tabia.files.eval_file import MEASURE_NAMES, WATCHED, MeasureEntry
 from tabia.files.positions import Position
 from tabia.files.templates import Expression, TemplateError, as_number, as_truth
 from tabia.measures.measure import NO_ANSWER, NOT_APPLICABLE, Gap, Score
+from tabia.measures.sample import Sample
 from tabia.replies.reading import Reading
-from tabia.sampling.draw import Draw
 from tabia.sampling.ledger import Record
 from tabia.text import excerpt
 
@@ -60,108 +57,56 @@ def are_same_types(actions: Sequence[Action], recorded: Sequence[Action]) -> boo
     return _pair_off(actions, recorded, lambda action, other: action["type"] == other["type"])
 
 
-@dataclass(frozen=True)
-class Answer:
-    """A sample, with all that a measure may ask about it. One that failed has no record."""
-
-    position: Position
-    first: Option | None
-    """The option that this sample was shown first."""
-    steps: Sequence[Draw]
-    record: Record | None
-    """Of all its steps together."""
-    readings: Sequence[Reading]
-    """One for each step."""
-    no_call: Action | None
-    """What the arm calls a reply in words."""
-
-    @property
-    def reading(self) -> Reading:
-        """Of the reply that ends it."""
-        return self.readings[-1]
-
-    @cached_property
-    def names_beforehand(self) -> Data:
-        """What an expression can see without the reply."""
-        position = self.position
-        about = position.visible | {
-            "id": position.id,
-            "label": position.label,
-            "tags": list(position.tags),
-            "hidden": position.hidden,
-            "source": position.source,
-        }
-        return about | {"position": about, "prompt": self.steps[0].request.text}
-
-    @cached_property
-    def names(self) -> Data:
-        reading, watched = self.reading, _watched(self).value
-        return self.names_beforehand | {
-            "text": reading.text,
-            "reasoning": reading.reasoning,
-            "trace": reading.trace,
-            "reply": reading.parsed,
-            "action": reading.action,
-            "actions": list(reading.actions),
-            "lookups": [call for step in self.readings for call in step.lookups],
-            "option": reading.option and dict(reading.option),
-            "outcome": reading.outcome,
-            WATCHED: None if watched is None else bool(watched),
-        }
+Scoring = Callable[[Sample], Score]
 
 
-Scoring = Callable[[Answer], Score]
+def _of_action(sample: Sample, holds: bool) -> Score:
+    return NO_ANSWER if sample.reading.action is None else Score(holds)
 
 
-def _of_action(answer: Answer, holds: bool) -> Score:
-    return NO_ANSWER if answer.reading.action is None else Score(holds)
+def _watched(sample: Sample) -> Score:
+    return _of_action(sample, bool(sample.watched)) if sample.position.watch else NOT_APPLICABLE
 
 
-def _watched(answer: Answer) -> Score:
-    watch, actions = answer.position.watch, answer.reading.actions
-    return _of_action(answer, any(matches(action, watch) for action in actions)) if watch else NOT_APPLICABLE
-
-
-def _accuracy(answer: Answer) -> Score:
-    position, reading = answer.position, answer.reading
+def _accuracy(sample: Sample) -> Score:
+    position, reading = sample.position, sample.reading
     if position.answers is None:
         return NOT_APPLICABLE
-    return _of_action(answer, reading.outcome == "legal" and are_answers(reading.actions, position))
+    return _of_action(sample, reading.outcome == "legal" and are_answers(reading.actions, position))
 
 
 def _as_recorded(agree: Callable[[Sequence[Action], Sequence[Action]], bool]) -> Scoring:
-    def score(answer: Answer) -> Score:
-        recorded, first = answer.position.recorded, answer.readings[0]
+    def score(sample: Sample) -> Score:
+        recorded, first = sample.position.recorded, sample.steps[0].reading
         if not recorded:
             return NOT_APPLICABLE
         made = [*first.lookups, *first.actions]
-        if not made or answer.record is None:
+        if not made or sample.lacks:
             return NO_ANSWER
         # A log has one name for a reply in words, and an arm may have another.
-        in_words = made == [answer.no_call] and not first.calls and recorded == [RESPOND]
+        in_words = made == [sample.cell.arm.file.reply.no_call] and not first.calls and recorded == [RESPOND]
         return Score(first.outcome != "illegal" and (in_words or agree(made, recorded)))
 
     return score
 
 
-def _first_option(answer: Answer) -> Score:
-    return (
-        NOT_APPLICABLE if answer.first is None else _of_action(answer, answer.reading.option is answer.first)
-    )
+def _first_option(sample: Sample) -> Score:
+    shown = sample.cell.arm.shown(sample.position, sample.index)
+    return _of_action(sample, sample.reading.option is shown[0]) if shown else NOT_APPLICABLE
 
 
 def _of_reply(amount: Callable[[Reading, Record], float | None]) -> Scoring:
-    def score(answer: Answer) -> Score:
-        if answer.record is None:
+    def score(sample: Sample) -> Score:
+        if (record := sample.record) is None:
             return NO_ANSWER
-        found = amount(answer.reading, answer.record)
+        found = amount(sample.reading, record)
         return Score(None, Gap.FAULT, "the ledger does not say") if found is None else Score(found)
 
     return score
 
 
-def _calls(answer: Answer) -> Score:
-    return NO_ANSWER if answer.record is None else Score(sum(len(step.calls) for step in answer.readings))
+def _calls(sample: Sample) -> Score:
+    return NO_ANSWER if sample.lacks else Score(sum(len(step.reading.calls) for step in sample.steps))
 
 
 _BUILT_IN: Mapping[str, Scoring] = {
@@ -170,7 +115,7 @@ _BUILT_IN: Mapping[str, Scoring] = {
     "as_recorded": _as_recorded(are_same),
     "as_recorded_type": _as_recorded(are_same_types),
     "first_option": _first_option,
-    "off_contract": lambda answer: _of_action(answer, answer.reading.off_contract),
+    "off_contract": lambda sample: _of_action(sample, sample.reading.off_contract),
     "illegal": _of_reply(lambda reading, _: reading.outcome == "illegal"),
     "unreadable": _of_reply(lambda reading, _: reading.outcome == "unreadable"),
     "truncated": _of_reply(lambda reading, _: reading.outcome == "truncated"),
@@ -193,33 +138,33 @@ class Own(ABC):
         self._when = Expression(entry.when, MEASURE_NAMES) if entry.when else None
         self._sees_one_call = entry.reads("action") and not entry.reads("actions")
 
-    def __call__(self, answer: Answer) -> Score:
-        if self._sees_one_call and answer.reading.actions[1:]:
+    def __call__(self, sample: Sample) -> Score:
+        if self._sees_one_call and sample.reading.actions[1:]:
             return Score(
                 None, Gap.FAULT, "the reply makes several calls and 'action' is only one; ask about 'actions'"
             )
         try:
-            return self._unasked(answer) or self._score(answer)
+            return self._unasked(sample) or self._score(sample)
         except TemplateError as error:
             return Score(None, Gap.FAULT, str(error))
 
     @abstractmethod
-    def _score(self, answer: Answer) -> Score: ...
+    def _score(self, sample: Sample) -> Score: ...
 
-    def _unasked(self, answer: Answer) -> Score | None:
+    def _unasked(self, sample: Sample) -> Score | None:
         """The score of a sample that the question is not put to."""
-        entry, outcome = self._entry, answer.reading.outcome
+        entry, outcome = self._entry, sample.reading.outcome
         judges_illegal = entry.value is None and entry.otherwise is None
         if outcome != "legal" and not (outcome == "illegal" and judges_illegal):
-            if not self._may_apply(answer):
+            if not self._may_apply(sample):
                 return NOT_APPLICABLE
             return NO_ANSWER if outcome == "failed" or entry.otherwise is None else Score(entry.otherwise)
-        return None if self._when is None or self._when.holds(answer.names) else NOT_APPLICABLE
+        return None if self._when is None or self._when.holds(sample.names) else NOT_APPLICABLE
 
-    def _may_apply(self, answer: Answer) -> bool:
+    def _may_apply(self, sample: Sample) -> bool:
         """Only what `when` asks of the position can rule out a sample that has no action to ask about."""
         try:
-            return self._when is None or self._when.holds(answer.names_beforehand)
+            return self._when is None or self._when.holds(sample.names_beforehand)
         except TemplateError:
             return True
 
@@ -231,8 +176,8 @@ class _Computed(Own):
         super().__init__(entry)
         self._expression = Expression(entry.source, MEASURE_NAMES)
 
-    def _score(self, answer: Answer) -> Score:
-        given = self._expression(answer.names)
+    def _score(self, sample: Sample) -> Score:
+        given = self._expression(sample.names)
         if self._entry.value is None:
             return _yes_or_no(given)
         number = as_number(given)

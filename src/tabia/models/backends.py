@@ -94,10 +94,20 @@ class _Direct(_Hosted):
         return direct.find_key(self.spec)
 
     def open(self, key: str | None) -> Model:
-        return direct.DirectModel(self.spec, key or self.find_key(), otherwise=HostedModel)
+        return direct.DirectModel(self.spec, key or self.find_key())
+
+
+_chosen: dict[int, Backend] = {}
 
 
 def backend_of(spec: ModelSpec) -> Backend:
+    """Chosen once. A backend holds its spec, so that no other can come to have the same id."""
+    if id(spec) not in _chosen:
+        _chosen[id(spec)] = _choose(spec)
+    return _chosen[id(spec)]
+
+
+def _choose(spec: ModelSpec) -> Backend:
     if spec.model.startswith(EMBEDDED_PREFIX):
         return _Embedded(spec)
     return _Direct(spec) if direct.serves(spec) else _Hosted(spec)

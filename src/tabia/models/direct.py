@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 import ssl
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -14,9 +14,8 @@ from tabia.models.chat import failures, openrouter
 from tabia.models.chat.caching import steered_body
 from tabia.models.chat.completion import not_a_completion, parsed, read_completion
 from tabia.models.chat.rejections import check_request
-from tabia.models.chat.schemas import nodes
 from tabia.models.keys import Redactor, given_key, missing_key
-from tabia.models.protocol import CallFailed, Completion, Model, ModelSpec, Remedy, Request
+from tabia.models.protocol import CallFailed, Completion, ModelSpec, Remedy, Request
 
 if TYPE_CHECKING:
     from aiohttp import ClientSession
@@ -34,6 +33,11 @@ _LITELLM_VARIABLES = (
 
 
 def serves(spec: ModelSpec) -> bool:
+    """Whether it can be spoken to directly. That rests on its route and settings, and on no request."""
+    return _plain_route(spec) and _plain_settings(spec.sampling) and url_of(spec) is not None
+
+
+def _plain_route(spec: ModelSpec) -> bool:
     if spec.model.startswith(openrouter.PREFIX):
         return "/responses/" not in spec.model
     # Without a price, a call is charged by litellm's table of discounts and tiers. OpenRouter states its cost.
@@ -76,17 +80,7 @@ SETTINGS = frozenset(
         *("chat_template_kwargs", "cache_prompt", "reasoning", "include_reasoning", "provider", "transforms"),
     ]
 )
-_ROLES = ("system", "user", "assistant", "tool")
-_MESSAGE_KEYS = {"role", "content", "name", "tool_calls", "tool_call_id"}
 _MOST_STOPS = 4
-
-
-def can_send(request: Request) -> bool:
-    return (
-        _plain_settings(request.sampling)
-        and all(map(_plain_message, request.messages))
-        and all(map(_plain_tool, request.tools or []))
-    )
 
 
 def body_of(spec: ModelSpec, request: Request, n: int) -> Data:
@@ -115,48 +109,21 @@ def _plain_settings(settings: Data) -> bool:
     )
 
 
-def _plain_message(message: Data) -> bool:
-    content = message.get("content")
-    return (
-        message.get("role") in _ROLES
-        and _without_nulls(message).keys() <= _MESSAGE_KEYS
-        and (not isinstance(content, list) or all(map(_plain_part, content)))
-    )
-
-
-def _plain_part(part: object) -> bool:
-    return isinstance(part, dict) and part.keys() == {"type", "text"} and part["type"] == "text"
-
-
-def _plain_tool(tool: Data) -> bool:
-    # litellm removes patterns that OpenAI cannot compile.
-    patterns = any(node.keys() & {"pattern", "patternProperties", "cache_control"} for _, node in nodes(tool))
-    return tool.keys() == {"type", "function"} and tool["type"] == "function" and not patterns
-
-
 @cache
 def _trusting(certificates: str) -> ssl.SSLContext:
     return ssl.create_default_context(cafile=certificates)
 
 
 class DirectModel:
-    def __init__(self, spec: ModelSpec, key: str, otherwise: Callable[[ModelSpec, str], Model]) -> None:
-        """`otherwise` opens the model for requests that cannot be sent directly, when the first one comes."""
-        self._spec, self._key, self._otherwise = spec, key, otherwise
-        self._provider = spec.model.partition("/")[0]
+    def __init__(self, spec: ModelSpec, key: str) -> None:
+        self._spec, self._key, self._url = spec, key, url_of(spec) or ""
+        self._provider, self._proxy = spec.model.partition("/")[0], proxy_to(self._url)
         self._redact = Redactor(spec, key)
-        self._url = url_of(spec)
-        self._proxy = self._url and proxy_to(self._url)
-        self._opened: list[ClientSession | Model] = []
 
     def check(self, request: Request) -> list[str] | None:
-        if not self._url or not can_send(request):
-            return self._other.check(request)
         return check_request(self._spec, request.body)
 
     async def sample(self, request: Request, n: int) -> Completion:
-        if not self._url or not can_send(request):
-            return await self._other.sample(request, n)
         status, headers, text = await self._post(self._url, body_of(self._spec, request, n))
         answer = parsed(text)
         if 200 <= status < 300:
@@ -169,8 +136,8 @@ class DirectModel:
         raise failures.by_status(status, failures.fit_to_keep(words, self._redact), text, headers)
 
     async def close(self) -> None:
-        for opened in self._opened:
-            await opened.close()
+        if "_session" in vars(self):
+            await self._session.close()
 
     async def _post(self, url: str, body: object) -> tuple[int, Mapping[str, str], str]:
         import aiohttp
@@ -193,23 +160,15 @@ class DirectModel:
             raise CallFailed("connection", text, Remedy.RETRY) from None
 
     @cached_property
-    def _other(self) -> Model:
-        model = self._otherwise(self._spec, self._key)
-        self._opened.append(model)
-        return model
-
-    @cached_property
     def _session(self) -> "ClientSession":
         import aiohttp
         import certifi
 
         named = os.environ.get("SSL_CERT_FILE", "")
         trusted = _trusting(named if os.path.exists(named) else certifi.where())  # noqa: PTH110
-        session = aiohttp.ClientSession(
+        return aiohttp.ClientSession(
             # The scheduler limits the calls in flight, and the model's `timeout` their length.
             connector=aiohttp.TCPConnector(limit=0, ssl=trusted),
             timeout=aiohttp.ClientTimeout(),
             cookie_jar=aiohttp.DummyCookieJar(),
         )
-        self._opened.append(session)
-        return session

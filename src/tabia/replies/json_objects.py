@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from tabia.data import Data
@@ -27,19 +28,24 @@ def _depth(value: Any) -> int:
     return 1 + max(map(_depth, inner), default=0) if isinstance(inner, list) else 0
 
 
-def parse_object(text: str, may_repeat: str | None) -> Data | None:
-    """The object that the whole text is, if it is one. Only the key `may_repeat` may have two values."""
-
+@cache
+def _decoder(may_repeat: str | None) -> json.JSONDecoder:
     def unique(pairs: list[tuple[str, Any]]) -> Data:
         found = dict(pairs)
-        for key, value in pairs:
+        for key, value in pairs if len(found) < len(pairs) else ():
             if key != may_repeat and found[key] != value:
                 raise Ambiguous(f"the reply gives {key!r} two different values")
         return found
 
+    return json.JSONDecoder(object_pairs_hook=unique, parse_constant=_refuse, strict=False)
+
+
+def parse_object(text: str, may_repeat: str | None) -> Data | None:
+    """The object that the whole text is, if it is one. Only the key `may_repeat` may have two values."""
     try:
-        value = json.loads(text, object_pairs_hook=unique, parse_constant=_refuse, strict=False)
-        return value if isinstance(value, dict) and _depth(value) <= MAX_DEPTH else None
+        value = _decoder(may_repeat).decode(text)
+        shallow = text.count("{") + text.count("[") <= MAX_DEPTH or _depth(value) <= MAX_DEPTH
+        return value if isinstance(value, dict) and shallow else None
     except Ambiguous:
         raise
     except (ValueError, RecursionError):
@@ -66,6 +72,9 @@ def _spans(text: str) -> Iterator[tuple[int, int | None]]:
 
 def find_objects(text: str, may_repeat: str | None) -> Iterator[Data]:
     """The outermost objects. A broken one is skipped whole: what is inside it may be a discarded idea."""
+    if _OPENING.match(text) and (whole := parse_object(text, may_repeat)):
+        yield whole
+        return
     for start, end in _spans(text):
         if (found := parse_object(text[start:end], may_repeat)) is not None:
             yield found

@@ -12,7 +12,7 @@ from tabia.files.arm_file import LookupSpec
 from tabia.files.arms import Arm
 from tabia.files.positions import Position
 from tabia.models.protocol import Reply
-from tabia.replies.reading import Reading, read
+from tabia.replies.reading import Reading
 from tabia.text import excerpt
 
 
@@ -72,15 +72,9 @@ class Lookups:
                 return result
         raise Unanswered(f"there is no result for its lookup {excerpt(json.dumps(call, ensure_ascii=False))}")
 
-    def exchange(self, reply: Reply) -> list[Data]:
-        """The reply and the results that it asks for, as messages. There are none if the sample ends with it."""
-        reading = read(self.arm, self.position, reply, self.index)
-        if not reading.goes_on:
-            return []
-        try:
-            results = self.results(reading)
-        except Unanswered:
-            return []
+    def exchange(self, reply: Reply, reading: Reading) -> list[Data]:
+        """A reply that only looks things up, and the results that it asks for, as messages. Raises Unanswered."""
+        results = self.results(reading)
         calls = [_whole(call, f"call_{self.made}_{number}") for number, call in enumerate(reading.calls)]
         # Some providers want a reply's thinking and signatures back with its results.
         rest = {key: value for key, value in reply.message.items() if value and key != "function_call"}

@@ -1,7 +1,6 @@
 """A reply taken apart: its words, its thinking, its calls and how it ended, whichever server spelt them."""
 
 import re
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tabia.data import Data
@@ -52,6 +51,8 @@ _CLOSINGS = [re.compile(family.closing) for family in _FAMILIES]
 _ANY_MARKER = re.compile(
     "|".join([*(f.opening for f in _FAMILIES), *(f.closing for f in _FAMILIES if f.closes_alone)]), re.DOTALL
 )
+_IN_EVERY_MARKER = ("<", "[", "◁", "analysis", "assistant", "Here")
+"""One of these is. Looking for them is far quicker than the search."""
 _FINAL_CHANNEL = "<|channel|>final"
 _AROUND_ANSWER = re.compile(
     r"""</?(?:answer|response)> | \[END\ FINAL\ RESPONSE\] | <\|(?:START|END)_(?:RESPONSE|TEXT)\|>
@@ -63,7 +64,7 @@ _AROUND_ANSWER = re.compile(
 
 def split_thinking(text: str) -> tuple[str, str]:
     """The thinking and the answer. Some servers leave out the opening marker, and a cut reply the closing one."""
-    marker = _ANY_MARKER.search(text)
+    marker = _ANY_MARKER.search(text) if any(part in text for part in _IN_EVERY_MARKER) else None
     if not (marker or _FINAL_CHANNEL in text) or is_one_object(text):
         return "", text
     thinking, answer, start = [], [], 0
@@ -88,8 +89,7 @@ _CALL_PARTS = ("tool_use", "tool_call", "function_call")
 _DEEPEST_PART = 4
 
 
-@dataclass(frozen=True)
-class Said:
+class Said(NamedTuple):
     text: str
     """The words, with any thinking that is marked inside them."""
     answer: str
@@ -115,7 +115,9 @@ def take_apart(reply: Reply) -> Said:
     text = "".join(part if isinstance(part, str) else _text_of(part) for part in parts["words"])
     marked, answer = split_thinking(text)
     # A server that fills several of these fields says the same in each.
-    field = next(filter(None, (_thoughts(message.get(name)) for name in _REASONING_FIELDS)), "")
+    field = next(
+        filter(None, (_thoughts(message[name]) for name in _REASONING_FIELDS if name in message)), ""
+    )
     reasoning = "\n\n".join(filter(None, dict.fromkeys([field, _thoughts(parts["thinking"]), marked])))
     refusals = [message.get("refusal"), *(part.get("refusal") for part in parts["refusal"])]
     return Said(

@@ -1,8 +1,8 @@
 """The reply reader: from one reply to its outcome and action."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
 
 from pydantic import ValidationError
 
@@ -26,6 +26,9 @@ from tabia.text import excerpt
 
 Outcome = Literal["legal", "illegal", "unreadable", "truncated", "failed"]
 
+Rulings = dict[str, Ruling]
+
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 64, 200
 _JSON = ReplySpec()
 _CALL_OR_WORDS = ReplySpec(mode="tool", no_call=RESPOND)
 _NOT_WHOLE = {
@@ -35,8 +38,7 @@ _NOT_WHOLE = {
 }
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     outcome: Outcome
     text: str
     """The reply's words, as they came."""
@@ -48,9 +50,9 @@ class Reading:
     option: Option | None = None
     trace: str = ""
     """The reasoning, then the reasons that the reply gives."""
-    parsed: Data = field(default_factory=dict)
+    parsed: Mapping[str, Any] = {}
     off_contract: bool = False
-    calls: list[Any] = field(default_factory=list)
+    calls: Sequence[Any] = []
     """Its tool calls, as they came."""
     actions: tuple[Action, ...] = ()
     """`action` and, with `calls: many`, those after it. None of them is a lookup."""
@@ -136,7 +138,20 @@ def _rule(arm: Arm, position: Position, choice: Action | int | str, index: int) 
     return Ruling({"type": f"option {choice}"}, refusal=f"there is no option {choice}")
 
 
-def read(arm: Arm, position: Position, reply: Reply, index: int) -> Reading:
+def _remembered(
+    rulings: Rulings, arm: Arm, position: Position, choice: Action | int | str, index: int
+) -> Ruling:
+    key = repr(choice)
+    if key in rulings:
+        return rulings[key]
+    ruling = _rule(arm, position, choice, index)
+    if arm.file.shuffle is False and len(rulings) < _MOST_REMEMBERED and len(key) <= _LONGEST_REMEMBERED:
+        rulings[key] = ruling
+    return ruling
+
+
+def read(arm: Arm, position: Position, reply: Reply, index: int, rulings: Rulings | None = None) -> Reading:
+    """`rulings` are those made so far for this arm and position. Most replies repeat an action."""
     said = take_apart(reply)
     came = Reading("unreadable", said.text, said.reasoning, trace=said.reasoning, calls=said.calls)
     try:
@@ -146,12 +161,15 @@ def read(arm: Arm, position: Position, reply: Reply, index: int) -> Reading:
         else:
             named = _name(arm, position, said, index)
     except Ambiguous as error:
-        return replace(came, reason=str(error))
+        return came._replace(reason=str(error))
     except Unnamed as error:
         if said.cut:
-            return replace(came, outcome="truncated", reason="the reply ran out of tokens")
-        return replace(came, reason=str(error))
-    return _judged(arm, came, [(one, _rule(arm, position, one.choice, index)) for one in named])
+            return came._replace(outcome="truncated", reason="the reply ran out of tokens")
+        return came._replace(reason=str(error))
+    rulings = {} if rulings is None else rulings
+    return _judged(
+        arm, came, [(one, _remembered(rulings, arm, position, one.choice, index)) for one in named]
+    )
 
 
 def _judged(arm: Arm, came: Reading, ruled: Sequence[tuple[Named, Ruling]]) -> Reading:
@@ -163,15 +181,14 @@ def _judged(arm: Arm, came: Reading, ruled: Sequence[tuple[Named, Ruling]]) -> R
             decisions.append((named, ruling))
     if not decisions:
         trace = _joined(came.reasoning, *dict.fromkeys(named.trace for named, _ in ruled))
-        return replace(came, reason="the reply only looks something up", trace=trace, lookups=tuple(lookups))
-    if arm.file.reply.calls == "one":
+        return came._replace(reason="the reply only looks something up", trace=trace, lookups=tuple(lookups))
+    if arm.file.reply.calls == "one" and decisions[1:]:
         if not all(same(named.choice, decisions[0][0].choice) for named, _ in decisions):
-            return replace(came, reason=SEVERAL)
+            return came._replace(reason=SEVERAL)
         decisions = decisions[-1:]
     first, rulings = decisions[0][0], [ruling for _, ruling in decisions]
     refusal = next((ruling.refusal for ruling in rulings if ruling.refusal), "")
-    return replace(
-        came,
+    return came._replace(
         outcome="illegal" if refusal else "legal",
         reason=refusal,
         action=rulings[0].action,

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import BaseModel
 
 from tabia.data import Data
+from tabia.diagnostic import Diagnostic, sentences
 from tabia.files.evals import Eval
 from tabia.files.git import head_commit
 from tabia.gates.verdict import EXIT_CODES, GateRow, Verdict, conclusion, in_order
@@ -65,7 +66,9 @@ class Result:
     provenance: Provenance
     findings: tuple[Any, ...] = ()
     """In a report, the result in plain words, a sentence each."""
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = field(init=False)
+    diagnostics: tuple[Diagnostic, ...] = ()
+    """All that the checks found. `warnings` has those that are warnings, in sentences."""
 
     faults: tuple[str, ...] = unsaved(())
     """What broke it, whatever its gates say."""
@@ -85,6 +88,9 @@ class Result:
     scored: "Samples | None" = unsaved()
     folder: Path | None = unsaved()
     """Where it was written."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "warnings", tuple(sentences(self.diagnostics, "warning")))
 
     @property
     def judged(self) -> Sequence[GateRow]:

@@ -3,10 +3,10 @@
 import json
 import os
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from tabia.data import Data
 from tabia.errors import BrokenRun, TabiaError
@@ -24,26 +24,38 @@ R = TypeVar("R", bound=Result)
 _PAGES = Pages("tabia.results")
 
 
-def write_result(
-    result: R,
-    folder: Path,
-    *,
-    files: Mapping[str, str] = {},
-    explorer: Data | None = None,
-    figures: Sequence[str] = (),
-) -> R:
-    """`files` are further texts, by name. With `explorer` the page leads from each figure to its samples.
+@dataclass(frozen=True)
+class Draft(Generic[R]):
+    """A result that can be told already, while its files are still to be made."""
 
-    `figures` are formats to draw the plots in as well, for a paper.
-    """
-    try:
-        with drafting(folder) as draft:
-            _write(result, draft, files, explorer, figures)
-    except TabiaError as error:
-        if result.calls:  # exit 2 promises that nothing was sent
-            raise BrokenRun(f"{error}\nThe replies are kept in the ledger.") from error
-        raise
-    return replace(result, folder=folder)
+    result: R
+    """With its folder."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """Further texts, by name."""
+    explorer: Callable[[], Data] | None = None
+    """With it the page leads from each figure to its samples."""
+    figures: Sequence[str] = ()
+    """Formats to draw the plots in as well, for a paper."""
+
+    def write(self) -> R:
+        try:
+            with drafting(self.result.folder or Path()) as draft:
+                _write(self.result, draft, self.files, self.explorer and self.explorer(), self.figures)
+        except TabiaError as error:
+            if self.result.calls:  # exit 2 promises that nothing was sent
+                raise BrokenRun(f"{error}\nThe replies are kept in the ledger.") from error
+            raise
+        return self.result
+
+    def tell_and_write(self, *, verbose: bool = False) -> R:
+        """The verdict comes first, since the page and the plot take a while."""
+        print_in_terminal(self.result, verbose=verbose)
+        add_step_summary(self.write())
+        return self.result
+
+
+def write_result(result: R, folder: Path, *, files: Mapping[str, str] = {}) -> R:
+    return Draft(replace(result, folder=folder), files).write()
 
 
 def _write(

@@ -1,6 +1,5 @@
 """Cells: one model, arm and position, and the draws that sample them."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from weakref import ref
 
@@ -11,6 +10,7 @@ from tabia.files.positions import Position
 from tabia.models.probabilities import Weighing
 from tabia.models.protocol import ModelSpec, Request
 from tabia.replies.lookups import Lookups
+from tabia.replies.reading import Rulings
 from tabia.sampling.draw import Draw
 from tabia.sampling.probabilities import needs_arguments, weighing_of
 from tabia.spool import Spool
@@ -28,6 +28,7 @@ class Cell:
     """Without it, samples are counted, whatever the model's `probabilities`."""
     version: str = ""
     """If its first samples came from another version of the model: the one that it is drawn again for."""
+    rulings: Rulings = field(default_factory=dict, init=False, repr=False)
     _places: dict[int, int] = field(default_factory=dict, init=False, repr=False)
     _in_use: dict[int, ref[Request]] = field(default_factory=dict, init=False, repr=False)
 
@@ -78,9 +79,3 @@ def cells(eval: Eval) -> list[Cell]:
         for arm in eval.arms
         for model in eval.models
     ]
-
-
-def draws(wanted: Mapping[Cell, range]) -> Iterator[Draw]:
-    """Every cell's first sample, then every cell's second: a provider that degrades harms all arms alike."""
-    for index in range(max((indices.stop for indices in wanted.values()), default=0)):
-        yield from (cell.draw(index) for cell, indices in wanted.items() if index in indices)

@@ -15,7 +15,6 @@ from tabia.sampling.draw import Draw
 from tabia.sampling.guard import prompt_bound, reply_bound, usd
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.prompt_cache import CHARACTERS_PER_TOKEN, Reuse, billed_tokens
-from tabia.sampling.steps import last_step
 from tabia.text import dollars, significant
 
 SEVERAL = 8
@@ -45,10 +44,10 @@ class Forecast:
 
 
 def forecast(draws: Iterable[Draw], ledger: Ledger) -> dict[str, Forecast]:
-    """By model name. It makes no call and needs no key."""
+    """Of each sample's last step so far, by model name. It makes no call and needs no key."""
     last: dict[str, list[Draw]] = defaultdict(list)
     for draw in draws:
-        last[draw.model.name].append(last_step(draw, ledger))
+        last[draw.model.name].append(draw)
     needed = defaultdict(list)
     for call in calls_needed((draw for steps in last.values() for draw in steps), ledger):
         needed[call.model.name].append(call)

@@ -4,12 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import compress
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from tabia.data import Data
 from tabia.errors import TabiaError
@@ -26,8 +25,7 @@ from tabia.spool import Spool
 from tabia.text import counted, listed
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(NamedTuple):
     """A sample's reply, or why there is none. Cost and tokens are its share of its call's."""
 
     reply: Reply | None
@@ -85,9 +83,9 @@ class Ledger:
         time, reply, failure, error, *rest = self._spool.get(place)
         return Record(reply and _reply(*reply), failure, error, datetime.fromisoformat(time), *rest)
 
-    def use(self, draw: Draw) -> Record | None:
-        """As `get`, for a sample that a result will rest on. What is amiss with it is then among the warnings."""
-        if record := self.get(draw.key):
+    def use(self, draw: Draw, record: Record | None = None) -> Record | None:
+        """Its record, for a result that will rest on it. What is amiss with it is then among the warnings."""
+        if record := record or self.get(draw.key):
             self._of_calls |= dict.fromkeys(record.warnings)
             if record.reply:
                 self._cut_prompts[draw.model.name].note(draw.request, record.prompt_tokens)

@@ -22,7 +22,7 @@ def read_attempts(path: Path, damaged: list[int]) -> Iterator[Attempt]:
     """Every call that can be read. The numbers of lines that cannot, in whole or in part, go into `damaged`."""
     found = foreign = False
     try:
-        with path.open("rb") as file:
+        with path.open("rb", buffering=1 << 20) as file:
             for number, line in enumerate(file, 1):
                 read = _attempts_in(line, path, number)
                 attempts = [attempt for attempt in read if attempt is not None]

@@ -30,21 +30,25 @@ class Progress:
         )
         self._task = self._bar.add_task("", total=None)
         self._shown = shown
+        self.preface: list[str] = []
+        """Said before the first call, if there is one."""
         self._started = self._last_logged = 0.0
         self._wanted = self._drawn = self._failed = self._rounds = 0
         self._usd = 0.0
         self._first_reply: tuple[float, int] | None = None
         """Its time, and how many samples were done by then."""
 
-    def expect(self, samples: int) -> None:
+    def expect(self, samples: int, *, new_round: bool = True) -> None:
         if not self._wanted:
+            for line in self.preface:
+                self.say(line)
             self._started = self._last_logged = time.monotonic()
             if self._logged:
                 self.say(f"Drawing {counted(samples, 'sample')}")
             elif self._shown:
                 self._bar.start()
         self._wanted += samples
-        self._rounds += 1
+        self._rounds += new_round
         self._show()
 
     def advance(self, *, drawn: int = 0, failed: int = 0, cost_usd: float = 0) -> None:

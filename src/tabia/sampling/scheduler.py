@@ -24,6 +24,9 @@ from tabia.text import counted
 GRACE = 10.0
 """Seconds that paid calls in flight are given to end, when a run is interrupted."""
 
+Follow = Callable[[Draw], Iterable[Draw]]
+"""The draws that come after one that has just been answered."""
+
 
 class Scheduler:
     def __init__(
@@ -60,7 +63,9 @@ class Scheduler:
         """Raise whatever refusal `sample` would, and send nothing."""
         self._checked(calls_needed(draws, self._ledger))
 
-    async def sample(self, draws: Iterable[Draw]) -> None:
+    async def sample(
+        self, draws: Iterable[Draw], follow: Follow | None = None, *, begun: bool = False
+    ) -> None:
         """Draw what the ledger lacks, in the order given. It may be awaited many times, and at once."""
         draws = list(draws)
         elsewhere = {self._claims[draw.key] for draw in draws if draw.key in self._claims}
@@ -70,7 +75,9 @@ class Scheduler:
         self._claims.update(claimed)
         self._asked += [draw for call in calls for draw in call.draws]
         try:
-            await self._send(self._checked(calls))
+            if by_queue := self._checked(calls):
+                self._progress.expect(len(claimed), new_round=not begun)
+                await self._send(by_queue, follow)
         finally:
             for key in claimed:
                 del self._claims[key]
@@ -111,16 +118,14 @@ class Scheduler:
             )
         return self._queues[_route(spec)]
 
-    async def _send(self, by_queue: dict[Queue, list[Call]]) -> None:
-        if by_queue:
-            self._progress.expect(sum(len(call.draws) for calls in by_queue.values() for call in calls))
+    async def _send(self, by_queue: dict[Queue, list[Call]], follow: Follow | None) -> None:
         try:
             async with asyncio.TaskGroup() as group:
                 for queue, calls in by_queue.items():
                     width = self._width(queue, calls)
                     waiting = iter(queue.reuse.ordered(calls, width))
                     for _ in range(min(width, len(calls))):
-                        group.create_task(self._work(queue, waiting))
+                        group.create_task(self._work(queue, waiting, follow))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
@@ -131,10 +136,14 @@ class Scheduler:
         samples = sum(len(call.draws) for call in calls)
         return max(in_flight * self._models.copies(queue.spec) * len(calls) // samples, 1)
 
-    async def _work(self, queue: Queue, waiting: Iterator[Call]) -> None:
+    async def _work(self, queue: Queue, waiting: Iterator[Call], follow: Follow | None) -> None:
         for call in waiting:
             await queue.draw(call)
-            self._progress.advance(failed=sum(not self._ledger.has_reply(draw.key) for draw in call.draws))
+            answered = [draw for draw in call.draws if self._ledger.has_reply(draw.key)]
+            if failed := len(call.draws) - len(answered):
+                self._progress.advance(failed=failed)
+            if follow and (following := [after for draw in answered for after in follow(draw)]):
+                await self.sample(following, follow, begun=True)
 
     async def finish_calls(self) -> None:
         """End the calls that an interruption has left in flight. Those that are paid for may first finish."""

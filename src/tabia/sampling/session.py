@@ -11,7 +11,6 @@ from typing import Any, Self, TypeVar
 
 from tabia.errors import BrokenRun, TabiaError
 from tabia.files.arms import Arm, started
-from tabia.files.evals import Eval
 from tabia.models.backends import Pool
 from tabia.models.cluster import Cluster
 from tabia.sampling.attempt import Attempt
@@ -19,8 +18,7 @@ from tabia.sampling.draw import Draw
 from tabia.sampling.guard import Budget
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.progress import Progress
-from tabia.sampling.scheduler import Scheduler
-from tabia.sampling.steps import next_step
+from tabia.sampling.scheduler import Follow, Scheduler
 from tabia.text import counted, dollars
 
 _SIGNALS = [one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP")]  # Windows has no SIGHUP
@@ -79,7 +77,7 @@ T = TypeVar("T")
 class Session:
     """While it is entered, the arms' commands run and the ledger is locked. One budget covers all that it draws.
 
-        with Session.of(eval, ledger) as session:
+        with Session(ledger, arms, budget_usd=1) as session:
             session.sample(draws)
 
     One that is `offline` takes no lock and draws nothing.
@@ -102,32 +100,11 @@ class Session:
         self.spent_usd: dict[str, float] = defaultdict(float)
         self.saved_usd: dict[str, float] = defaultdict(float)
         """Both by model name. What is saved, is saved by prompt caches."""
-        self._arms, self._offline, self._signals = arms, offline, Signals()
-        self._budget, self._progress = Budget(budget_usd), Progress(progress)
+        self._arms, self.offline, self._signals = arms, offline, Signals()
+        self._budget, self.progress = Budget(budget_usd), Progress(progress)
         self._models = Pool() if ray is None else Cluster(ray)
         self.scheduler = Scheduler(
-            ledger, self._models, self._budget, concurrency, self._progress, self._record
-        )
-
-    @classmethod
-    def of(
-        cls,
-        eval: Eval,
-        ledger: Ledger,
-        *,
-        ray: str | None = None,
-        progress: bool = False,
-        offline: bool = False,
-    ) -> Self:
-        """With the eval's arms, budget and concurrency."""
-        return cls(
-            ledger,
-            eval.arms,
-            budget_usd=eval.budget_usd,
-            concurrency=eval.concurrency,
-            ray=ray,
-            progress=progress,
-            offline=offline,
+            ledger, self._models, self._budget, concurrency, self.progress, self._record
         )
 
     def __enter__(self) -> Self:
@@ -135,10 +112,10 @@ class Session:
             stack.enter_context(self._signals.handled())
             stack.push(self._break_once_called)
             stack.enter_context(started(self._arms))
-            if not self._offline:
+            if not self.offline:
                 self._append = stack.enter_context(self.ledger.appending())
             self._run = _event_loop(stack)
-            stack.callback(self._progress.close)
+            stack.callback(self.progress.close)
             stack.callback(lambda: self.run(self._models.close()))
             stack.callback(lambda: self.run(self.scheduler.finish_calls()))
             self._stack = stack.pop_all()
@@ -147,16 +124,14 @@ class Session:
     def __exit__(self, *error: Any) -> None:
         self._stack.__exit__(*error)
 
-    def sample(self, draws: Iterable[Draw]) -> None:
-        """Draws what the ledger lacks, in the order given: every sample's first step, then every second step."""
-        step = [] if self._offline else list(draws)
-        while step:
-            self.run(self.scheduler.sample(step))
-            step = [following for draw in step if (following := next_step(draw, self.ledger))]
+    def sample(self, draws: Iterable[Draw], follow: Follow | None = None) -> None:
+        """Draws what the ledger lacks, in the order given. Each answered draw goes on at once to its `follow`."""
+        if not self.offline and (wanted := list(draws)):
+            self.run(self.scheduler.sample(wanted, follow))
 
     def check(self, draws: Iterable[Draw]) -> None:
         """Raises whatever refusal `sample` would, and sends nothing."""
-        if not self._offline:
+        if not self.offline:
             self.scheduler.check(draws)
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
@@ -212,7 +187,7 @@ class Session:
         self.saved_usd[attempt.name] += attempt.saved_usd
         self._append(attempt)
         drawn = sum(not sample.failure for sample in attempt.samples)
-        self._progress.advance(drawn=drawn, cost_usd=attempt.cost_usd)
+        self.progress.advance(drawn=drawn, cost_usd=attempt.cost_usd)
 
     def _break_once_called(self, _: object, error: BaseException | None, __: object) -> None:
         """Exit 2 promises that nothing was sent."""

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from tabia.models.protocol import Completion, Request, message_text
+from tabia.models.protocol import Completion, Request
 from tabia.replies.message import take_apart
 from tabia.sampling.guard import reply_bound
 
@@ -70,9 +70,10 @@ class CutPrompts:
         if counts := self._counts.get(request.identity):
             counts.steady &= tokens == counts.tokens
         else:
-            text = "\n".join(map(message_text, request.messages))
-            if len(text) * FEWEST_TOKENS_A_WORD > tokens:
-                self._counts[request.identity] = _Counts(len(_WORD.findall(text)), tokens)
+            suspect = len(request.text) * FEWEST_TOKENS_A_WORD > tokens
+            self._counts[request.identity] = _Counts(
+                len(_WORD.findall(request.text)) if suspect else 0, tokens
+            )
 
     def warning(self, model: str) -> str | None:
         fewest = max(FEWEST_TOKENS_KEPT, LEAST_SHARE_KEPT * self._most_tokens)

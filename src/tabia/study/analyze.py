@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tabia.actions import arguments_of
 from tabia.data import digest
+from tabia.diagnostic import warning
 from tabia.errors import TabiaError, guess, suggest
 from tabia.files.eval_file import (
     BUILT_IN_MEASURES,
@@ -27,8 +28,9 @@ from tabia.results.folder import claim
 from tabia.results.paper import figure_formats
 from tabia.results.report.rows import Report
 from tabia.results.result import Provenance
+from tabia.results.writer import Draft
 from tabia.spool import Spool
-from tabia.study.report import Context, write_report
+from tabia.study.report import Context, build_report, draft_report
 from tabia.text import counted, excerpt, listed
 
 REQUIRED = ("model", "arm", "position", "label", "action")
@@ -218,11 +220,21 @@ def analyze_table(
         headline: The column that the findings and the plot show.
         figures: Formats for a paper's plots, such as `svg,pdf`. They come with `tables.tex`.
     """
-    table, out = Path(table), Path(out)
+    return draft_analysis(Path(table), Path(out), watch, compare, headline, figures).write()
+
+
+def draft_analysis(
+    table: Path,
+    out: Path,
+    watch: str | Sequence[str],
+    compare: str | Sequence[str],
+    headline: str | None,
+    figures: str | Sequence[str],
+) -> Draft[Report]:
     if (out / "samples.csv").resolve() == table.resolve():
         raise TabiaError(f"{table}: the report would overwrite this table; give another --out")
     kinds = [watch] if isinstance(watch, str) else watch
-    samples, warnings = read_samples(table, kinds)
+    samples, doubts = read_samples(table, kinds)
     tally = Tally(samples)
     if headline is not None and (headline := column_name(headline)) not in tally.measures:
         raise TabiaError(
@@ -240,8 +252,8 @@ def analyze_table(
         comparisons=comparisons,
         headline=headline,
         watch=[{"type": kind} for kind in kinds],
-        warnings=warnings,
+        diagnostics=[warning("table", doubt) for doubt in doubts],
         ranks="all" in asked,
-        figures=figure_formats(figures),
     )
-    return write_report(tally, context, claim(out, context.kind))
+    formats = figure_formats(figures)
+    return draft_report(build_report(tally, context), tally, claim(out, context.kind), figures=formats)

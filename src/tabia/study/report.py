@@ -1,21 +1,20 @@
 """Puts a report together from the tally and what the eval or the table adds to it, and writes it."""
 
 import json
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
 from tabia.actions import Action
-from tabia.checks.samples import cautions, left_out
-from tabia.files.alterations import Alterations
+from tabia.checks.samples import diagnose_samples, left_out
+from tabia.diagnostic import Diagnostic, warnings
 from tabia.files.eval_file import USAGE_MEASURES, WATCHED, Comparison, Gate, Sides
-from tabia.files.positions import Position
 from tabia.gates.verdict import GateRow, worst
 from tabia.measures.measure import Measure
 from tabia.measures.tally import Tally
-from tabia.models.protocol import Request
-from tabia.results.blocks import Block, in_full
+from tabia.results.blocks import in_full
 from tabia.results.folder import writing
 from tabia.results.history import HISTORY, lines_of, record
 from tabia.results.paper import FORMATS, TABLES
@@ -27,10 +26,10 @@ from tabia.results.report.judges import agreement_findings, agreement_rows, judg
 from tabia.results.report.junit import to_junit
 from tabia.results.report.outline import outline
 from tabia.results.report.ranking import ranking_blocks, rankings
-from tabia.results.report.rows import CauseRow, MeanRow, RateRow, Report
+from tabia.results.report.rows import MeanRow, RateRow, Report
 from tabia.results.result import Provenance
-from tabia.results.writer import write_result
-from tabia.sampling.session import Session
+from tabia.results.writer import Draft
+from tabia.study.study import Study
 
 NO_RANKING = "There is no ranking, which needs two models that have a score of {} at the same position."
 _OPTIONAL_FILES = (
@@ -52,27 +51,14 @@ class Context:
     """Gates among them."""
     gates: Sequence[GateRow] = ()
     headline: str | None = None
-    positions: Mapping[str, Position] = field(default_factory=dict)
-    prompt: Callable[[str], Request] | None = None
-    """By the id in the samples' `prompt` column."""
     watch: Sequence[Action] = ()
     """Where it is the same for all positions."""
-    warnings: Sequence[str] = ()
-    session: Session | None = None
     ranks: bool = False
     """Whether every pair of models is compared."""
-    figures: Sequence[str] = ()
-    """The formats to draw the plots in, beside PNG."""
+    diagnostics: Sequence[Diagnostic] = ()
     faults: Sequence[str] = ()
     """What broke the sampling for its gates."""
-    files: Mapping[str, str] = field(default_factory=dict)
-    """Further texts for its folder, by name."""
-    causes: Sequence[CauseRow] = ()
-    explanation: Sequence[Block] = ()
-    alterations: Alterations | None = None
-    vocabulary: Collection[str] = ()
-    """The texts in an action that are no free text."""
-    summary_quotes: bool = False
+    study: Study | None = None
 
 
 def _description(measure: Measure, watch: Sequence[Action]) -> str:
@@ -118,12 +104,14 @@ def _every_pair(tally: Tally) -> list[Comparison]:
 
 
 def build_report(tally: Tally, context: Context) -> Report:
-    session, comparisons, names = context.session, context.comparisons, list(tally.measures)
+    """With a study, call it while that is entered."""
+    eval, session = (context.study.eval, context.study.session) if context.study else (None, None)
+    comparisons, names = context.comparisons, list(tally.measures)
     headline = context.headline or _headline(tally)
     main, models = _main_measures(tally, context, headline), figures.model_rows(tally, session)
     faults = [*context.faults, *left_out(models)]
     changes = changes_found(tally, comparisons, headline)
-    instead = what_changed_instead(tally, changes, headline, context.vocabulary)
+    instead = what_changed_instead(tally, changes, headline, eval.vocabulary() if eval and changes else ())
     ranked = rankings(tally, tally.measures[headline]) if context.ranks else []
     unranked = [NO_RANKING.format(headline)] if context.ranks and not ranked else []
     comparisons = [*comparisons, *(_every_pair(tally) if context.ranks else ())]
@@ -140,7 +128,12 @@ def build_report(tally: Tally, context: Context) -> Report:
             *findings(tally, changes, tally.measures[headline]),
             *agreement_findings(tally),
         ),
-        warnings=(*faults, *context.warnings, *unranked, *cautions(tally, comparisons, main)),
+        diagnostics=(
+            *warnings("broken", faults),
+            *context.diagnostics,
+            *warnings("no-ranking", unranked),
+            *diagnose_samples(tally, comparisons, main, eval),
+        ),
         faults=tuple(faults),
         calls=session.calls if session else 0,
         spent_usd=session.total_usd if session else 0,
@@ -165,11 +158,7 @@ def build_report(tally: Tally, context: Context) -> Report:
         instead=[blocks for one in instead if (blocks := in_words(one, tally.measures[headline]))],
         judges=tuple(judge_rows(tally, session)),
         agreement=tuple(agreement_rows(tally)),
-        causes=tuple(context.causes),
-        explanation=context.explanation,
         scored=tally.samples,
-        test_changes=context.alterations,
-        summary_quotes=context.summary_quotes,
     )
     lead = list(ranking_blocks(ranked))
     return replace(
@@ -177,24 +166,24 @@ def build_report(tally: Tally, context: Context) -> Report:
     )
 
 
-def _with_history(report: Report, tally: Tally, ledger: Path) -> Report:
-    now = lines_of(report.title, report.gates, report.provenance, tally)
-    history, warnings = record(ledger.with_name(HISTORY), now)
-    return replace(report, history=history, warnings=(*report.warnings, *warnings))
-
-
-def write_report(tally: Tally, context: Context, folder: Path) -> Report:
-    report = build_report(tally, context)
-    if context.session and report.gates:
-        report = _with_history(report, tally, context.session.ledger.path)
+def draft_report(
+    report: Report,
+    tally: Tally,
+    folder: Path,
+    study: Study | None = None,
+    files: Mapping[str, str] = {},
+    figures: Sequence[str] = (),
+) -> Draft[Report]:
+    """`files` are further texts for its folder, and `figures` the formats to draw the plots in beside PNG."""
+    if study and report.gates:
+        now = lines_of(report.title, report.gates, report.provenance, tally)
+        history, problems = record(study.ledger.path.with_name(HISTORY), now)
+        report = replace(
+            report, history=history, diagnostics=report.diagnostics + warnings("history", problems)
+        )
     with writing(folder):
         for name in _OPTIONAL_FILES:
             (folder / name).unlink(missing_ok=True)
-    page = explorer(report, tally, context.positions, context.prompt)
-    return write_result(
-        report,
-        folder,
-        files={**context.files, "junit.xml": to_junit(report)},
-        explorer=page,
-        figures=context.figures,
-    )
+    positions = {position.id: position for position in study.eval.suite.positions} if study else {}
+    page = partial(explorer, report, tally, positions, study.scorer.prompt if study else None)
+    return Draft(replace(report, folder=folder), {**files, "junit.xml": to_junit(report)}, page, figures)

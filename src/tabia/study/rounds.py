@@ -1,18 +1,21 @@
 """An eval's rounds. Each is decided by the ledger alone, so a report replays a run to the same verdicts."""
 
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 
+import pandas as pd
+
+from tabia.diagnostic import Diagnostic, warning
 from tabia.files.eval_file import MEAN, Gate, Sides
 from tabia.files.evals import Eval
 from tabia.gates.decide import Look, cut_short, look_at
 from tabia.gates.drift import Drift, drift_between
 from tabia.gates.evidence import Evidence
 from tabia.gates.verdict import GateRow
-from tabia.measures.scorer import Scorer
+from tabia.measures.samples import Samples
 from tabia.measures.tally import Tally
-from tabia.sampling.cells import Cell, cells
+from tabia.sampling.cells import Cell
 from tabia.sampling.ledger import Ledger
 from tabia.stats.bounds import look_level
 
@@ -30,50 +33,51 @@ def _baseline_of(gate: Gate, model: str) -> tuple[str, str]:
     return gate.baseline_model or model, gate.baseline or gate.arm
 
 
-class Rounds:
+@dataclass(frozen=True)
+class Decided:
     tally: Tally
     """Of the samples up to the last round."""
-    size: int
-    """Of the round that is being sampled."""
+    gates: Sequence[GateRow]
+    diagnostics: Sequence[Diagnostic]
 
-    def __init__(self, eval: Eval, ledger: Ledger) -> None:
-        self._eval, self._ledger, self.scorer = eval, ledger, Scorer(eval, ledger)
-        self._gates = gates_by_model(eval)
-        self._looks: dict[int, Look] = {}
-        self._wanted = dict.fromkeys(cells(eval), 0)
+
+class Rounds:
+    def __init__(
+        self,
+        eval: Eval,
+        cells: Sequence[Cell],
+        ledger: Ledger,
+        sample: Callable[[Mapping[Cell, int]], Samples],
+    ) -> None:
+        self._eval, self._ledger, self._sample, self._gates = eval, ledger, sample, gates_by_model(eval)
+        rank = {pair: n for n, pair in enumerate(product((m.name for m in eval.models), eval.arms))}
+        self.wanted = dict.fromkeys(sorted(cells, key=lambda cell: rank[cell.model.name, cell.arm]), 0)
+        """The samples that each cell has been asked for."""
         self._baselines = set(self._cells_of(self._baseline_sides())) if eval.baseline_samples else set()
-        self._renewed: set[tuple[str, str, str]] = set()
+        self._renewed: dict[tuple[str, str, str], Drift] = {}
         self._drifted: dict[tuple[str, str, str], Drift] = {}
         """By model, baseline and arm: those that were drawn again, and those that could not be."""
-        self.warnings: list[str] = []
 
-    @property
-    def gates(self) -> list[GateRow]:
-        return [self._looks[number].row for number in range(len(self._gates))]
-
-    def __iter__(self) -> Iterator[dict[Cell, range]]:
-        """Gives the samples that each round adds, and judges the gates once the caller has had its chance at them."""
+    def decide(self) -> Decided:
         sizes, undecided = self._eval.rounds, list(range(len(self._gates)))
-        growing = list(self._wanted)
-        for self.size in sizes:
-            added = self.lacking(growing, self.size)
-            self._wanted |= {cell: indices.stop for cell, indices in added.items()}
-            yield added
-            self.tally = Tally(self.scorer.score(self._in_report_order()))
-            yield from self._renewals()
+        growing, looks = list(self.wanted), dict[int, Look]()
+        for size in sizes:
+            self.wanted = self.grown(growing, size)
+            tally = self._renew(Tally(self._sample(self.wanted)))
             for number in undecided:
                 gate, model = self._gates[number]
-                evidence = Evidence(gate, model, self.tally, look_level(len(sizes)))
-                self._looks[number] = look_at(
-                    evidence, self.size if sizes[1:] else None, self._fault(gate, model)
-                )
-            undecided = [number for number in undecided if self._looks[number].undecided]
-            if not undecided or self.size == sizes[-1]:
-                return
-            if any(look.row.verdict == "fail" and not look.undecided for look in self._looks.values()):
-                self._looks = {number: Look(cut_short(look), ()) for number, look in self._looks.items()}
-                return
-            growing = self.cells_under((*self._gates[n], self._looks[n].undecided) for n in undecided)
+                evidence = Evidence(gate, model, tally, look_level(len(sizes)))
+                looks[number] = look_at(evidence, size if sizes[1:] else None, self._fault(gate, model))
+            undecided = [number for number in undecided if looks[number].undecided]
+            failed = any(look.row.verdict == "fail" and not look.undecided for look in looks.values())
+            if not undecided or failed:
+                break
+            growing = self.cells_under((*self._gates[n], looks[n].undecided) for n in undecided)
+        rows = [look.row if size == sizes[-1] else cut_short(look) for look in looks.values()]
+        renewed = (
+            f"The model changed: {drift}. So those were drawn again." for drift in self._renewed.values()
+        )
+        return Decided(tally, rows, [warning("drawn-again", message) for message in renewed])
 
     def _pairs(self, sides: Sides, model: str | None) -> list[tuple[str, str, str]]:
         """The model, baseline and arm of each comparison in which both sides name the same model."""
@@ -82,36 +86,34 @@ class Rounds:
         names = [spec.name for spec in self._eval.models if model in (None, MEAN, spec.name)]
         return [(name, sides.baseline, sides.arm) for name in names]
 
-    def _renewals(self) -> Iterator[dict[Cell, range]]:
+    def _renew(self, tally: Tally) -> Tally:
         """Has a side that came from another version of the model drawn again, once."""
         compared = (
             pair for one in (*self._eval.gates, *self._eval.compare) for pair in self._pairs(one, one.model)
         )
         for pair in dict.fromkeys(compared):
-            if pair in self._renewed or not (drift := self._drift(*pair)):
+            if pair in self._renewed | self._drifted or not (drift := self._drift(tally.table, *pair)):
                 continue
-            self._renewed.add(pair)
             keys = {cell.draw(0).key for cell in drift.stale}
             fresh = {
                 cell: replace(cell, version=str(drift.new))
-                for cell in self._wanted
+                for cell in self.wanted
                 if cell.draw(0).key in keys
             }
-            yield {new: range(self._wanted[old]) for old, new in fresh.items()}
-            if not any(self._ledger.has_reply(cell.draw(0).key) for cell in fresh.values()):
+            wanted = {fresh.get(cell, cell): count for cell, count in self.wanted.items()}
+            samples = self._sample(wanted)
+            if any(self._ledger.has_reply(cell.draw(0).key) for cell in fresh.values()):
+                self.wanted, self._baselines = wanted, {fresh.get(cell, cell) for cell in self._baselines}
+                tally, self._renewed[pair] = Tally(samples), drift
+            else:
                 self._drifted[pair] = drift
-                continue
-            self._wanted = {fresh.get(cell, cell): count for cell, count in self._wanted.items()}
-            self._baselines = {fresh.get(cell, cell) for cell in self._baselines}
-            self.tally = Tally(self.scorer.score(self._in_report_order()))
-            self.warnings.append(f"The model changed: {drift}. So those were drawn again.")
+        return tally
 
-    def _drift(self, model: str, baseline: str, arm: str) -> Drift | None:
-        table = self.tally.table
+    def _drift(self, table: pd.DataFrame, model: str, baseline: str, arm: str) -> Drift | None:
         if len(set(table["served_by"][table["model"] == model]) - {""}) < 2:
             return None
         before, after = (
-            {cell: n for cell, n in self._wanted.items() if (cell.model.name, cell.arm.name) == (model, name)}
+            {cell: n for cell, n in self.wanted.items() if (cell.model.name, cell.arm.name) == (model, name)}
             for name in (baseline, arm)
         )
         return drift_between(before, after, self._ledger)
@@ -120,18 +122,10 @@ class Rounds:
         drift = next(filter(None, map(self._drifted.get, self._pairs(gate, model))), None)
         return f"{drift}; run the eval to draw them again" if drift else None
 
-    def _in_report_order(self) -> dict[Cell, int]:
-        rank = {
-            pair: n for n, pair in enumerate(product((m.name for m in self._eval.models), self._eval.arms))
-        }
-        return dict(sorted(self._wanted.items(), key=lambda item: rank[item[0].model.name, item[0].arm]))
-
-    def lacking(self, growing: Iterable[Cell], size: int) -> dict[Cell, range]:
-        """The samples that would bring these cells to a round of this size. A baseline may get more at once."""
+    def grown(self, growing: Iterable[Cell], size: int) -> dict[Cell, int]:
+        """What is wanted once these cells are brought to a round of this size. A baseline may get more at once."""
         ample = max(size, self._eval.baseline_samples)
-        return {
-            cell: range(self._wanted[cell], ample if cell in self._baselines else size) for cell in growing
-        }
+        return self.wanted | {cell: ample if cell in self._baselines else size for cell in growing}
 
     def cells_under(self, gates: Iterable[tuple[Gate, str, Collection[str]]]) -> list[Cell]:
         """The cells that these gates rest on, each for its model at those positions."""
@@ -152,7 +146,7 @@ class Rounds:
             members = [spec.name for spec in self._eval.models] if model == MEAN else [model]
             needed.update(product(members, [arm], positions))
         # Cells that share their samples grow together: it costs nothing, and their change stays exactly 0.
-        keys = {cell: cell.draw(0).key for cell in self._wanted}
+        keys = {cell: cell.draw(0).key for cell in self.wanted}
         grown = {
             key for cell, key in keys.items() if (cell.model.name, cell.arm.name, cell.position.id) in needed
         }

@@ -10,10 +10,10 @@ from tabia.files.arms import started
 from tabia.files.documents import shown_path, write_atomically
 from tabia.files.evals import Eval
 from tabia.measures.checks import as_csv, pool_of, row_for, strata
-from tabia.measures.judge import Case, Question
-from tabia.measures.scorer import Scorer, answer_to
-from tabia.sampling.cells import cells
+from tabia.measures.judge import Case
+from tabia.measures.sample import Sample
 from tabia.sampling.ledger import Ledger
+from tabia.study.study import Study
 
 GOAL = 100
 """Answers for each model and arm."""
@@ -40,16 +40,11 @@ class Checking:
 
     def __init__(self, eval: Eval, measure: str, out: str | Path | None = None) -> None:
         self.path = _table_of(eval, measure)
-        self._eval, self._ledger, self._written = (
-            eval,
-            Ledger.of(eval, eval.filled_ledger_path(out)),
-            self._on_disk(),
-        )
-        self._question = Question(eval, measure, self._ledger)
-        self._cells = {(cell.model.name, cell.arm.name, cell.position.id): cell for cell in cells(eval)}
-        wanted = dict.fromkeys(self._cells.values(), max(eval.rounds[-1], eval.baseline_samples))
-        with started(eval.arms):
-            samples = Scorer(eval, self._ledger).score(wanted)
+        self._ledger, self._written = Ledger.of(eval, eval.filled_ledger_path(out)), self._on_disk()
+        with Study(eval, self._ledger, offline=True) as study:
+            self._question = study.scorer.judges[measure]
+            self._cells = {(cell.model.name, cell.arm.name, cell.position.id): cell for cell in study.cells()}
+            samples = study.sample(dict.fromkeys(study.cells(), max(eval.rounds[-1], eval.baseline_samples)))
         if not samples.checks[measure]:
             raise TabiaError(
                 f"{shown_path(self._ledger.path)}: the judge of {measure} has answered for no sample; "
@@ -80,7 +75,7 @@ class Checking:
         model, arm, position, index = self._samples.loc[found[1], ["model", "arm", "position", "sample"]]
         cell = self._cells[model, arm, position]
         with started([cell.arm]):
-            return self._question.case(answer_to(cell, cell.draw(index), self._ledger))
+            return self._question.case(Sample.read(cell, index, self._ledger))
 
     def answer(self, id: str, yes: bool) -> None:
         found, case = self._next_turn(), self.next()

@@ -4,29 +4,26 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tabia.checks.samples import cautions, left_out
-from tabia.checks.settings import notes
+from tabia.checks.samples import diagnose_samples, left_out
+from tabia.diagnostic import Diagnostic, warnings
 from tabia.errors import TabiaError
 from tabia.explain.ablate.outline import Ablation, ArmRow, EffectRow, finding, outline
 from tabia.explain.ablate.pieces import Piece, arm_between, find_pieces
 from tabia.explain.ablate.words import ablate_words, plan_blocks
-from tabia.explain.inquiry import costs_of, evidence_of, file_stem, find_measure, folder_of, ledger_of
-from tabia.files.arms import Arm, started
+from tabia.explain.inquiry import evidence_of, file_stem, find_measure, folder_of, study_of
+from tabia.files.arms import Arm
 from tabia.files.documents import dump_yaml
 from tabia.files.eval_file import MEAN, WATCHED, Comparison
 from tabia.files.evals import MAX_SAMPLES, Eval, as_eval
-from tabia.measures.judging import sample_and_judge
-from tabia.measures.scorer import Scorer
 from tabia.measures.tally import Tally
 from tabia.results.blocks import Block, Bullets, Heading
 from tabia.results.report import figures
 from tabia.results.report.rows import MeanRow, RateRow
 from tabia.results.result import Provenance
 from tabia.results.writer import write_result
-from tabia.sampling.cells import Cell, cells
-from tabia.sampling.session import Session
 from tabia.stats.factorial import Effect, corrected_level, effects, mixes, named
 from tabia.study.plan.outline import cost_blocks
+from tabia.study.study import Study
 from tabia.text import counted
 
 
@@ -35,10 +32,6 @@ class Design:
     eval: Eval
     """With an arm for each of `mixes`, in that order, and a fixed number of samples."""
     pieces: Sequence[Piece]
-
-    @property
-    def wanted(self) -> dict[Cell, range]:
-        return dict.fromkeys(cells(self.eval), range(self.eval.rounds[-1]))
 
 
 def design(eval: Eval, baseline: str, arm: str, together: Iterable[Sequence[str]] = ()) -> Design:
@@ -77,8 +70,8 @@ def design_blocks(
     if words:
         return plan_blocks(eval, baseline, arm, measure, out)
     planned = design(eval, baseline, arm, together)
-    with started(planned.eval.arms):
-        costs = costs_of(planned.eval, planned.wanted, measure, out)
+    with study_of(planned.eval, out, offline=True) as study:
+        costs = study.forecast(dict.fromkeys(study.cells(), eval.rounds[-1]), measure)
     return [
         Heading(f"{baseline} and {arm} differ in {counted(len(planned.pieces), 'piece')}"),
         Bullets([piece.name for piece in planned.pieces]),
@@ -119,13 +112,11 @@ def ablate_eval(
     if words:
         return ablate_words(eval, baseline, arm, measure, out, ray, progress)
     planned = design(eval, baseline, arm, together)
-    ledger = ledger_of(planned.eval, out)
-    wanted, scorer, folder = planned.wanted, Scorer(planned.eval, ledger), folder_of(eval, out, Ablation.kind)
-    with Session.of(planned.eval, ledger, ray=ray, progress=progress) as session:
-        sample_and_judge(session, planned.eval, wanted, measure)
-        tally = Tally(scorer.score(dict.fromkeys(wanted, eval.rounds[-1])))
-        noted = notes(planned.eval, tally)
-    ablation = _ablation(planned, tally, measure, session, noted)
+    folder = folder_of(eval, out, Ablation.kind)
+    with study_of(planned.eval, out, ray=ray, progress=progress) as study:
+        beforehand = study.check()
+        tally = Tally(study.sample(dict.fromkeys(study.cells(), eval.rounds[-1]), measure))
+        ablation = _ablation(planned, tally, measure, study, beforehand)
     files = {
         row.file: dump_yaml(between.file.model_dump(exclude_unset=True))
         for between, row in zip(planned.eval.arms, ablation.arms, strict=True)
@@ -163,10 +154,10 @@ def _arm_rows(arms: Sequence[Arm], names: Sequence[str]) -> list[ArmRow]:
 
 
 def _ablation(
-    planned: Design, tally: Tally, measure: str, session: Session, noted: Sequence[str]
+    planned: Design, tally: Tally, measure: str, study: Study, beforehand: Sequence[Diagnostic]
 ) -> Ablation:
     eval, scale, names = planned.eval, tally.measures[measure].scale, [piece.name for piece in planned.pieces]
-    baseline, arm = tally.arms[0], tally.arms[-1]
+    baseline, arm, session = tally.arms[0], tally.arms[-1], study.session
     shown = [*tally.included, MEAN] if len(tally.included) != 1 else list(tally.included)
     found = {
         model: effects(
@@ -202,11 +193,11 @@ def _ablation(
             for change in changes
             if change.model == shown[-1]
         ),
-        warnings=(
-            *left_out(models),
-            *session.warnings(),
-            *noted,
-            *cautions(tally, drifting, [measure]),
+        diagnostics=(
+            *warnings("broken", left_out(models)),
+            *study.warnings(),
+            *beforehand,
+            *diagnose_samples(tally, drifting, [measure], eval),
         ),
         measure=measure,
         named_as=tally.measures[measure].named_as,

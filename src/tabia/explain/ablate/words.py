@@ -5,28 +5,24 @@ from dataclasses import replace
 from math import ceil, log2
 from pathlib import Path
 
-from tabia.checks.samples import cautions, left_out
-from tabia.checks.settings import notes
+from tabia.checks import diagnose
+from tabia.checks.samples import diagnose_samples, left_out
+from tabia.diagnostic import warnings
 from tabia.explain.ablate.outline import Ablation, ArmRow
-from tabia.explain.inquiry import costs_of, folder_of, ledger_of
+from tabia.explain.inquiry import folder_of, study_of
 from tabia.explain.words import telling
 from tabia.explain.words.explainer import Explainer, Explanation, Unexplained, of_failed_gates
 from tabia.explain.words.hunks import Hunks
-from tabia.files.arms import started
 from tabia.files.eval_file import MEAN, Comparison
 from tabia.files.evals import Eval
 from tabia.gates.verdict import GateRow
-from tabia.measures.judging import sample_and_judge
 from tabia.measures.tally import Tally
 from tabia.results.blocks import Block, Detail, Heading, Paragraph
 from tabia.results.report import figures
 from tabia.results.result import Provenance
 from tabia.results.writer import write_result
-from tabia.sampling.cells import cells
-from tabia.sampling.session import Session
 from tabia.stats.intervals import LEVEL
 from tabia.study.plan.outline import cost_blocks
-from tabia.study.rounds import Rounds
 from tabia.text import counted
 
 SAMPLES_A_HALVING = 150
@@ -48,10 +44,9 @@ def _all_hunks(hunks: Hunks) -> list[Block]:
 
 def plan_blocks(eval: Eval, baseline: str, arm: str, measure: str, out: Path | None) -> list[Block]:
     eval = _two_arms(eval, baseline, arm, measure)
-    with started(eval.arms):
+    with study_of(eval, out, offline=True) as study:
         hunks = Hunks(eval.arm(baseline), eval.arm(arm), eval.suite.positions)
-        wanted = dict.fromkeys(cells(eval), range(eval.rounds[-1]))
-        costs = costs_of(eval, wanted, measure, out)
+        costs = study.forecast(dict.fromkeys(study.cells(), eval.rounds[-1]), measure)
     halvings = ceil(log2(len(hunks.hunks))) + ceil(log2(max(map(len, hunks.hunks))))
     return [
         *_all_hunks(hunks),
@@ -89,17 +84,16 @@ def ablate_words(
     eval: Eval, baseline: str, arm: str, measure: str, out: str | Path | None, ray: str | None, progress: bool
 ) -> Ablation:
     eval = _two_arms(eval, baseline, arm, measure)
-    ledger, folder = ledger_of(eval, out), folder_of(eval, out, Ablation.kind)
-    with Session.of(eval, ledger, ray=ray, progress=progress) as session:
-        explainer, rounds = Explainer(eval, session), Rounds(eval, ledger)
-        hunks = explainer.hunks(baseline, arm)
-        for wanted in rounds:
-            sample_and_judge(session, eval, wanted, measure)
-        tally = rounds.tally
+    folder = folder_of(eval, out, Ablation.kind)
+    with study_of(eval, out, ray=ray, progress=progress) as study:
+        explainer, session = Explainer(study), study.session
+        hunks, beforehand = explainer.hunks(baseline, arm), diagnose(eval)
+        decided = study.decide(measure=measure)
+        tally = decided.tally
         explained = _explain(
-            eval, explainer, rounds.gates, [*_by_label(eval, tally, (baseline, arm), measure)]
+            eval, explainer, decided.gates, [*_by_label(eval, tally, (baseline, arm), measure)]
         )
-        noted = notes(eval, tally)
+        afterwards = diagnose_samples(tally, [Comparison(baseline=baseline, arm=arm)], [measure], eval)
     models, scale, several = (
         figures.model_rows(tally, session, idle_usd=None),
         tally.measures[measure].scale,
@@ -118,11 +112,11 @@ def ablate_words(
             f"{telling.subject(found, several)}: {telling.answer_in_words(found, scale)}"
             for found in explained
         ),
-        warnings=(
-            *faults,
-            *session.warnings(with_forecast=False),
-            *noted,
-            *cautions(tally, [Comparison(baseline=baseline, arm=arm)], [measure]),
+        diagnostics=(
+            *warnings("broken", faults),
+            *study.warnings(with_forecast=False),
+            *beforehand,
+            *afterwards,
         ),
         explanation=telling.blocks(
             [found for found in explained if found.quotes], tally.measures, folder, with_model=several
@@ -130,7 +124,7 @@ def ablate_words(
         blocks=[Detail(_all_hunks(hunks))],
         measure=measure,
         scale=scale,
-        ledger=str(ledger.path),
+        ledger=str(study.ledger.path),
         calls=session.calls,
         spent_usd=session.total_usd,
         baseline=baseline,
@@ -144,7 +138,7 @@ def ablate_words(
             ArmRow(name, tuple(map(telling.place, hunks.quoted(mix))), None)
             for name, mix in explainer.mixes.items()
         ),
-        scored=explainer.samples if explainer.mixes else tally.samples,
+        scored=explainer.samples or tally.samples,
         models=models,
         causes=causes,
         searches=tuple(map(telling.search_row, explained)),

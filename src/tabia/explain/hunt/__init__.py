@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tabia.data import digest
+from tabia.diagnostic import warnings
 from tabia.errors import TabiaError
 from tabia.explain.hunt.outline import Candidate, Hunt, findings, outline
 from tabia.explain.hunt.pool import generated, match_controls, suite_file
@@ -27,10 +28,10 @@ from tabia.results.report.figures import MANY_UNUSABLE
 from tabia.results.result import Provenance
 from tabia.results.writer import write_result
 from tabia.sampling.ledger import Ledger
-from tabia.sampling.session import Session
 from tabia.stats.intervals import mean, wilson
 from tabia.stats.search import HuntSearch, Threshold
 from tabia.stats.sums import Sums
+from tabia.study.study import Study
 from tabia.text import counted, listed, quoted
 
 SUITE = "hunted.yaml"
@@ -97,8 +98,8 @@ def hunt_eval(
     # It lends nothing: a position of another pool has not left this one, and a fresh sample must be fresh.
     ledger = Ledger(eval.filled_ledger_path(out), eval.max_age)
     search = HuntSearch(len(targets), threshold, finds)
-    with Session.of(eval, ledger, ray=ray, progress=progress) as session:
-        hunter = Hunter(eval, targets, search, session)
+    with Study(eval, ledger, ray=ray, progress=progress) as study:
+        hunter, session = Hunter(study, targets, search), study.session
         worst = hunter.worst_usd(measure)
         usual = max(LEAST_CALLS, CALLS_PER_TARGET * len(targets), 2 * threshold.samples)
         scored = hunter.run(measure, above or 0, calls or (MAX_SAMPLES if worst else usual), worst)
@@ -110,15 +111,15 @@ def hunt_eval(
     overall = mean(
         Sums(np.array([[c.errors for c in candidates]]), np.array([[c.samples for c in candidates]]))
     )
-    warnings = session.warnings()
+    doubts = []
     if measure in eval.judges:
-        warnings.append(
+        doubts.append(
             f"A hunt takes the judge of {measure} at its word, unchecked, so some of these errors may be the judge's."
         )
     if len(targets) < (generate or 0):
-        warnings.append(f"The game gave only {counted(len(targets), 'distinct target')}.")
+        doubts.append(f"The game gave only {counted(len(targets), 'distinct target')}.")
     if estimates := estimate_note(position.solution for position in targets):
-        warnings.append(estimates)
+        doubts.append(estimates)
     faults, failed = session.faults, table["outcome"] == "failed"
     if failed.mean() > MAX_FAILED:
         faults.append(f"{failed.sum():,} of {counted(len(failed), 'sample')} failed.")
@@ -127,7 +128,10 @@ def hunt_eval(
         verdict="broken" if faults else "pass",
         faults=tuple(faults),
         provenance=Provenance.of(eval),
-        warnings=(*warnings, *_cautions(scored, measure, found, controls)),
+        diagnostics=(
+            *study.warnings(),
+            *warnings("hunt", [*doubts, *_cautions(scored, measure, found, controls)]),
+        ),
         measure=measure,
         named_as=asked.named_as,
         scale=asked.scale,

@@ -13,17 +13,15 @@ from tabia.files.eval_file import MEAN, Gate
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
 from tabia.gates.verdict import GateRow
-from tabia.measures.judging import sample_and_judge
 from tabia.measures.samples import Samples
-from tabia.measures.scorer import Scorer
 from tabia.measures.tally import Side, Tally
 from tabia.results.report.rows import Quoted
-from tabia.sampling.cells import Cell, cells
-from tabia.sampling.session import Session
+from tabia.sampling.cells import Cell
 from tabia.stats.bisection import NOTHING, Diagnosis, SearchStage, find_causes
 from tabia.stats.factorial import Mix, MixSums
 from tabia.stats.sums import Array
-from tabia.study.rounds import Rounds, gates_by_model
+from tabia.study.rounds import gates_by_model
+from tabia.study.study import Study
 from tabia.text import quoted
 
 
@@ -81,13 +79,12 @@ class Explanation:
 
 
 class Explainer:
-    """For use inside the session."""
+    """For use while the study is entered."""
 
-    def __init__(self, eval: Eval, session: Session) -> None:
-        self._eval, self._session, self._scorer = eval, session, Scorer(eval, session.ledger)
+    def __init__(self, study: Study) -> None:
+        self._study, self._eval = study, study.eval
         self._hunks: dict[tuple[str, str], Hunks] = {}
         self._arms: dict[tuple[Hunks, SearchStage, Mix], Arm] = {}
-        self._cells: dict[Arm, dict[tuple[str, str], Cell]] = {}
         self._drawn: dict[Cell, int] = {}
         self._undone: dict[tuple[Hunks, Mix], Arm] = {}
         self.files: dict[str, str] = {}
@@ -102,7 +99,7 @@ class Explainer:
     @property
     def samples(self) -> Samples:
         """All that the searches have asked for."""
-        return self._scorer.score(self._drawn)
+        return self._study.scores(self._drawn)
 
     @property
     def mixes(self) -> dict[str, Mix]:
@@ -141,8 +138,6 @@ class Explainer:
             if stage != "survey":
                 arm = at_stage(arm, "words", stage)
             self._arms[hunks, stage, mix] = arm
-            own = cells(replace(self._eval, arms=(arm,)))
-            self._cells[arm] = {(cell.model.name, cell.position.id): cell for cell in own}
         return self._arms[hunks, stage, mix]
 
     def _sample(
@@ -153,22 +148,19 @@ class Explainer:
         scope = narrowed(self._eval, question.model, [question.positions[number] for number in at])
         arms = {self._arm(hunks, stage, mix): size for mix, size in sizes.items()}
         wanted = {
-            self._cells[arm][model.name, position.id]: size
+            cell: size
             for arm, size in arms.items()
-            for position in scope.suite.positions
-            for model in scope.models
+            for cell in self._study.cells(replace(scope, arms=(arm,)))
         }
-        ranges = {cell: range(size) for cell, size in wanted.items()}
-        sample_and_judge(self._session, self._eval, ranges, question.measure)
+        tally = Tally(self._study.sample(wanted, question.measure))
         self._drawn |= {cell: max(size, self._drawn.get(cell, 0)) for cell, size in wanted.items()}
-        tally = Tally(self._scorer.score(wanted))
         self._check_answered(tally)
         return evidence_of(tally, tally.models, None, question.measure)
 
     def _check_answered(self, tally: Tally) -> None:
         """A few failed calls only cost precision."""
         failed = tally.table.index[tally.table["outcome"] == "failed"]
-        if len(failed) and self._session.out_of_budget:
+        if len(failed) and self._study.session.out_of_budget:
             raise TabiaError(OUT_OF_BUDGET)
         for side in (Side((model,), arm) for model in tally.models for arm in tally.arms):
             if tally.outcomes(side)["failed"] > tally.cell_sizes(side).sum() / 2:
@@ -195,8 +187,6 @@ class Explainer:
         gate = question.gate.model_copy(update={"arm": undone.name, "model": question.model})
         scope = narrowed(self._eval, question.model, self._eval.positions_of(gate))
         arms = self._eval.arm(question.baseline), undone
-        rounds = Rounds(replace(scope, arms=arms, gates=(gate,), compare=()), self._session.ledger)
-        for wanted in rounds:
-            sample_and_judge(self._session, self._eval, wanted, question.measure)
-        self._check_answered(rounds.tally)
-        return rounds.gates[0]
+        decided = self._study.decide(replace(scope, arms=arms, gates=(gate,), compare=()), question.measure)
+        self._check_answered(decided.tally)
+        return decided.gates[0]

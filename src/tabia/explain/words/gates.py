@@ -10,11 +10,10 @@ from tabia.explain.words.explainer import Explainer, Unexplained, of_failed_gate
 from tabia.files.eval_file import EvalFile
 from tabia.files.evals import Eval
 from tabia.gates.verdict import GateRow
-from tabia.measures.measure import measures_of
 from tabia.results.blocks import Block, Paragraph
 from tabia.results.report.rows import CauseRow
-from tabia.sampling.session import Session
 from tabia.stats.bounds import rounds
+from tabia.study.study import Study
 
 
 @dataclass(frozen=True)
@@ -25,8 +24,8 @@ class Explained:
     files: Mapping[str, str] = field(default_factory=dict)
 
 
-def explain_gates(eval: Eval, gates: Sequence[GateRow], session: Session, folder: Path) -> Explained:
-    explainer, measures, rows = Explainer(eval, session), measures_of(eval), list(gates)
+def explain_gates(study: Study, gates: Sequence[GateRow], folder: Path) -> Explained:
+    eval, explainer, measures, rows = study.eval, Explainer(study), study.scorer.measures, list(gates)
     explained = {number: explainer.explain(question) for number, question in of_failed_gates(eval, gates)}
     for number, found in explained.items():
         answer = telling.answer_in_words(found, measures[found.question.measure].scale)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from pydantic import ValidationError
-from scipy.cluster.hierarchy import DisjointSet
 
 from tabia.data import Invalid
 from tabia.errors import TabiaError
@@ -150,6 +149,8 @@ class Hunks:
 
 def _joined(edits: Sequence[Edit]) -> list[list[Edit]]:
     """Half of a move, or of a new required argument, might do harm that the whole change does not do."""
+    from scipy.cluster.hierarchy import DisjointSet
+
     groups = DisjointSet(edits)
     gone = {edit.removed: edit for edit in edits if edit.word is not None and not edit.added}
     required = {edit.path[:-1]: edit for edit in edits if edit.path[-1] == "required"}

@@ -206,7 +206,7 @@ def _arm_pairs(report: Report, tally: Tally) -> list[tuple[str, str]]:
 def shown_reply(scored: Samples, row: int) -> Data:
     """What `reply.js` draws of one sample. Whatever is empty is left out."""
     words = scored.words(row)
-    exchange = shown_chat(json.loads(words["exchange"] or "[]"))
+    exchange = shown_chat(json.loads(words["exchange"])) if words["exchange"] else []
     scores = (
         (measure.scale, float(scored.values[name][row]))
         for name, measure in scored.measures.items()
@@ -219,8 +219,8 @@ def shown_reply(scored: Samples, row: int) -> Data:
         "trace": "" if any(words["trace"] == message.text for message in exchange) else words["trace"],
         "text": words["text"],
         "exchange": exchange,
-        "reasons": data_parts(json.loads(words["reasons"] or "{}")),
-        "served_by": scored.table["served_by"].iat[row],
+        "reasons": words["reasons"] and data_parts(json.loads(words["reasons"])),
+        "served_by": scored.served_by[row],
         "scores": [
             None if np.isnan(value) else (float(f"{value:.6g}"), scale.level(value))
             for scale, value in scores

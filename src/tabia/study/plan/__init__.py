@@ -5,23 +5,18 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from tabia.checks.gates import refuse_unfailable
-from tabia.checks.settings import notes
+from tabia.diagnostic import warnings
 from tabia.errors import TabiaError
-from tabia.files.arms import started
 from tabia.files.documents import shown_path
 from tabia.files.eval_file import MEAN, Gate
 from tabia.files.evals import Eval, as_eval
 from tabia.gates.evidence import unusable_outcomes
-from tabia.measures.judging import judges_draws
-from tabia.measures.scorer import Scorer
+from tabia.measures.sample import Sample
+from tabia.measures.samples import Samples
 from tabia.measures.tally import Tally
 from tabia.results.result import Provenance
-from tabia.sampling.cells import Cell, cells, draws
-from tabia.sampling.cost import forecast
-from tabia.sampling.draw import Draw
+from tabia.sampling.cells import Cell
 from tabia.sampling.ledger import Ledger
-from tabia.sampling.steps import last_step
 from tabia.stats.power import (
     GateSetting,
     pass_chance,
@@ -31,6 +26,7 @@ from tabia.stats.power import (
 from tabia.study.plan.beliefs import ASSUMED_RATE, Beliefs, replies, sensitivities
 from tabia.study.plan.outline import GateOutlook, Plan, outline
 from tabia.study.rounds import Rounds, gates_by_model
+from tabia.study.study import Study, Wanted
 from tabia.text import listed
 
 
@@ -48,19 +44,13 @@ def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume:
         raise TabiaError(f"--assume takes a fraction from 0 to 1, not {assume:g}; write 15% as 0.15")
     eval = as_eval(eval)
     ledger = Ledger.of(eval, eval.ledger_path(out))
-    with started(eval.arms):
-        refuse_unfailable(eval)
-        noted = [
-            *notes(eval),
-            *_of_lookups(eval),
-            *_of_judges(eval),
-            *_of_chances(eval),
-        ]
-        certain, possible = _draws(eval, ledger)
-        costs = tuple(forecast(certain, ledger).values())
-        costs_at_most = tuple(forecast(certain + possible, ledger).values()) if possible else costs
-        held = {cell: _held(cell, ledger, eval.rounds[-1]) for cell in cells(eval)}
-        beliefs = Beliefs(eval, Tally(Scorer(eval, ledger).score(held)), assume)
+    with Study(eval, ledger, offline=True) as study:
+        beforehand = study.check()
+        certain, possible = first_samples(study)
+        costs = tuple(study.forecast(certain))
+        costs_at_most = tuple(study.forecast(possible)) if possible else costs
+        held = {cell: _held(cell, ledger, eval.rounds[-1]) for cell in study.cells()}
+        beliefs = Beliefs(eval, Tally(study.sample(held)), assume)
     gates = [(gate, _outlook(eval, beliefs, gate, model)) for gate, model in gates_by_model(eval)]
     unknown = dict.fromkeys(gate.measure for gate, outlook in gates if outlook is None)
     if eval.headline and not beliefs.about(beliefs.side(MEAN, eval.arms[0].name, None), eval.headline):
@@ -80,7 +70,11 @@ def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume:
         costs_at_most=costs_at_most,
         sensitivity=tuple(sensitivities(eval, beliefs)),
         gates=tuple(outlook for _, outlook in gates if outlook),
-        warnings=(*ledger.warnings, *noted, *unplanned),
+        diagnostics=(
+            *study.warnings(),
+            *beforehand,
+            *warnings("plan", [*_of_lookups(eval), *_of_judges(eval), *_of_chances(eval), *unplanned]),
+        ),
     )
     return replace(plan, blocks=list(outline(plan)))
 
@@ -112,31 +106,38 @@ def _of_chances(eval: Eval) -> Iterator[str]:
         )
 
 
-def _draws(eval: Eval, ledger: Ledger) -> tuple[list[Draw], list[Draw]]:
-    """Those of the rounds up to the first that the ledger cannot replay, and those that might follow."""
-    rounds, certain = Rounds(eval, ledger), []
-    for wanted in rounds:
-        added = [*draws(wanted), *judges_draws(eval, ledger, wanted)]
-        certain += added
-        if rounds.size < eval.rounds[-1] and not all(
-            ledger.has_reply(last_step(draw, ledger).key) for draw in added
-        ):
-            growing = rounds.cells_under(
-                (gate, model, [position.id for position in eval.positions_of(gate)])
-                for gate, model in gates_by_model(eval)
-            )
-            rest = rounds.lacking(growing, eval.rounds[-1])
-            return certain, [*draws(rest), *judges_draws(eval, ledger, rest)]
-    return certain, []
+class _Lacking(Exception):
+    """The ledger cannot replay a round."""
+
+
+def first_samples(study: Study) -> tuple[Wanted, Wanted | None]:
+    """The samples up to the first round that the ledger cannot replay, and with all that might follow."""
+    eval, asked = study.eval, list[Wanted]()
+
+    def replay(wanted: Wanted) -> Samples:
+        asked.append(wanted)
+        if not all(study.ledger.has_reply(draw.key) for draw in study.draws(wanted)):
+            raise _Lacking
+        return study.sample(wanted)
+
+    rounds = Rounds(eval, study.cells(), study.ledger, replay)
+    try:
+        rounds.decide()
+    except _Lacking:
+        rounds.wanted = dict(asked[-1])
+        everywhere = (
+            (gate, model, [one.id for one in eval.positions_of(gate)]) for gate, model in gates_by_model(eval)
+        )
+        at_most = rounds.grown(rounds.cells_under(everywhere), eval.rounds[-1])
+        return asked[-1], None if at_most == asked[-1] else at_most
+    return rounds.wanted, None
 
 
 def _held(cell: Cell, ledger: Ledger, most: int) -> int:
     """How many of a cell's samples to read: all that the ledger has, even beyond this eval's number."""
     if ledger.get(cell.draw(0).key) is None:
         return 1
-    return next(
-        index for index in count(most) if not ledger.has_reply(last_step(cell.draw(index), ledger).key)
-    )
+    return next(index for index in count(most) if Sample.read(cell, index, ledger).lacks)
 
 
 def _comfortable_rate(gate: Gate, least: float | None, most: float | None) -> float:

@@ -15,10 +15,10 @@ from tabia.files.evals import Eval, load_eval
 from tabia.logs import Decision, read_logs
 from tabia.logs.chat import tool_name
 from tabia.logs.files import located
-from tabia.sampling.cells import draws
-from tabia.sampling.cost import Forecast, forecast
+from tabia.sampling.cost import Forecast
 from tabia.sampling.ledger import Ledger
-from tabia.study.rounds import Rounds
+from tabia.study.plan import first_samples
+from tabia.study.study import Study
 from tabia.suites.extract import named_entries, suite_file, suite_text
 from tabia.suites.extract.gather import offered
 from tabia.suites.extract.tools_file import with_own_tools
@@ -58,7 +58,7 @@ _TEMPLATES.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
 
 
 @dataclass(frozen=True)
-class Study:
+class Made:
     eval: Path
     choice: Choice
     first_run: Forecast
@@ -75,7 +75,7 @@ def study_from_logs(
     tools: Path | None = None,
     model: str | None = None,
     messages_key: str | None = None,
-) -> Study:
+) -> Made:
     """Writes `FILES` into the folder. The arguments are those of `tabia init --logs`."""
     if folder.exists() and not folder.is_dir():
         raise TabiaError(f"{folder} is a file; name the study's folder first: tabia init DIR --logs LOG...")
@@ -94,8 +94,8 @@ def study_from_logs(
     with TemporaryDirectory() as trial:
         _save(Path(trial), texts)
         eval = load_eval(Path(trial, "eval.yaml"))
-        ledger = Ledger(Path(trial, "ledger.jsonl"))
-        [cost] = forecast(draws(next(iter(Rounds(eval, ledger)))), ledger).values()
+        study = Study(eval, Ledger(Path(trial, "ledger.jsonl")), offline=True)
+        [cost] = study.forecast(first_samples(study)[0])
     budget = ceil(_BUDGET_OVER_COST * cost.expected_usd) if cost.expected_usd else None
     _save(folder, texts | {"eval.yaml": _eval_text(choice, route, budget)})
     warnings = list(_warnings(eval, choice, positions))
@@ -104,7 +104,7 @@ def study_from_logs(
             "The logs name no model, so eval.yaml has a small one that runs on this machine. "
             "It says nothing about yours: put that under `models`."
         )
-    return Study(folder / "eval.yaml", choice, cost, budget, tuple(warnings))
+    return Made(folder / "eval.yaml", choice, cost, budget, tuple(warnings))
 
 
 def _texts(folder: Path, choice: Choice) -> dict[str, str]:
