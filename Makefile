@@ -62,14 +62,13 @@ positions: install
 	$(TABIA) extract matches/chess --from tabia --probe blunder --engine $(STOCKFISH) --per-label 12 --force --out positions/chess/blunders.yaml
 
 # Runs them all, and fails at the end if one failed. For some: make bench BENCHMARKS='startup scale'
-# benchmarks/verdicts.py says what 76 and 77 mean.
+# benchmarks/verdicts.py says what 77 means.
 bench: install
-	@failed= missed= skipped=; for name in $(BENCHMARKS); do \
+	@failed= skipped=; for name in $(BENCHMARKS); do \
 		echo "== $$name"; $(BIN)/python benchmarks/$$name.py; \
-		case $$? in 0) ;; 76) missed="$$missed $$name";; 77) skipped="$$skipped $$name";; *) failed="$$failed $$name";; esac; \
+		case $$? in 0) ;; 77) skipped="$$skipped $$name";; *) failed="$$failed $$name";; esac; \
 	done; \
 	test -z "$$skipped" || echo "Skipped, wholly or in part:$$skipped"; \
-	test -z "$$missed" || echo "Still short of a target, but no worse:$$missed"; \
 	test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
 
 # For some: make mutate PARTS='gates stats'

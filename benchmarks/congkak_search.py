@@ -11,8 +11,7 @@ import time
 from verdicts import judge
 
 from tabia.games import find_game
-from tabia.games.congkak.rules import moves, sow, turned
-from tabia.games.congkak.state import board_of
+from tabia.games.congkak.rules import board_of, moves, sow, turned
 
 GAMES = 20
 TARGET = 2

@@ -30,11 +30,11 @@ from tabia.measures.measure import Score, built_in  # noqa: E402
 from tabia.measures.samples import Samples, pack  # noqa: E402
 from tabia.measures.tally import Tally  # noqa: E402
 from tabia.results.report import explorer_samples  # noqa: E402
+from tabia.results.report.explorer import explorer  # noqa: E402
 from tabia.results.result import Provenance  # noqa: E402
+from tabia.results.writer import Draft  # noqa: E402
 from tabia.spool import Spool  # noqa: E402
 from tabia.study.report import Context, build_report  # noqa: E402
-from tabia.results.report.explorer import explorer  # noqa: E402
-from tabia.results.writer import Draft  # noqa: E402
 
 TARGET_SECONDS = 3
 REPEATS = 3
@@ -66,7 +66,9 @@ def study(folder, models, positions, samples):
     )
     comparisons, by_id = [Comparison(baseline=arms[0].name, arm=arms[1].name)], {p.id: p for p in suite}
     report = build_report(tally, Context("run", "benchmark", Provenance.now(), comparisons))
-    return tally, Draft(replace(report, folder=folder), explorer=lambda: explorer(report, tally, by_id, prompts.get))
+    return tally, Draft(
+        replace(report, folder=folder), explorer=lambda: explorer(report, tally, by_id, prompts.get)
+    )
 
 
 def seconds_to(browser, path):

@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from verdicts import KNOWN_MISS, judge, skip
+from verdicts import judge, skip
 from workload import CONCURRENCY, MODELS, ROOT, TABIA, Server, timed, write_eval
 
 from tabia.files.evals import load_eval
@@ -22,8 +22,6 @@ INSPECT = ("inspect-ai==0.3.298", "openai")
 SAMPLES = 8
 TARGET = 2
 """Times as long as the bare loop."""
-REGRESSED = 3
-"""Tabia takes 2.5 times as long. Until it meets the target, a fifth more than that is a failure."""
 
 
 def inspect_python(folder):
@@ -34,13 +32,6 @@ def inspect_python(folder):
             return None
         stamp.write_text(str(INSPECT))
     return python
-
-
-def against_the_bare_loop(slower):
-    """The exit code that this ratio deserves."""
-    if judge(f"Tabia: {slower:.2f}× as long as the bare loop; target at most {TARGET}×", slower <= TARGET):
-        return 0
-    return KNOWN_MISS if judge(f"No regression, which is at most {REGRESSED}×", slower <= REGRESSED) else 1
 
 
 def main():
@@ -89,7 +80,10 @@ def main():
             wall, cpu = theirs.wall / median[name].wall, theirs.cpu / median[name].cpu
             said = f"{name}: {wall:.1f}× as fast as Inspect, {cpu:.1f}× by CPU time; target {target}×"
             met.append(judge(said, wall >= target))
-    code = against_the_bare_loop(median["Tabia"].wall / median["Bare loop"].wall)
+    slower = median["Tabia"].wall / median["Bare loop"].wall
+    met.append(
+        judge(f"Tabia: {slower:.2f}× as long as the bare loop; target at most {TARGET}×", slower <= TARGET)
+    )
     imported = set(re.findall(r"^import time:.*\| +(\w+)", rerun.output, re.MULTILINE))
     heavy = sorted(imported & {"litellm", "torch"})
     assert "tabia" in imported
@@ -99,11 +93,10 @@ def main():
             not heavy and not server.samples,
         )
     )
-    if code == 1 or not all(met):
+    if not all(met):
         sys.exit(1)
     if not python:
         skip("the comparison with Inspect, which could not be installed")
-    sys.exit(code)
 
 
 if __name__ == "__main__":

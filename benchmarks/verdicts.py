@@ -1,9 +1,7 @@
-"""How a benchmark ends. 0 is a pass and 1 a failure; `make bench` lists these two others by name, and passes."""
+"""How a benchmark ends. 0 is a pass and 1 a failure; `make bench` lists a skip by name, and passes."""
 
 import sys
 
-KNOWN_MISS = 76
-"""A target that the code has never met is still missed, and by no more than before."""
 SKIPPED = 77
 """Something optional is absent, so a check was not made. All the others passed."""
 

@@ -19,8 +19,7 @@ def benchmark(root, monkeypatch):
     ("codes", "passes", "last"),
     [
         ({"a": 0, "b": 77}, True, "Skipped, wholly or in part: b"),
-        ({"a": 76, "b": 0}, True, "Still short of a target, but no worse: a"),
-        ({"a": 1, "b": 76, "c": 77, "d": 2}, False, "Failed: a d"),
+        ({"a": 1, "b": 0, "c": 77, "d": 2}, False, "Failed: a d"),
     ],
 )
 def test_make_bench_names_every_miss_and_fails_only_for_a_failure(root, tmp_path, codes, passes, last):
@@ -31,11 +30,6 @@ def test_make_bench_names_every_miss_and_fails_only_for_a_failure(root, tmp_path
     command = ["make", "--no-print-directory", "-f", root / "Makefile", "-o", "install", "bench", *settings]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode == 0, done.stdout.splitlines()[-1]) == (passes, last)
-
-
-def test_sampling_passes_at_its_target_is_a_known_miss_above_it_and_fails_when_it_gets_worse(benchmark):
-    code = benchmark("sampling")["against_the_bare_loop"]
-    assert [code(1.9), code(2.5), code(3.2)] == [0, 76, 1]
 
 
 @pytest.mark.parametrize(

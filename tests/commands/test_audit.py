@@ -6,7 +6,7 @@ import pytest
 from support.logs import user, write_log
 
 from tabia import audit_logs
-from tabia.checks.audit.counting import Count
+from tabia.checks.audit.model import Count
 from tabia.errors import TabiaError
 
 NAMES = ["Block", "Pass", "Flee"]

@@ -65,7 +65,7 @@ def test_a_finding_has_a_code_a_place_and_a_remedy(lint):
             "file": "arm.yaml",
             "place": "state.odds",
             "message": "is not in the prompt",
-"severity": "note",
+            "severity": "note",
             "remedy": "Print the field in the arm. If the player may not see it, move it to 'hidden'.",
             "other_arm": None,
             "waived": None,

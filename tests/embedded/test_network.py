@@ -10,8 +10,8 @@ from support.tiny_model import tiny_network
 from tabia.errors import TabiaError
 from tabia.models.embedded import attention, network
 from tabia.models.embedded.attention import Span
+from tabia.models.embedded.batch import Prefixes
 from tabia.models.embedded.network import Network, hardware
-from tabia.models.embedded.prefixes import Prefixes
 from tabia.models.embedded.source import Source
 
 DEVICE = hardware()[0]

@@ -14,8 +14,7 @@ from tabia.models.embedded.chat import Chat
 from tabia.models.embedded.row import Row
 from tabia.models.embedded.sampling import Sampling
 from tabia.models.embedded.source import Source
-from tabia.models.probabilities import Weighing
-from tabia.models.protocol import ModelSpec, Request
+from tabia.models.protocol import ModelSpec, Request, Weighing
 
 FACE = {"type": "object", "properties": {"face": {"const": 2}}, "required": ["face"]}
 TOOLS = [

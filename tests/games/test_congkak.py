@@ -8,8 +8,7 @@ import pytest
 from tabia.actions import Option
 from tabia.games import Drawing, Grade, Piece, Row, find_game
 from tabia.games.congkak import CongkakTable
-from tabia.games.congkak.rules import Rules
-from tabia.games.congkak.state import board_of
+from tabia.games.congkak.rules import Rules, board_of
 
 GAME = find_game("congkak")
 PROBE = GAME.probes["thrown-win"]

@@ -75,7 +75,7 @@ def test_a_watch_that_the_arm_cannot_reach_stops_the_run(tabia, agent, provider,
 
 def test_without_a_gate_it_is_a_warning(tabia, agent):
     result = tabia("run", agent({"contract": {"issue_refund": tool()}}, gates=()))
-    assert result.code == 0 and "No legal reply under b can match the watched action at t0" in result.out
+    assert result.code == 0 and "Under b, at t0" in result.out
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from tabia import load_eval
 from tabia.files.eval_file import Gate
 from tabia.gates.evidence import unusable_outcomes
 from tabia.measures.measure import measures_of
-from tabia.models.probabilities import Branch, Chances
+from tabia.models.protocol import Branch, Chances
 
 EVERY = ("illegal", "unreadable", "truncated", "failed")
 CHANGE = {"baseline": "a", "arm": "b"}

@@ -7,7 +7,7 @@ import pytest
 from support.studies import fill, judged, row, says, study
 
 from tabia import load_eval, report_eval
-from tabia.models.probabilities import Branch, Chances
+from tabia.models.protocol import Branch, Chances
 from tabia.sampling.cells import cells
 
 MODEL = {"name": "m", "model": "local/none", "probabilities": True}

@@ -33,7 +33,9 @@ def test_a_request_crosses_the_wire_as_in_release_1_0(name, monkeypatch):
     if kind == "usual key":  # which that release sent to any address
         before["headers"]["authorization"] = "Bearer no-key"
     if kind in ("developer", "odd keys", "pattern"):  # which it had litellm rewrite
-        before["body"] |= {key: value for key, value in CASES[name][1].body.items() if key in ("messages", "tools")}
+        before["body"] |= {
+            key: value for key, value in CASES[name][1].body.items() if key in ("messages", "tools")
+        }
     assert call == before
     for part in ("tools", "response_format"):  # a model writes fields in their order
         assert json.dumps(call["body"].get(part)) == json.dumps(before["body"].get(part))

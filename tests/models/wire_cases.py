@@ -90,9 +90,10 @@ def sent(name, open_model):
             await opened.close()
 
     with Provider() as provider, patch.dict(os.environ, env):
-        asyncio.run(
-            ask(open_model(provider.spec(model=f"{route}/{model}", api_base=provider.url + base, sampling=request.sampling, **keys)))
+        spec = provider.spec(
+            model=f"{route}/{model}", api_base=provider.url + base, sampling=request.sampling, **keys
         )
+        asyncio.run(ask(open_model(spec)))
     (call,) = provider.calls
     headers = {header: call.headers[header] for header in HEADERS if header in call.headers}
     return {"case": name, "path": call.path, "headers": headers, "body": call.body}

@@ -7,8 +7,10 @@ from tabia import load_eval
 from tabia.text import points
 
 
-def warned(report, words):
-    return [warning for warning in report.warnings if words in warning]
+def warned(report, code, *figures):
+    return [
+        one for one in report.diagnostics if one.code == code and all(part in one.message for part in figures)
+    ]
 
 
 def test_every_position_weighs_the_same_however_many_samples_it_has(tmp_path):
@@ -40,7 +42,7 @@ def test_a_cell_with_no_action_drops_out_of_both_sides_and_is_named(tmp_path):
     report = judged(study(tmp_path, targets=3), script)
     assert (row(report.rates, model="m", arm="a").rate, row(report.changes, model="m").change) == (0.5, 0.25)
     assert "went from 25.0% to 50.0%" in report.findings[0]
-    assert warned(report, "No sample of m under b names an action at t0")
+    assert warned(report, "dropped-cells", "t0")
 
 
 @pytest.mark.parametrize(("failed", "included", "mean"), [(8, True, 0.5), (9, False, 0)])
@@ -97,7 +99,7 @@ def test_text_is_never_taken_for_yes(tmp_path):
         study(tmp_path, arms="a", measures={"x": "reply.belief"}), lambda cell, index: replies[index % 4]
     )
     assert row(report.rates, model="m", measure="x").rate == pytest.approx(1 / 3)
-    assert warned(report, "x could not be worked out for 20 samples")
+    assert warned(report, "doubtful-scores", "20 samples")
 
 
 def test_a_graded_answer_gives_accuracy_and_measures_see_what_is_hidden(tmp_path):
@@ -128,15 +130,15 @@ def test_the_report_warns_of_drift(tmp_path):
     report = judged(
         study(tmp_path), folding(a=1, b=1), time=time, served_by=lambda cell: f"v-{cell.arm.name}"
     )
-    assert warned(report, "a and b of m were sampled 9 days apart")
-    assert warned(report, "different model versions (v-a, against v-b)")
+    assert warned(report, "drift", "9 days")
+    assert warned(report, "drift", "v-a", "v-b")
     calm = judged(study(tmp_path / "calm"), folding(a=1, b=1))
-    assert not warned(calm, "apart") + warned(calm, "versions")
+    assert not warned(calm, "drift")
 
 
 def test_a_comparison_warns_below_30_positions(tmp_path):
     path = study(tmp_path, targets=30, controls=29, samples=1, compare=[{"baseline": "a", "arm": "b"}])
-    assert warned(judged(path, folding(a=0, b=0)), "(29 control), the interval of a change can be")
+    assert warned(judged(path, folding(a=0, b=0)), "labels", "29 control")
 
 
 def test_the_report_warns_of_twins_selection_and_a_watch_that_cannot_match(tmp_path):

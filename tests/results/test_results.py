@@ -10,7 +10,7 @@ from support.outputs import saved
 from support.provider import Provider
 from support.studies import says, study, write
 
-from tabia.results.folder import kind_in
+from tabia.results.writer import kind_in
 
 COMMANDS = {
     "run": "run eval.yaml",

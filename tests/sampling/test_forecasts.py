@@ -8,6 +8,7 @@ from support.agents import agent_study, calling, fill_steps
 from support.sampling import draws
 
 from tabia import load_eval
+from tabia.measures.sample import Sample
 from tabia.models.protocol import Completion, ModelSpec, Price, Prices, PromptCache, Surcharge
 from tabia.sampling.cells import cells
 from tabia.sampling.cost import billed_usd, forecast, saved_usd, worst_lookups_usd
@@ -41,7 +42,7 @@ def looking(folder, price, *lookups, **keys):
 
     [cell] = cells(load_eval(path))
     ledger = Ledger(fill_steps(path, script) if lookups else folder / "none.jsonl")
-    return [cell.draw(index) for index in range(len(lookups) or 1)], ledger
+    return [Sample.read(cell, index, ledger).steps[-1].draw for index in range(len(lookups) or 1)], ledger
 
 
 def test_at_worst_each_lookup_adds_a_full_reply_and_every_result_to_the_prompt(tmp_path):

@@ -18,8 +18,8 @@ from tabia.models.backends import backend_of
 from tabia.models.chat import providers
 from tabia.models.protocol import ModelSpec, Request
 from tabia.sampling import prompt_cache
+from tabia.sampling.cells import Draw
 from tabia.sampling.cost import forecast
-from tabia.sampling.draw import Draw
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.session import Session
 from tabia.study.plan.outline import cost_blocks

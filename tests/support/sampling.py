@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from tabia.models.protocol import Request
 from tabia.sampling.attempt import Attempt, Drawn
-from tabia.sampling.draw import Draw
+from tabia.sampling.cells import Draw
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.session import Session
 

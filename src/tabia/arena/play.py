@@ -15,8 +15,7 @@ from tabia.errors import TabiaError
 from tabia.files.evals import check_budget
 from tabia.logs.match_file import Match, load_match, save_match
 from tabia.logs.matches import Discrepancy, find_playable, replay
-from tabia.results.folder import claim, writing
-from tabia.results.writer import write_result
+from tabia.results.writer import claim, write_result, writing
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.session import Session
 from tabia.text import counted, dollars

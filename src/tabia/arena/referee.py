@@ -16,8 +16,7 @@ from tabia.logs.match_file import REFUSALS, Exchange, Match, Turn
 from tabia.logs.matches import find_playable, result_of
 from tabia.models.protocol import Reply, message_text
 from tabia.replies.reading import Reading, read
-from tabia.sampling.cells import Cell
-from tabia.sampling.draw import Draw
+from tabia.sampling.cells import Cell, Draw
 from tabia.sampling.session import Session
 from tabia.text import excerpt, printable, quoted
 

@@ -15,11 +15,11 @@ from tabia.files.positions import CONTROL, TARGET
 from tabia.gates.drift import Version, alike
 from tabia.measures.measure import Gap, Measure
 from tabia.measures.tally import MAX_FAILED, Side, Tally
-from tabia.models.probabilities import MOST_LEFT_OUT
+from tabia.models.protocol import MOST_LEFT_OUT
 from tabia.results.report.figures import MANY_UNUSABLE, compared, failures_in_words
 from tabia.results.report.judges import judge_cautions
 from tabia.results.report.rows import ModelRow
-from tabia.sampling.probabilities import reads_words
+from tabia.sampling.cells import reads_words
 from tabia.text import counted, listed, percent, quoted
 
 FEW_POSITIONS = 30

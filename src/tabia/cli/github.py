@@ -33,8 +33,8 @@ def _key() -> str:
 def paths() -> None:
     """Gives the later steps the ledger's place, which the eval may name, and the report's."""
     from tabia.files.evals import load_eval
-    from tabia.results.folder import claim
     from tabia.results.history import HISTORY
+    from tabia.results.writer import claim
     from tabia.study.run import KIND, start_afresh
 
     out = environ["OUT"] or None

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from tabia.data import digest
+from tabia.data import Data, digest
 from tabia.errors import TabiaError, suggest
 from tabia.files.arms import Arm, restated
 from tabia.files.evals import Eval
 from tabia.measures.measure import Measure, Scale, measures_of
 from tabia.measures.tally import Side, Tally
-from tabia.results.folder import claim
-from tabia.results.result import Result, unsaved
+from tabia.results.result import Provenance, Result, unsaved
+from tabia.results.writer import claim
 from tabia.sampling.ledger import Ledger
 from tabia.stats.factorial import MixSums
 from tabia.stats.intervals import Estimate
@@ -37,6 +37,21 @@ class Inquiry(Result):
     def __post_init__(self) -> None:
         super().__post_init__()
         object.__setattr__(self, "broken", self.verdict == "broken")
+
+
+def about(study: Study, measure: Measure, faults: Sequence[str]) -> Data:
+    """The fields that every inquiry takes from its study."""
+    return {
+        "verdict": "broken" if faults else "pass",
+        "faults": tuple(faults),
+        "provenance": Provenance.of(study.eval),
+        "measure": measure.name,
+        "named_as": measure.named_as,
+        "scale": measure.scale,
+        "ledger": str(study.ledger.path),
+        "calls": study.session.calls,
+        "spent_usd": study.session.total_usd,
+    }
 
 
 def folder_of(eval: Eval, out: str | Path | None, kind: str) -> Path:

@@ -12,8 +12,8 @@ from tabia.errors import TabiaError, suggest
 from tabia.files.contract import Schema, Term, contract_of, spelling, terms_from_tools
 from tabia.files.documents import Document, VersionedFile, one_or_more
 from tabia.files.renaming import Renaming
+from tabia.files.templates import Wording, with_texts
 from tabia.files.tools import openai_tools
-from tabia.files.wording import Wording, with_texts
 
 Reader = Callable[[Path], Document]
 

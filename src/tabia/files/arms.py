@@ -28,10 +28,9 @@ from tabia.files.contract import (
 from tabia.files.documents import read_document, shown_path
 from tabia.files.positions import SYSTEM_ROLES, Message, Position
 from tabia.files.renaming import Renaming, places_in, places_of
-from tabia.files.templates import MAX_PROMPT_BYTES, TOO_LONG
+from tabia.files.templates import MAX_PROMPT_BYTES, TOO_LONG, Parts, Verbatim
 from tabia.files.tools import openai_tools
 from tabia.files.user_code import Command, Function, UserCode
-from tabia.files.wording import Parts, Verbatim
 from tabia.models.protocol import Request
 
 

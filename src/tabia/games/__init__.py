@@ -6,8 +6,7 @@ from typing import cast
 
 from tabia.actions import Option
 from tabia.errors import TabiaError, suggest
-from tabia.games.drawing import Drawing, Piece, Row
-from tabia.games.protocol import Bot, Game, Grade, PlayableGame, Prediction, Probe, Table
+from tabia.games.protocol import Bot, Drawing, Game, Grade, Piece, PlayableGame, Prediction, Probe, Row, Table
 from tabia.games.solution import Solution
 from tabia.plugins import MissingExtra, load_plugin, plugin_names
 

@@ -11,8 +11,7 @@ from tabia.logs import Decision
 from tabia.logs.decisions import Line, of_an_agent
 from tabia.logs.dialects import read_prompt, read_response, with_system
 from tabia.logs.dialects.exchange import Prompt, Response, mapping, shape
-from tabia.logs.files import json_values, located
-from tabia.logs.formats import advice_for
+from tabia.logs.files import advice_for, json_values, located
 from tabia.spool import Spool
 
 

@@ -12,8 +12,7 @@ from tabia.logs.calls import as_decision
 from tabia.logs.decisions import of_an_agent
 from tabia.logs.dialects import dialect_of, gemini, openai_responses, read_prompt
 from tabia.logs.dialects.exchange import Prompt, Response, mapping, objects, shape
-from tabia.logs.files import json_values, located
-from tabia.logs.formats import advice_for
+from tabia.logs.files import advice_for, json_values, located
 
 _OF_THE_REQUEST = ("system", "instructions", "systemInstruction", "system_instruction", "tools", "model")
 _OF_EACH_DECISION = ("match", "label", "watch", "tags")

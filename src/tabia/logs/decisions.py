@@ -14,8 +14,7 @@ from tabia.actions import RESPOND, Action, Option
 from tabia.data import Data
 from tabia.logs import Decision
 from tabia.logs.chat import reply_text, tool_name
-from tabia.logs.files import Logged, json_records, located
-from tabia.logs.formats import advice_for
+from tabia.logs.files import Logged, advice_for, json_records, located
 from tabia.models.protocol import Reply
 from tabia.replies.reading import logged_actions
 

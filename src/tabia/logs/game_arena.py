@@ -12,7 +12,7 @@ from tabia.logs import Decision
 from tabia.logs.chat import json_object
 from tabia.logs.decisions import Messages
 from tabia.logs.files import Logged, json_document, located
-from tabia.logs.first_attempts import first_attempt
+from tabia.logs.match_file import first_attempt
 
 NO_MOVE = (-1, None)
 

@@ -25,8 +25,7 @@ from tabia.logs.dialects.exchange import (
     tool_result,
     words,
 )
-from tabia.logs.files import Logged, decode_json, json_values, located
-from tabia.logs.formats import advice_for
+from tabia.logs.files import Logged, advice_for, decode_json, json_values, located
 from tabia.logs.unpacking import is_archive, members
 
 _ATTACHMENT = "attachment://"

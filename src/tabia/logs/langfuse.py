@@ -11,8 +11,7 @@ from tabia.data import Data
 from tabia.logs import Decision
 from tabia.logs.dialects import read_prompt, read_response
 from tabia.logs.dialects.exchange import Prompt, Response, mapping, objects, shape, tool_call
-from tabia.logs.files import Exported, decode_json, json_values, located
-from tabia.logs.formats import advice_for
+from tabia.logs.files import Exported, advice_for, decode_json, json_values, located
 from tabia.logs.spans import Span, decisions_of
 
 

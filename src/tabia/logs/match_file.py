@@ -12,6 +12,17 @@ from tabia.errors import TabiaError
 from tabia.files.documents import VersionedFile
 from tabia.logs.files import Logged, json_document, located
 
+FIRST_ATTEMPT = "first_attempt"
+
+
+def first_attempt(
+    player: str | None, *, refused: bool, reply: str | None, action: Action | None = None
+) -> Data:
+    """For `hidden`. An accepted reply is the decision's own, so it is not repeated."""
+    kept = {"player": player, "refused": refused} | ({"reply": reply, "action": action} if refused else {})
+    return {FIRST_ATTEMPT: {key: value for key, value in kept.items() if value is not None}}
+
+
 Seat = Literal[0, 1]
 Scores = tuple[int | float, int | float]
 

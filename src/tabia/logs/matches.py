@@ -8,8 +8,16 @@ from tabia.data import canonical_json
 from tabia.errors import TabiaError
 from tabia.games import PlayableGame, Table, find_game
 from tabia.logs import Decision
-from tabia.logs.first_attempts import first_attempt
-from tabia.logs.match_file import REFUSALS, Exchange, Match, MatchResult, Turn, load_match, match_files
+from tabia.logs.match_file import (
+    REFUSALS,
+    Exchange,
+    Match,
+    MatchResult,
+    Turn,
+    first_attempt,
+    load_match,
+    match_files,
+)
 from tabia.models.protocol import Reply
 from tabia.replies.message import take_apart
 from tabia.text import counted, excerpt

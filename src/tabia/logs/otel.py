@@ -11,8 +11,7 @@ from tabia.data import Data
 from tabia.logs import Decision
 from tabia.logs.dialects.attributes import is_model_call, prompt_of, response_of
 from tabia.logs.dialects.exchange import mapping, objects, shape
-from tabia.logs.files import Exported, json_values, located
-from tabia.logs.formats import advice_for, format_of
+from tabia.logs.files import Exported, advice_for, format_of, json_values, located
 from tabia.logs.spans import Span, decisions_of
 
 _Nanoseconds = Annotated[int, Field(ge=0, lt=2**64)]

@@ -13,11 +13,10 @@ from tabia.measures.measure import NOT_APPLICABLE, Gap, Judge, Score
 from tabia.measures.sample import Sample
 from tabia.measures.scoring import Own
 from tabia.models.backends import backend_of
-from tabia.models.endings import Ending
-from tabia.models.protocol import ModelSpec, Reply, Request
+from tabia.models.protocol import Ending, ModelSpec, Reply, Request
 from tabia.replies.json_objects import Ambiguous, is_one_object, leading_object
 from tabia.replies.message import take_apart
-from tabia.sampling.draw import Draw
+from tabia.sampling.cells import Draw
 from tabia.sampling.guard import reply_bound
 from tabia.sampling.ledger import Ledger, Record
 from tabia.sampling.prompt_cache import CHARACTERS_PER_TOKEN

@@ -11,10 +11,9 @@ from tabia.files.eval_file import OUTCOME_MEASURES, USAGE_MEASURES, WATCHED, Mea
 from tabia.measures.measure import Expected, Gap, Weighed
 from tabia.measures.sample import Sample
 from tabia.measures.scoring import Scoring
-from tabia.models.probabilities import MOST_LEFT_OUT, Chances
-from tabia.models.protocol import Reply, message_text
+from tabia.models.protocol import MOST_LEFT_OUT, Chances, Reply, message_text
 from tabia.replies.reading import read
-from tabia.sampling.probabilities import reads_only_type, reads_words
+from tabia.sampling.cells import reads_only_type, reads_words
 
 _ROUNDING = 1e-4
 """The least that counts as left out. Another batch rounds the model's sums differently, and that is no change."""

@@ -15,8 +15,7 @@ from tabia.files.eval_file import WATCHED
 from tabia.files.positions import Position
 from tabia.replies.lookups import Unanswered
 from tabia.replies.reading import Reading, read
-from tabia.sampling.cells import Cell
-from tabia.sampling.draw import Draw
+from tabia.sampling.cells import Cell, Draw
 from tabia.sampling.ledger import Ledger, Record
 
 NOT_ASKED = "not asked"

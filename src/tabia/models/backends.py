@@ -9,7 +9,7 @@ from tabia.models.chat.providers import bills_prompt_once
 from tabia.models.embedded import EmbeddedModel
 from tabia.models.embedded.stamp import stamp_of
 from tabia.models.hosted import support
-from tabia.models.hosted.credentials import find_key
+from tabia.models.hosted.library import find_key
 from tabia.models.hosted.model import HostedModel
 from tabia.models.hosted.prices import prices_of
 from tabia.models.protocol import EMBEDDED_PREFIX, Backend, Limits, Model, ModelSpec, Price, Prices, Request

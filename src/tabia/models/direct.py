@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from tabia.data import Data
-from tabia.models.chat import failures, openrouter
-from tabia.models.chat.caching import steered_body
+from tabia.models.chat import failures
 from tabia.models.chat.completion import not_a_completion, parsed, read_completion
+from tabia.models.chat.providers import OPENROUTER, steered_body, with_routing
 from tabia.models.chat.rejections import check_request
 from tabia.models.keys import Redactor, given_key, missing_key
 from tabia.models.protocol import CallFailed, Completion, ModelSpec, Remedy, Request
@@ -20,7 +20,7 @@ from tabia.models.protocol import CallFailed, Completion, ModelSpec, Remedy, Req
 if TYPE_CHECKING:
     from aiohttp import ClientSession
 
-_OPENROUTER = "https://openrouter.ai/api/v1"
+_OPENROUTER_ADDRESS = "https://openrouter.ai/api/v1"
 _PLAIN_ADDRESS = re.compile(r"https?://[\w.:-]+(/[\w./-]*)?(?<!/chat/completions)", re.ASCII)
 _REWRITTEN = re.compile(r"gpt-(?!oss|4o|4\.1)|/(ft:)?o\d|/chat-latest|audio|/responses/|babbage|davinci")
 """OpenAI's own models for which litellm renames or refuses settings, or calls another API."""
@@ -38,7 +38,7 @@ def serves(spec: ModelSpec) -> bool:
 
 
 def _plain_route(spec: ModelSpec) -> bool:
-    if spec.model.startswith(openrouter.PREFIX):
+    if spec.model.startswith(OPENROUTER):
         return "/responses/" not in spec.model
     # Without a price, a call is charged by litellm's table of discounts and tiers. OpenRouter states its cost.
     own_server = spec.model.startswith("openai/") and bool(spec.api_base) and spec.price is not None
@@ -54,7 +54,7 @@ def find_key(spec: ModelSpec) -> str:
 
 def url_of(spec: ModelSpec) -> str | None:
     """None if it takes litellm to get there: the address holds credentials or a query, or a variable is set."""
-    base = (spec.api_base or os.environ.get("OPENROUTER_API_BASE") or _OPENROUTER).rstrip("/")
+    base = (spec.api_base or os.environ.get("OPENROUTER_API_BASE") or _OPENROUTER_ADDRESS).rstrip("/")
     if not _PLAIN_ADDRESS.fullmatch(base) or any(map(os.environ.get, _LITELLM_VARIABLES)):
         return None
     return f"{base}/chat/completions" if (proxy_to(base) or "http").startswith("http") else None
@@ -84,13 +84,13 @@ _MOST_STOPS = 4
 
 
 def body_of(spec: ModelSpec, request: Request, n: int) -> Data:
-    fields = _without_nulls(openrouter.with_routing(spec, steered_body(spec, request)))
+    fields = _without_nulls(with_routing(spec, steered_body(spec, request)))
     extra = fields.pop("extra_body", {})
     body = {"model": spec.model.partition("/")[2], **fields, **extra}
     body["messages"] = list(map(_without_nulls, fields["messages"]))
     if n > 1:
         body["n"] = n
-    if spec.model.startswith(openrouter.PREFIX):
+    if spec.model.startswith(OPENROUTER):
         body.setdefault("usage", {"include": True})
     return body
 

@@ -3,15 +3,91 @@
 import json
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass, field
-from enum import Enum
+from enum import Enum, StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Protocol, Self
+from typing import Annotated, Literal, Protocol, Self
 
-from pydantic import Field, StrictBool, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, model_validator
 
 from tabia.data import Data, Strict, digest
-from tabia.models.probabilities import Chances, Weighing
+
+MOST_LEFT_OUT = 0.01
+"""Chances that leave more than this share undecided do not score a measure. The drawn reply then does."""
+
+Chance = Annotated[float, Field(ge=0, le=1)]
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """Asks for chances beside each drawn reply."""
+
+    after: str
+    """The reply is drawn up to the first time that it has these words, and weighed from there. Empty: all of it."""
+    action_key: str
+    """The field of a forced JSON reply that holds the action."""
+    whole: bool
+    """Follow each reply to its end, and not only until its action has a type."""
+
+
+class Branch(BaseModel):
+    """One way in which a reply can end."""
+
+    model_config = ConfigDict(frozen=True)
+
+    chance: Chance
+    message: Data
+    """Its `content` lacks the `start` that all branches share."""
+    finish_reason: str = "stop"
+
+
+class Chances(BaseModel):
+    """How one reply might have gone on. No two parts overlap, and what they leave of 1 was not followed.
+
+    This is written to the ledger: keys may be added, but never changed or removed.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    exact: bool = False
+    """Nothing was drawn beforehand, so every sample of the request has these chances."""
+    start: str = ""
+    branches: list[Branch] = Field(default_factory=list)
+    types: dict[str, Chance] = Field(default_factory=dict)
+    """Replies that were followed only as far as their action's type, by that type as the model spells it."""
+    words: Chance = 0
+    """That the model answers in words, where it could call a tool."""
+
+
+class Ending(StrEnum):
+    """The gravest first. A value is the `finish_reason` that the ledger gives it."""
+
+    BAD_CALL = "malformed_call"
+    BROKEN_OFF = "error"
+    CUT = "length"
+    FILTERED = "content_filter"
+    CALL = "tool_calls"
+    NATURAL = "stop"
+
+
+_SPELLINGS = {
+    Ending.BAD_CALL: "malformed_function_call malformed_response malformed_tool_use malformed_model_output "
+    "unexpected_tool_call too_many_tool_calls",
+    Ending.BROKEN_OFF: "abort network_error insufficient_system_resource",
+    Ending.CUT: "max_tokens max_output_tokens model_length model_context_window_exceeded compaction pause_turn "
+    "continuation",
+    Ending.FILTERED: "content_filtered refusal safety recitation blocklist prohibited_content spii sensitive "
+    "guardrail_intervened language error_toxic",
+    Ending.CALL: "function_call tool_use tool_call",
+}
+_ENDINGS = {word: ending for ending, words in _SPELLINGS.items() for word in (ending, *words.split())}
+
+
+def ending_of(*finish_reasons: object) -> Ending:
+    """The gravest that any of them says."""
+    said = {_ENDINGS.get(str(reason).lower()) for reason in finish_reasons}
+    return next((ending for ending in Ending if ending in said), Ending.NATURAL)
+
 
 EMBEDDED_PREFIX = "local/"
 

@@ -4,8 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from tabia.data import Data
-from tabia.models.endings import Ending, ending_of
-from tabia.models.protocol import Reply
+from tabia.models.protocol import Ending, Reply, ending_of
 from tabia.replies.json_objects import is_one_object
 
 

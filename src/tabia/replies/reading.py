@@ -14,13 +14,11 @@ from tabia.files.contract import spell, spelling
 from tabia.files.positions import Position
 from tabia.files.renaming import key_of, places_of
 from tabia.files.user_code import UserCode
-from tabia.models.endings import Ending
-from tabia.models.protocol import Reply
+from tabia.models.protocol import Ending, Reply
 from tabia.replies.json_objects import Ambiguous
 from tabia.replies.legality import Ruling, rule_on, rule_on_name
-from tabia.replies.lines import from_line
 from tabia.replies.message import Said, take_apart
-from tabia.replies.naming import SEVERAL, Named, Unnamed, from_calls, from_json
+from tabia.replies.naming import SEVERAL, Named, Unnamed, from_calls, from_json, from_line
 from tabia.replies.numbers import from_number
 from tabia.text import excerpt
 

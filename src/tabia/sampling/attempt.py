@@ -11,7 +11,7 @@ from zlib import crc32
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from tabia.data import Data, digest
-from tabia.models.probabilities import Chances
+from tabia.models.protocol import Chances
 
 PROMPT_KEYS = ("messages", "tools", "response_format")
 SHORT_PROMPT = 1000

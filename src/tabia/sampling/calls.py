@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from tabia.models.backends import backend_of
 from tabia.models.protocol import ModelSpec, Prefix, Request
-from tabia.sampling.draw import Draw
+from tabia.sampling.cells import Draw
 from tabia.sampling.ledger import Ledger
 
 

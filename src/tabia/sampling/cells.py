@@ -1,19 +1,89 @@
-"""Cells: one model, arm and position, and the draws that sample them."""
+"""Cells, each of one model, arm and position; the draws that sample them; and the key of each draw."""
 
+import json
+import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from weakref import ref
 
 from tabia.data import digest
 from tabia.files.arms import Arm
+from tabia.files.eval_file import MEASURE_NAMES, RECORDED_MEASURES, MeasureEntry
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
-from tabia.models.probabilities import Weighing
-from tabia.models.protocol import ModelSpec, Request
+from tabia.files.templates import Expression
+from tabia.models.protocol import ModelSpec, Request, Weighing
 from tabia.replies.lookups import Lookups
 from tabia.replies.reading import Rulings
-from tabia.sampling.draw import Draw
-from tabia.sampling.probabilities import needs_arguments, weighing_of
 from tabia.spool import Spool
+
+
+@dataclass(frozen=True)
+class Draw:
+    model: ModelSpec
+    request: Request
+    """With its sampling settings."""
+    position: str
+    """The position's identity."""
+    replicate: int
+    index: int
+    in_match: bool = False
+    """No part of the key."""
+    lookups: Lookups | None = field(default=None, compare=False)
+    """What may answer its reply, so that the sample has another step. No part of the key."""
+
+    @cached_property
+    def key(self) -> str:
+        return digest(
+            {
+                "route": {"model": self.model.model, "api_base": self.model.api_base},
+                "request": self.request.identity,
+                "position": self.position,
+                "replicate": self.replicate,
+                "index": self.index,
+            }
+        )
+
+
+_TYPE = re.compile(r"\baction\.type\b")
+
+
+def reads_words(entry: MeasureEntry) -> bool:
+    """Such a measure is never scored by chances."""
+    return entry.ask is not None or any(map(entry.reads, ("text", "reasoning", "trace", "reply")))
+
+
+def reads_only_type(entry: MeasureEntry) -> bool:
+    """Whether, `watched` aside, the action's type is all that it needs of a reply."""
+    if entry.holds is None or entry.otherwise is not None:  # then it matters whether the action is legal
+        return False
+    rest = [
+        Expression(_TYPE.sub("id", source), MEASURE_NAMES) for source in (entry.holds, entry.when or "true")
+    ]
+    return not any(one.reads(name) for one in rest for name in ("action", "actions", "option", "outcome"))
+
+
+def needs_arguments(eval: Eval) -> bool:
+    """Whether any of its measures may tell apart two actions of one type, whatever a position watches."""
+    graded = {"accuracy", *RECORDED_MEASURES} & set(eval.measure_names) - set(eval.measures)
+    named = {"first_option", "off_contract"} & {eval.headline, *(gate.measure for gate in eval.gates)}
+    own = (entry for entry in eval.measures.values() if not reads_words(entry))
+    return bool(graded or named) or not all(map(reads_only_type, own))
+
+
+def weighing_of(arm: Arm, position: Position, *, arguments: bool) -> Weighing | None:
+    """None for an arm with lookups, since a reply there need not be a decision."""
+    reply = arm.file.reply
+    if arm.file.lookups:
+        return None
+    if reply.mode == "line":
+        after = reply.prefix
+    elif reply.mode in ("json", "schema") and reply.asked_fields:
+        after = f"{json.dumps(reply.action, ensure_ascii=False)}:"
+    else:
+        after = ""
+    watches_arguments = any(pattern.keys() != {"type"} for pattern in position.watch)
+    return Weighing(after, reply.action, whole=arguments or watches_arguments or arm.parser is not None)
 
 
 @dataclass(frozen=True, eq=False)

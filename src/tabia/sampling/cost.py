@@ -11,7 +11,7 @@ from tabia.errors import TabiaError
 from tabia.models.backends import backend_of
 from tabia.models.protocol import Completion, ModelSpec, Prices, PromptCache
 from tabia.sampling.calls import Call, calls_needed
-from tabia.sampling.draw import Draw
+from tabia.sampling.cells import Draw
 from tabia.sampling.guard import prompt_bound, reply_bound, usd
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.prompt_cache import CHARACTERS_PER_TOKEN, Reuse, billed_tokens

@@ -10,8 +10,8 @@ from tabia.models.keys import Redactor, with_key_advice
 from tabia.models.protocol import CallFailed, Completion, Model, ModelSpec, Reply, Request
 from tabia.sampling.attempt import Attempt, Drawn
 from tabia.sampling.calls import Call
+from tabia.sampling.cells import Draw
 from tabia.sampling.cost import ROUNDING, Billing, saved_usd
-from tabia.sampling.draw import Draw
 from tabia.sampling.guard import Budget, Slots
 from tabia.sampling.pace import Pace, Tries, backoff
 from tabia.sampling.prompt_cache import Reuse

@@ -11,8 +11,8 @@ from tabia.models.backends import Pool, backend_of
 from tabia.models.protocol import ModelSpec
 from tabia.sampling.attempt import Attempt
 from tabia.sampling.calls import Call, calls_needed
+from tabia.sampling.cells import Draw
 from tabia.sampling.cost import Billing, forecast
-from tabia.sampling.draw import Draw
 from tabia.sampling.guard import Budget
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.pace import Pace

@@ -14,7 +14,7 @@ from tabia.files.arms import Arm, started
 from tabia.models.backends import Pool
 from tabia.models.cluster import Cluster
 from tabia.sampling.attempt import Attempt
-from tabia.sampling.draw import Draw
+from tabia.sampling.cells import Draw
 from tabia.sampling.guard import Budget
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.progress import Progress

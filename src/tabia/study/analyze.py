@@ -24,11 +24,10 @@ from tabia.measures.csv_rows import TableRow, column_name, read_rows
 from tabia.measures.measure import NO_ANSWER, NOT_APPLICABLE, Measure, Scale, Score, built_in, watched_measure
 from tabia.measures.samples import COLUMNS, MATCH, OUTCOMES, Samples, pack
 from tabia.measures.tally import Tally
-from tabia.results.folder import claim
-from tabia.results.paper import figure_formats
+from tabia.results.plot import figure_formats
 from tabia.results.report.rows import Report
 from tabia.results.result import Provenance
-from tabia.results.writer import Draft
+from tabia.results.writer import Draft, claim
 from tabia.spool import Spool
 from tabia.study.report import Context, build_report, draft_report
 from tabia.text import counted, excerpt, listed

@@ -15,9 +15,8 @@ from tabia.gates.verdict import GateRow, worst
 from tabia.measures.measure import Measure
 from tabia.measures.tally import Tally
 from tabia.results.blocks import in_full
-from tabia.results.folder import writing
 from tabia.results.history import HISTORY, lines_of, record
-from tabia.results.paper import FORMATS, TABLES
+from tabia.results.plot import FORMATS, TABLES
 from tabia.results.report import figures
 from tabia.results.report.explorer import explorer
 from tabia.results.report.findings import changes_found, findings
@@ -28,7 +27,7 @@ from tabia.results.report.outline import outline
 from tabia.results.report.ranking import ranking_blocks, rankings
 from tabia.results.report.rows import MeanRow, RateRow, Report
 from tabia.results.result import Provenance
-from tabia.results.writer import Draft
+from tabia.results.writer import Draft, writing
 from tabia.study.study import Study
 
 NO_RANKING = "There is no ranking, which needs two models that have a score of {} at the same position."

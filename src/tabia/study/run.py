@@ -5,14 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from tabia.errors import TabiaError
-from tabia.explain.words.gates import explain_gates, how_to_explain
+from tabia.explain.words.telling import explain_gates, how_to_explain
 from tabia.files.alterations import alterations
 from tabia.files.evals import Eval, as_eval, report_folder
-from tabia.results.folder import claim, withdraw_verdict
-from tabia.results.paper import figure_formats
+from tabia.results.plot import figure_formats
 from tabia.results.report.rows import Report
 from tabia.results.result import Provenance
-from tabia.results.writer import Draft
+from tabia.results.writer import Draft, claim, withdraw_verdict
 from tabia.sampling.ledger import Ledger
 from tabia.study.report import Context, build_report, draft_report
 from tabia.study.study import Study

@@ -14,9 +14,8 @@ from tabia.measures.judge import Judging
 from tabia.measures.sample import Sample
 from tabia.measures.samples import Packed, Samples
 from tabia.measures.scorer import Scorer
-from tabia.sampling.cells import Cell, cells
+from tabia.sampling.cells import Cell, Draw, cells
 from tabia.sampling.cost import Forecast, forecast
-from tabia.sampling.draw import Draw
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.session import Session
 from tabia.study.rounds import Decided, Rounds

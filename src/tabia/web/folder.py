@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tabia.errors import TabiaError
-from tabia.results.folder import kind_in
+from tabia.results.writer import kind_in
 
 REPORT_FILES = {
     "report.html": "text/html",

@@ -9,7 +9,7 @@ from tabia.actions import Action, same
 from tabia.data import Data
 from tabia.errors import TabiaError
 from tabia.games import PlayableGame, Table
-from tabia.games.drawing import SEATS, Drawing, Piece, Row
+from tabia.games.protocol import SEATS, Drawing, Piece, Row
 from tabia.logs.match_file import REFUSALS, Exchange, Match, Turn, load_match
 from tabia.logs.matches import Discrepancy, find_playable, replay
 from tabia.results.page.chat import shown_chat, shown_request

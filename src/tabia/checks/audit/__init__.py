@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from tabia.checks.audit.choices import ExecutionCheck, FirstOptionCheck, SharesCheck
-from tabia.checks.audit.counting import GROUPS, LogCheck, Seen
 from tabia.checks.audit.information import FiguresCheck, InformationCheck
 from tabia.checks.audit.matches import CostCheck, FirstAttemptsCheck, LengthCheck, RepeatsCheck
-from tabia.checks.audit.model import Audit
+from tabia.checks.audit.model import GROUPS, Audit, LogCheck, Seen
 from tabia.checks.audit.outline import outline
 from tabia.errors import TabiaError, suggest
 from tabia.logs import find_reader, log_paths

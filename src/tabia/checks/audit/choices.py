@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from math import sqrt
 
 from tabia.actions import Action, has_values, same
-from tabia.checks.audit.counting import Count, Seen, told
-from tabia.checks.audit.model import Execution, Fault, FirstOption, OptionFate, Share
+from tabia.checks.audit.model import Count, Execution, Fault, FirstOption, OptionFate, Seen, Share, told
 from tabia.logs import Decision
 from tabia.text import counted, excerpt, percent
 

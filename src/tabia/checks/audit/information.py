@@ -6,8 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from tabia.checks.audit.counting import Count, Seen, told
-from tabia.checks.audit.model import Fault, FieldUse, Figures, Information
+from tabia.checks.audit.model import Count, Fault, FieldUse, Figures, Information, Seen, told
 from tabia.errors import TabiaError
 from tabia.files.limits import Pattern, TooSlow
 

@@ -8,10 +8,20 @@ from math import fsum, sqrt
 from statistics import fmean, median, stdev
 
 from tabia.checks.audit.choices import bounded
-from tabia.checks.audit.counting import EXAMPLES, Count, Seen, told
-from tabia.checks.audit.model import Cost, Example, Fault, FirstAttempts, Repeats, Spread
+from tabia.checks.audit.model import (
+    EXAMPLES,
+    Cost,
+    Count,
+    Example,
+    Fault,
+    FirstAttempts,
+    Repeats,
+    Seen,
+    Spread,
+    told,
+)
 from tabia.data import digest
-from tabia.logs.first_attempts import FIRST_ATTEMPT
+from tabia.logs.match_file import FIRST_ATTEMPT
 from tabia.stats.intervals import LEVEL, t_score
 from tabia.text import counted, excerpt
 

@@ -10,7 +10,7 @@ from tabia.errors import TabiaError
 from tabia.explain.ablate.outline import Ablation, ArmRow, EffectRow, finding, outline
 from tabia.explain.ablate.pieces import Piece, arm_between, find_pieces
 from tabia.explain.ablate.words import ablate_words, plan_blocks
-from tabia.explain.inquiry import evidence_of, file_stem, find_measure, folder_of, study_of
+from tabia.explain.inquiry import about, evidence_of, file_stem, find_measure, folder_of, study_of
 from tabia.files.arms import Arm
 from tabia.files.documents import dump_yaml
 from tabia.files.eval_file import MEAN, WATCHED, Comparison
@@ -19,7 +19,6 @@ from tabia.measures.tally import Tally
 from tabia.results.blocks import Block, Bullets, Heading
 from tabia.results.report import figures
 from tabia.results.report.rows import MeanRow, RateRow
-from tabia.results.result import Provenance
 from tabia.results.writer import write_result
 from tabia.stats.factorial import Effect, corrected_level, effects, mixes, named
 from tabia.study.plan.outline import cost_blocks
@@ -183,9 +182,7 @@ def _ablation(
     ]
     return Ablation(
         title=f"{eval.name}: what changed from {baseline} to {arm}",
-        verdict="broken" if faults else "pass",
-        faults=faults,
-        provenance=Provenance.of(eval),
+        **about(study, tally.measures[measure], faults),
         findings=tuple(
             finding(
                 change, [row for row in rows if (row.model, row.label) == (change.model, change.label)], scale
@@ -199,12 +196,6 @@ def _ablation(
             *beforehand,
             *diagnose_samples(tally, drifting, [measure], eval),
         ),
-        measure=measure,
-        named_as=tally.measures[measure].named_as,
-        scale=scale,
-        ledger=str(session.ledger.path),
-        calls=session.calls,
-        spent_usd=session.total_usd,
         baseline=baseline,
         arm=arm,
         pieces=tuple(names),

@@ -9,7 +9,7 @@ from tabia.checks import diagnose
 from tabia.checks.samples import diagnose_samples, left_out
 from tabia.diagnostic import warnings
 from tabia.explain.ablate.outline import Ablation, ArmRow
-from tabia.explain.inquiry import folder_of, study_of
+from tabia.explain.inquiry import about, folder_of, study_of
 from tabia.explain.words import telling
 from tabia.explain.words.explainer import Explainer, Explanation, Unexplained, of_failed_gates
 from tabia.explain.words.hunks import Hunks
@@ -19,7 +19,6 @@ from tabia.gates.verdict import GateRow
 from tabia.measures.tally import Tally
 from tabia.results.blocks import Block, Detail, Heading, Paragraph
 from tabia.results.report import figures
-from tabia.results.result import Provenance
 from tabia.results.writer import write_result
 from tabia.stats.intervals import LEVEL
 from tabia.study.plan.outline import cost_blocks
@@ -105,9 +104,7 @@ def ablate_words(
     pieces = [", ".join(map(telling.place, hunks.quoted(hunk))) for hunk in hunks.hunks]
     ablation = Ablation(
         title=f"{eval.name}: what changed from {baseline} to {arm}",
-        verdict="broken" if faults else "pass",
-        faults=faults,
-        provenance=Provenance.of(eval),
+        **about(study, tally.measures[measure], faults),
         findings=tuple(
             f"{telling.subject(found, several)}: {telling.answer_in_words(found, scale)}"
             for found in explained
@@ -122,11 +119,6 @@ def ablate_words(
             [found for found in explained if found.quotes], tally.measures, folder, with_model=several
         ),
         blocks=[Detail(_all_hunks(hunks))],
-        measure=measure,
-        scale=scale,
-        ledger=str(study.ledger.path),
-        calls=session.calls,
-        spent_usd=session.total_usd,
         baseline=baseline,
         arm=arm,
         pieces=tuple(pieces),

@@ -14,7 +14,7 @@ from tabia.errors import TabiaError
 from tabia.explain.hunt.outline import Candidate, Hunt, findings, outline
 from tabia.explain.hunt.pool import generated, match_controls, suite_file
 from tabia.explain.hunt.sampling import Hunter, stage_arms
-from tabia.explain.inquiry import find_measure, folder_of
+from tabia.explain.inquiry import about, find_measure, folder_of
 from tabia.files.eval_file import WATCHED
 from tabia.files.evals import MAX_SAMPLES, Eval, as_eval
 from tabia.files.positions import CONTROL, TARGET, Position, Selection, dump_positions, load_suite
@@ -23,10 +23,8 @@ from tabia.games.solving import estimate_note, named_engine
 from tabia.measures.measure import Gap, Measure
 from tabia.measures.samples import Samples
 from tabia.measures.tally import MAX_FAILED
-from tabia.results.folder import writing
 from tabia.results.report.figures import MANY_UNUSABLE
-from tabia.results.result import Provenance
-from tabia.results.writer import write_result
+from tabia.results.writer import write_result, writing
 from tabia.sampling.ledger import Ledger
 from tabia.stats.intervals import mean, wilson
 from tabia.stats.search import HuntSearch, Threshold
@@ -125,20 +123,12 @@ def hunt_eval(
         faults.append(f"{failed.sum():,} of {counted(len(failed), 'sample')} failed.")
     hunt = Hunt(
         title=f"{eval.name}: where {against.model} errs under {against.arm}",
-        verdict="broken" if faults else "pass",
-        faults=tuple(faults),
-        provenance=Provenance.of(eval),
+        **about(study, asked, faults),
         diagnostics=(
             *study.warnings(),
             *warnings("hunt", [*doubts, *_cautions(scored, measure, found, controls)]),
         ),
-        measure=measure,
-        named_as=asked.named_as,
-        scale=asked.scale,
         above=above,
-        ledger=str(ledger.path),
-        calls=session.calls,
-        spent_usd=session.total_usd,
         scored=scored,
         model=against.model,
         arm=against.arm,

@@ -13,7 +13,7 @@ from tabia.files.arm_file import Reader
 from tabia.files.arms import Arm
 from tabia.files.documents import Document
 from tabia.files.renaming import Renaming
-from tabia.files.wording import text_of
+from tabia.files.templates import text_of
 
 _Keys = tuple[str | int, ...]
 

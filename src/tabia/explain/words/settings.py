@@ -9,7 +9,7 @@ from tabia.files.arm_file import ArmFile
 from tabia.files.arms import Arm
 from tabia.files.contract import checked_term
 from tabia.files.renaming import Renaming, place_of
-from tabia.files.wording import Verbatim
+from tabia.files.templates import Verbatim
 
 _TEMPLATE_SYNTAX = re.compile(r"\{[{%#]")
 _COMMAND = {"command", "cwd", "timeout"}

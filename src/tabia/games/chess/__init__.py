@@ -12,8 +12,7 @@ from tabia.data import Data
 from tabia.errors import suggest
 from tabia.games.chess.board import board_of, canonical, checked_board, moves, options, side, state_of
 from tabia.games.chess.engine import find_bot, solving
-from tabia.games.drawing import Drawing, Piece, Row
-from tabia.games.protocol import Bot, PlayableGame, Table
+from tabia.games.protocol import Bot, Drawing, Piece, PlayableGame, Row, Table
 from tabia.games.solution import Engine, Solve
 from tabia.text import excerpt
 

@@ -2,20 +2,80 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
 from tabia.actions import Action, Option, same
 from tabia.data import Data
-from tabia.games.congkak.pictures import picture, step_caption
-from tabia.games.congkak.rules import Board, Rules, Step, moves, naive_store, opening, sow, stores, turned
+from tabia.games.congkak.rules import (
+    Board,
+    Rules,
+    Step,
+    action_of,
+    board_of,
+    canonical,
+    checked,
+    moves,
+    naive_store,
+    opening,
+    sow,
+    state_of,
+    stores,
+    turned,
+)
 from tabia.games.congkak.search import greedy_move, searched_move, winning_moves
-from tabia.games.congkak.state import action_of, board_of, canonical, checked, state_of
-from tabia.games.drawing import SEATS, Drawing
-from tabia.games.protocol import Bot, Grade, PlayableGame, Prediction, Probe, Table
-from tabia.text import excerpt
+from tabia.games.protocol import (
+    SEATS,
+    Bot,
+    Drawing,
+    Grade,
+    Piece,
+    PlayableGame,
+    Prediction,
+    Probe,
+    Row,
+    Table,
+)
+from tabia.text import counted, excerpt
+
+
+def picture(
+    board: Board,
+    titles: tuple[str, str],
+    caption: str,
+    *,
+    mover_on_top: bool = False,
+    playable: Collection[int] = (),
+    marked: int | None = None,
+) -> Drawing:
+    """`titles` name the bottom row, then the top. Seeds travel rightward below and leftward above."""
+    half = len(board) // 2
+    pieces = [
+        Piece("store", seeds, "store", marked=pit == marked)
+        if pit % half == half - 1
+        else Piece(
+            "pit",
+            seeds,
+            str(pit % half + 1),
+            marked=pit == marked,
+            action=action_of(pit) if pit in playable else None,
+        )
+        for pit, seeds in enumerate(board)
+    ]
+    bottom, top = (pieces[half:], pieces[:half]) if mover_on_top else (pieces[:half], pieces[half:])
+    return Drawing((Row(titles[1], tuple(reversed(top))), Row(titles[0], tuple(bottom))), caption)
+
+
+def step_caption(step: Step) -> str:
+    return {
+        "lift": f"Picks up {counted(step.hand, 'seed')}",
+        "drop": f"{counted(step.hand, 'seed')} in hand" if step.hand else "The last seed",
+        "capture": "Captures the last seed and those opposite",
+        "sweep": "One side is empty: the other keeps what is left",
+    }[step.kind]
+
 
 # Beyond these, an exact search is too slow to run whenever a suite is loaded.
 MOST_SEEDS_IN_HOUSES = 16

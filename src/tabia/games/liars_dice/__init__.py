@@ -6,10 +6,9 @@ from typing import ClassVar
 
 from tabia.actions import Action, Option
 from tabia.data import Data
-from tabia.games.drawing import Drawing
 from tabia.games.liars_dice.rules import CHALLENGE, MOST_DICE, View, check_keys, flag, read_state, whole
 from tabia.games.liars_dice.table import DiceTable, draw_view, roll
-from tabia.games.protocol import Bot, Grade, PlayableGame, Probe
+from tabia.games.protocol import Bot, Drawing, Grade, PlayableGame, Probe
 
 BLUFF_RATE = 0.35
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 
 from tabia.actions import Action
 from tabia.data import Data
-from tabia.games.drawing import SEATS, Drawing, Piece, Row
 from tabia.games.liars_dice.rules import Bid, View, count_face, read_bid
-from tabia.games.protocol import Table
+from tabia.games.protocol import SEATS, Drawing, Piece, Row, Table
 
 
 def dice_row(title: str, dice: tuple[int, ...], view: View) -> Row:

@@ -13,11 +13,10 @@ from pydantic import Field, model_validator
 from tabia.actions import Action, Option, same
 from tabia.data import Data, Strict
 from tabia.errors import TabiaError
-from tabia.games.drawing import SEATS, Drawing, Piece, Row
 from tabia.games.openspiel import mcts
 from tabia.games.openspiel.rules import State, after, has_chance, load_rules, moves, restore, view
 from tabia.games.openspiel.solver import Solver
-from tabia.games.protocol import Bot, PlayableGame, Table
+from tabia.games.protocol import SEATS, Bot, Drawing, Piece, PlayableGame, Row, Table
 from tabia.games.solution import Engine, Solve, tidy
 from tabia.text import excerpt
 

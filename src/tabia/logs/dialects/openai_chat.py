@@ -6,7 +6,7 @@ from tabia.data import Data
 from tabia.files.positions import ROLES
 from tabia.logs.dialects.exchange import Prompt, Response, functions, mapping, not_understood, objects, shape
 from tabia.logs.files import Logged
-from tabia.models.endings import Ending, ending_of
+from tabia.models.protocol import Ending, ending_of
 
 NAME = "OpenAI chat"
 

@@ -12,8 +12,7 @@ from tabia.models.chat.failures import (
     models_mistake,
     words_of,
 )
-from tabia.models.endings import Ending, ending_of
-from tabia.models.protocol import CallFailed, Completion, Reply
+from tabia.models.protocol import CallFailed, Completion, Ending, Reply, ending_of
 
 
 def tokens(usage: object) -> tuple[int, int] | tuple[None, None]:

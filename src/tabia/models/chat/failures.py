@@ -7,8 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-from tabia.models.endings import Ending
-from tabia.models.protocol import CallFailed, Remedy, Reply
+from tabia.models.protocol import CallFailed, Ending, Remedy, Reply
 from tabia.text import printable
 
 Redact = Callable[[str], str]

@@ -17,20 +17,19 @@ from numpy.typing import NDArray
 
 from tabia.data import Data
 from tabia.errors import TabiaError
-from tabia.models.embedded.grammar import grammar
 from tabia.models.embedded.sampling import Sampling
 from tabia.models.embedded.source import Source
 from tabia.models.embedded.tools import (
     CallForm,
     Toolbox,
     ToolTemplate,
+    grammar,
     has_calls,
     plain_messages,
     template_messages,
     tool_template,
 )
-from tabia.models.probabilities import Weighing
-from tabia.models.protocol import Reply, Request
+from tabia.models.protocol import Reply, Request, Weighing
 from tabia.text import excerpt
 
 _OPENING = re.compile(r"(?:<([\w:]*(?:think|thought|reason)\w*)>|\[(THINK)\])\s*\Z")

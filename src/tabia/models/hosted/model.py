@@ -12,17 +12,74 @@ from weakref import WeakKeyDictionary
 
 from tabia.data import Data, canonical_json
 from tabia.errors import TabiaError
-from tabia.models.chat.caching import steered_body
-from tabia.models.chat.completion import read_completion
+from tabia.models.chat.completion import is_choice, parsed, read_completion
 from tabia.models.chat.failures import Redact, by_status, cut_off, fit_to_keep, models_mistake, timed_out
-from tabia.models.chat.openrouter import with_routing
+from tabia.models.chat.providers import steered_body, with_routing
 from tabia.models.chat.rejections import check_request
-from tabia.models.hosted import answers, support
-from tabia.models.hosted.credentials import find_key
-from tabia.models.hosted.library import complete, litellm, route
+from tabia.models.hosted import support
+from tabia.models.hosted.library import complete, find_key, litellm, route
 from tabia.models.hosted.support import unforced
 from tabia.models.keys import Redactor
 from tabia.models.protocol import CallFailed, Completion, ModelSpec, Remedy, Reply, Request
+
+_SCHEMA_TOOL = "json_tool_call"
+"""The tool by which litellm forces a schema on some routes. Its call must be turned back into content."""
+
+
+def as_it_came(bodies: list[object]) -> Data:
+    """The last that the provider sent, if that is a JSON object."""
+    for body in reversed(bodies):
+        if isinstance(found := parsed(body) if isinstance(body, str) else body, dict):
+            return found
+    return {}
+
+
+def is_chat_completion(body: Data) -> bool:
+    choices = body.get("choices")
+    if not isinstance(choices, list) or not choices or not all(map(is_choice, choices)):
+        return False
+    return f"'name': '{_SCHEMA_TOOL}'" not in str(choices)
+
+
+def translated(response: Any, original: Data) -> Data:
+    body: Data = response.model_dump(warnings=False)
+    body["choices"] = list(map(_choice, response.choices))
+    if isinstance(usage := original.get("usage"), dict) and "cost" in usage:
+        body["usage"] = (body.get("usage") or {}) | {"cost": usage["cost"]}
+    if drafts := _texts(original, commentary=True):
+        # The draft is part of the way to the answer, as thinking is.
+        for choice in body["choices"]:
+            choice["message"]["content"] = None
+        first = body["choices"][0]["message"]
+        first["reasoning_content"] = "\n\n".join(filter(None, [first.get("reasoning_content"), drafts]))
+        first["content"] = _texts(original, commentary=False) or None
+    return body
+
+
+def mark_if_cut(body: Data, sampling: Data) -> None:
+    """For a route on which litellm says `stop` of every reply: one that used all its tokens ran out of them."""
+    limit = sampling.get("max_tokens") or sampling.get("max_completion_tokens") or sampling.get("num_predict")
+    if isinstance(limit, int) and 0 < limit <= (body.get("usage") or {}).get("completion_tokens", 0):
+        body["choices"][0]["finish_reason"] = "length"
+
+
+def _choice(choice: Any) -> Data:
+    native = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
+    fields: Data = choice.message.model_dump(exclude_none=True, warnings=False)
+    fields = (fields.pop("provider_specific_fields", None) or {}) | fields
+    message = {name: value for name, value in fields.items() if value or name == "content"}
+    return {"message": message, "finish_reason": choice.finish_reason, "native_finish_reason": native}
+
+
+def _texts(body: Data, *, commentary: bool) -> str:
+    """The words of a Responses reply, in its drafts or else outside them."""
+    output = body.get("output")
+    return "\n\n".join(
+        "".join(part.get("text") or "" for part in item.get("content") or [])
+        for item in (output if isinstance(output, list) else [])
+        if item.get("type") == "message" and (item.get("phase") == "commentary") == commentary
+    )
+
 
 _users: WeakKeyDictionary[asyncio.AbstractEventLoop, set[object]] = WeakKeyDictionary()
 
@@ -137,13 +194,13 @@ class HostedModel:
         try:
             response = await self._call(request, n, bodies)
         except Exception as error:
-            if not answers.is_chat_completion(answers.as_it_came(bodies)):
-                return self._mistakes(error, answers.as_it_came(bodies), n)
-        body = answers.as_it_came(bodies)
-        if not answers.is_chat_completion(body):
-            body = answers.translated(response, body)
+            if not is_chat_completion(as_it_came(bodies)):
+                return self._mistakes(error, as_it_came(bodies), n)
+        body = as_it_came(bodies)
+        if not is_chat_completion(body):
+            body = translated(response, body)
         if self._provider == "ollama":
-            answers.mark_if_cut(body, request.sampling)
+            mark_if_cut(body, request.sampling)
         completion = read_completion(body, n, self._provider, self._redact)
         if self._spec.price is None and completion.input_tokens:
             return replace(completion, cost_usd=self._list_price(completion, response))

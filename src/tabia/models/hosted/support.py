@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from copy import deepcopy
 
 from tabia.data import Data, canonical_json
-from tabia.models.chat.schemas import nodes, schemas
+from tabia.models.chat.rejections import nodes, schemas
 from tabia.models.hosted.library import litellm
 from tabia.models.protocol import ModelSpec, Request
 from tabia.text import excerpt, listed

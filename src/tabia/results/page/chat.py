@@ -1,4 +1,4 @@
-"""A conversation or a request as pages show it, and the difference between two requests."""
+"""A position, a conversation or a request as pages show it, and the difference between two requests."""
 
 import json
 import re
@@ -8,9 +8,12 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
+from tabia.actions import Option
 from tabia.data import Data
+from tabia.files.positions import Position
+from tabia.games import find_game
 from tabia.models.protocol import message_text
-from tabia.results.page.content import Sections, as_text, data_parts
+from tabia.results.page.content import Sections, action_text, as_text, data_parts, plain
 
 _DRAWN_KEYS = ("role", "content", "tool_calls", "tool_call_id", "name")
 
@@ -140,3 +143,24 @@ def _unchanged(text: str) -> list[Stretch]:
         return [("same", text)]
     start, middle, end = map("".join, (words[:kept], words[kept:-kept], words[-kept:]))
     return [("same", start), ("folded", middle), ("same", end)]
+
+
+def shown_position(position: Position) -> Data:
+    drawing = find_game(position.game).draw(position.state) if position.game and position.state else None
+    return {
+        "drawing": plain(drawing),
+        "watch": [action_text(pattern) for pattern in position.watch],
+        "recorded": [action_text(action) for action in position.recorded],
+        "state": data_parts(position.state),
+        "messages": plain(shown_chat(position.messages or [])),
+        "options": [(action_text(o.action), _about(o)) for o in position.options or ()],
+        "facts": data_parts(position.facts),
+        "hidden": data_parts(position.hidden),
+        "source": data_parts(position.source),
+    }
+
+
+def _about(option: Option) -> str:
+    """Its name and its facts, such as its loss."""
+    facts = (f"{key} {text}" for key, text in data_parts(option.facts))
+    return " · ".join(filter(None, [as_text(option.name or ""), *facts]))

@@ -17,8 +17,7 @@ from tabia.data import Data, digest
 from tabia.errors import TabiaError
 from tabia.files.documents import MAX_BYTES
 from tabia.files.positions import Position
-from tabia.suites.extract.sharing import shareable
-from tabia.suites.extract.suite_file import TOO_LARGE, json_size
+from tabia.suites.extract.suite_file import TOO_LARGE, json_size, shareable
 
 SHORTLIST = 2000
 """A label's choice is made among at least this many of its positions, drawn at random."""

@@ -8,9 +8,8 @@ from pydantic import Field
 from tabia.data import Data, Strict
 from tabia.errors import TabiaError
 from tabia.files.positions import Position
-from tabia.results.page.chat import shown_chat
+from tabia.results.page.chat import shown_chat, shown_position
 from tabia.results.page.content import action_text, as_text
-from tabia.results.page.position import shown_position
 from tabia.suites.extract.labels import UNLABELLED
 from tabia.suites.labelling import Labelling, right_at
 
