@@ -23,7 +23,7 @@ def lint(eval_path: EvalPath, as_json: Json = False) -> None:
 
 def audit(
     logs: Logs,
-    log_format: LogFormat = "decisions",
+    log_format: LogFormat = None,
     player: Annotated[
         str | None, typer.Option("--player", metavar="NAME", help="Only this player's decisions.")
     ] = None,

@@ -52,7 +52,7 @@ Figures = Annotated[
 ]
 Logs = Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs to read.", show_default=False)]
 LogFormat = Annotated[
-    str,
+    str | None,
     typer.Option(
         "--from",
         metavar="FORMAT",

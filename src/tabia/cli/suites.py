@@ -29,7 +29,7 @@ def init(
     logs: Annotated[
         list[Path] | None, typer.Option("--logs", metavar="LOG", help="Make a study of this agent's logs.")
     ] = None,
-    log_format: LogFormat = "decisions",
+    log_format: LogFormat = None,
     tools: Tools = None,
     model: Annotated[
         str | None,
@@ -59,7 +59,7 @@ def init(
             messages_key=messages_key,
         )
         lines = _of_study(study)
-    elif more_logs or tools or model or messages_key or (log_format, positions) != ("decisions", POSITIONS):
+    elif more_logs or tools or model or messages_key or (log_format, positions) != (None, POSITIONS):
         raise TabiaError("without --logs, init takes only a folder; try: tabia init DIR --logs LOG...")
     else:
         lines = _copy_studies(folder)
@@ -105,7 +105,7 @@ def _of_study(study: "Made") -> Iterator[str]:
 def extract(
     logs: Logs,
     out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The suite to write.")],
-    log_format: LogFormat = "decisions",
+    log_format: LogFormat = None,
     probe: Annotated[
         str | None, typer.Option("--probe", metavar="NAME", help="Label by a game's probe, or by `blunder`.")
     ] = None,
@@ -128,6 +128,9 @@ def extract(
     no_messages: Annotated[
         bool,
         typer.Option("--no-messages", help="Leave out the logged prompt, for arms that write their own."),
+    ] = False,
+    keep_messages: Annotated[
+        bool, typer.Option("--keep-messages", help="Keep the logged prompt even with --probe.")
     ] = False,
     append: Annotated[bool, typer.Option("--append", help="Add to the suite, and keep its edits.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace the suite even if it was edited.")] = False,
@@ -163,7 +166,7 @@ def extract(
             watch=watch or (),
             per_label=per_label,
             seed=seed,
-            messages=not no_messages,
+            messages=False if no_messages else keep_messages or None,
             append=append,
             force=force,
             tools=tools,

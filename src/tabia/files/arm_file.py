@@ -55,6 +55,10 @@ class ReplySpec(CommandSpec):
     """In `line` mode: what starts the line that names the option."""
     calls: Literal["one", "many"] = "one"
     """In `tool` mode: with `many`, a reply may make several calls."""
+    tool_choice: str | Data | None = None
+    """In `tool` mode, as OpenAI spells it. Default: `required`; with `no_call`, the position's own, or `auto`."""
+    response_format: Data | None = None
+    """In `tool` mode: the form of a reply in words, as OpenAI spells it. Default: the position's own."""
 
     @model_validator(mode="after")
     def _fits_the_mode(self) -> Self:
@@ -64,6 +68,8 @@ class ReplySpec(CommandSpec):
             raise ValueError("'no_call' needs 'mode: tool' and an action such as {type: respond}")
         if self.calls == "many" and (self.mode != "tool" or self.command):
             raise ValueError("'calls: many' needs 'mode: tool', and no 'command'")
+        if (self.tool_choice or self.response_format) and self.mode != "tool":
+            raise ValueError("'tool_choice' and 'response_format' need 'mode: tool'")
         if self.action == self.trace or {self.action, self.trace} & self.fields.keys():
             raise ValueError("the action, the trace and each of 'fields' need different names")
         if not self.prefix.strip() or self.prefix.splitlines() != [self.prefix]:

@@ -33,6 +33,9 @@ from tabia.files.tools import openai_tools
 from tabia.files.user_code import Command, Function, UserCode
 from tabia.models.protocol import Request
 
+FORCED = ("tool_choice", "response_format")
+"""The settings of a request that belong to the arm, and not to the model."""
+
 
 class _Rendered(Strict):
     """What a render command answers."""
@@ -205,7 +208,8 @@ class Arm:
             if self.builder:
                 request = self._build(self.builder, position, index)
             else:
-                request = Request(self._messages(position, index))
+                logged = {key: value for key, value in position.settings.items() if key not in FORCED}
+                request = Request(self._messages(position, index), sampling=logged)
             if request.tools is None and request.response_format is None:
                 request = replace(request, **self._forced(position))
             if len(json.dumps(request.body, ensure_ascii=False).encode(errors="replace")) > MAX_PROMPT_BYTES:
@@ -281,15 +285,18 @@ class Arm:
             return {}
         if reply.mode == "tool" and reply.no_call:
             contract = {kind: term for kind, term in contract.items() if kind != reply.no_call["type"]}
+        logged = position.settings if reply.no_call else {}
+        choice, form = (getattr(reply, key) or logged.get(key) for key in FORCED)
         if not contract and reply.no_call and position.tools == []:
-            return {}
+            return {"response_format": form}
         if not contract:
             raise ValueError(f"{reply.mode} mode needs a 'contract' or 'tools'")
         if reply.mode == "schema":
             return {"response_format": build_response_format(contract, reply.asked_fields, reply.action)}
         return {
             "tools": build_tools(contract, reply.asked_fields),
-            "tool_choice": "auto" if reply.no_call else "required",
+            "tool_choice": choice or ("auto" if reply.no_call else "required"),
+            "response_format": form,
         }
 
     def contract_for(self, position: Position, index: int = 0) -> Contract:

@@ -1,7 +1,7 @@
 """Positions: their file, what a game and a probe add to them, and suites without twins."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -96,6 +96,8 @@ class PositionEntry(Strict):
     """The tools on offer here, in OpenAI's form, for an arm that names none. An empty list offers none."""
     results: list[ToolResult] = Field(default_factory=list)
     """Recorded results, which answer an arm's `lookups`."""
+    settings: Data = Field(default_factory=dict)
+    """The rest of the logged request, such as `tool_choice` or `temperature`. The arm's and the eval's go first."""
 
     @model_validator(mode="after")
     def _has_content(self) -> Self:
@@ -151,6 +153,7 @@ class Position:
     probe: str | None = None
     solution: Solution | None = None
     """Where its options' `loss` comes from."""
+    settings: Data = field(default_factory=dict)
 
     @cached_property
     def visible(self) -> Data:
@@ -238,6 +241,7 @@ def resolve(
         game=game,
         tools=entry.tools,
         results=tuple(entry.results),
+        settings=entry.settings,
     )
     if game is None:
         return position

@@ -53,6 +53,14 @@ class Decision:
     """The assistant's whole message, if the action was read from one."""
     results: tuple[Data, ...] = ()
     """The tools' messages that answered its calls, where the log has them beside it."""
+    settings: Data = field(default_factory=dict)
+    """The rest of its request, in OpenAI's spelling: `tool_choice`, `response_format`, `temperature` and so on."""
+    route: str | None = None
+    """How an eval names the model that answered, where the log tells."""
+    left_out: str = ""
+    """Why it cannot be sent again faithfully, as in "with a document". It then gives no position."""
+    dropped: tuple[str, ...] = ()
+    """The names of what its request had and a replay will not."""
 
     @property
     def all_actions(self) -> list[Action]:
@@ -72,10 +80,10 @@ class Decision:
 LogReader = Callable[[Path], Iterator[Decision]]
 
 
-def find_reader(name: str, *, messages_key: str | None = None) -> LogReader:
+def find_reader(name: str | None, *, messages_key: str | None = None) -> LogReader:
     if messages_key is not None and name != "conversations":
         raise TabiaError("--messages-key goes with --from conversations")
-    reader: Callable[..., Iterator[Decision]] = load_plugin("tabia.logs", name, "log format")
+    reader: Callable[..., Iterator[Decision]] = load_plugin("tabia.logs", name or "decisions", "log format")
     return reader if messages_key is None else partial(reader, messages_key=messages_key)
 
 
@@ -89,7 +97,7 @@ def log_paths(logs: str | Path | Iterable[str | Path]) -> list[Path]:
 
 
 def read_logs(
-    logs: str | Path | Iterable[str | Path], format: str, *, messages_key: str | None = None
+    logs: str | Path | Iterable[str | Path], format: str | None, *, messages_key: str | None = None
 ) -> Iterator[Decision]:
     """The decisions in one log or several, streamed."""
     reader = find_reader(format, messages_key=messages_key)

@@ -120,7 +120,7 @@ class Cell:
                 built.tools,
                 built.tool_choice,
                 built.response_format,
-                self.model.sampling,
+                built.sampling | self.model.sampling,
             )
             self._places[index] = self.spool.put(fields)
         return self._places[index]

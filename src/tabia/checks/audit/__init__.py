@@ -18,7 +18,7 @@ from tabia.results.result import Provenance
 
 def audit_logs(
     logs: str | Path | Iterable[str | Path],
-    format: str = "decisions",
+    format: str | None = None,
     *,
     player: str | None = None,
     figures: str | None = None,

@@ -52,7 +52,7 @@ class Extraction:
 
 def extract_positions(
     logs: str | Path | Iterable[str | Path],
-    format: str = "decisions",
+    format: str | None = None,
     *,
     out: str | Path,
     probe: str | None = None,
@@ -61,7 +61,7 @@ def extract_positions(
     watch: Action | str | Sequence[Action | str] = (),
     per_label: int | None = None,
     seed: int = 0,
-    messages: bool = True,
+    messages: bool | None = None,
     append: bool = False,
     force: bool = False,
     tools: str | Path | None = None,
@@ -77,7 +77,7 @@ def extract_positions(
 
     Args:
         logs: One file or several.
-        format: As `--from` names it.
+        format: As `--from` names it. Default: worked out from each file.
         out: The suite's file.
         probe: The game's probe that labels the positions.
         target: In place of that, an expression that holds for targets.
@@ -85,7 +85,7 @@ def extract_positions(
         watch: The watched action for those expressions, as a type or a pattern, or several.
         per_label: Take this many of each label, chosen for variety. Default: all.
         seed: For that choice.
-        messages: Whether positions keep the logged prompt.
+        messages: Whether positions keep the logged prompt. Default: unless a probe labels them.
         append: Add new positions to the suite, and leave its text as it is.
         force: Replace a suite that was edited.
         tools: A file of tool definitions, where the logs have none.

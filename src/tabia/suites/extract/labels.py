@@ -118,7 +118,7 @@ class Labeller:
         probe: str | None = None,
         target: str | None = None,
         control: str | None = None,
-        messages: bool = True,
+        messages: bool | None = None,
         command: str | Sequence[str] | None = None,
         engine: Engine | None = None,
     ) -> None:
@@ -128,7 +128,7 @@ class Labeller:
         self.game: str | None = None
         self._started = False
         # A probe's positions are for its game's arms, which write the whole prompt themselves.
-        self.keeps_messages = messages and probe is None
+        self.keeps_messages = probe is None if messages is None else messages
         self._probe_game = probe and game_with_probe(probe)
         self.expressions: dict[str, Expression] = {}
         for label, source in {TARGET: target, CONTROL: control}.items():
@@ -179,6 +179,7 @@ class Labeller:
             hidden=decision.hidden | _recorded(decision),
             tags=_tags(decision.tags),
             source=decision.source,
+            settings=decision.settings if self.keeps_messages else {},
         )
         position = resolve(entry, self.game)
         if solving:

@@ -69,7 +69,7 @@ class Made:
 def study_from_logs(
     folder: Path,
     logs: Sequence[Path],
-    format: str,
+    format: str | None,
     *,
     positions: int,
     tools: Path | None = None,
