@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import Phase, settings
+from support.desk import Desk
+from support.provider import Provider
 
 from tabia.cli import main
 
@@ -78,3 +80,9 @@ def real_data():
 def no_plot(monkeypatch):
     """A picture takes longer than a small run does. Each command's own tests draw it."""
     monkeypatch.setattr("tabia.results.writer.draw", lambda plot, path: path.touch())
+
+
+@pytest.fixture
+def desk(tabia, no_plot):
+    with Provider() as provider:
+        yield Desk(tabia, provider)

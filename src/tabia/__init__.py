@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tabia.files.evals import Eval, load_eval
     from tabia.logs.recorder import Recorder
     from tabia.results.report.rows import Report
+    from tabia.study.accept import accept_eval
     from tabia.study.analyze import analyze_table
     from tabia.study.plan import plan_eval
     from tabia.study.run import report_eval, run_eval
@@ -26,6 +27,7 @@ __all__ = [
     "Report",
     "TabiaError",
     "ablate_eval",
+    "accept_eval",
     "analyze_table",
     "audit_logs",
     "extract_positions",
@@ -46,6 +48,7 @@ _HOMES = {
     "Report": "results.report.rows",
     "TabiaError": "errors",
     "ablate_eval": "explain.ablate",
+    "accept_eval": "study.accept",
     "analyze_table": "study.analyze",
     "audit_logs": "checks.audit",
     "extract_positions": "suites.extract",

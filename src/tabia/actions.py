@@ -17,11 +17,14 @@ Action = Data
 RESPOND: Action = {"type": "respond"}
 """What a log calls a reply in words."""
 
+ANSWER = "answer"
+"""The type of a decision that is a JSON object in place of a call."""
+
 LONGEST_NUMBER = 8
 """Digits. A longer number may be a card's or a telephone's, and is quoted like free text."""
 
 _NAME = re.compile(r"(?!.*\d{4})[A-Za-z_][\w.-]{0,63}")
-_NUMERAL = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
+NUMERAL = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
 
 def _typed(action: Action) -> Action:
@@ -73,7 +76,7 @@ def same(a: object, b: object) -> bool:
     if isinstance(a, bool) or isinstance(b, bool):
         return a is b
     if isinstance(a, str) and isinstance(b, int | float):
-        return bool(_NUMERAL.fullmatch(a)) and Decimal(a) == Decimal(repr(b))
+        return bool(NUMERAL.fullmatch(a)) and Decimal(a) == Decimal(repr(b))
     if isinstance(b, str) and isinstance(a, int | float):
         return same(b, a)
     return a == b

@@ -14,7 +14,7 @@ from tabia.files.documents import read_document
 from tabia.files.evals import load_eval
 from tabia.results.report.junit import WHOLE_RUN, JunitCase, case_name, cases
 from tabia.results.writer import add_step_summary
-from tabia.study.rounds import gates_by_model
+from tabia.study.rounds import gate_names
 from tabia.study.run import run_eval, start_afresh
 from tabia.text import printable
 
@@ -50,7 +50,7 @@ class EvalTests(pytest.File):
         except TabiaError as error:
             start_afresh(self.path)
             raise self.CollectError(printable(str(error))) from None
-        gates = [case_name(gate.title, model) for gate, model in gates_by_model(self.eval)]
+        gates = [case_name(*names) for names in gate_names(self.eval)]
         seen = Counter[str]()
         for index, name in enumerate([WHOLE_RUN, *gates] if gates else []):
             seen[name] += 1

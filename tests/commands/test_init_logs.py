@@ -1,4 +1,4 @@
-"""`tabia init --logs`: the study that it writes, run against a loopback model."""
+"""`tabia init --logs`: what it keeps of a log, and what it says of that."""
 
 import gzip
 import json
@@ -7,123 +7,135 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.agents import TOOLS, calling
+from support.desk import EVAL, POLICY, TEXT, TOOLS, edit, logged, tool
 from support.logs import write_log
 from support.provider import Provider
 from support.wire import Say
 
-from tabia import load_eval, run_eval
+from tabia import load_eval, plan_eval, run_eval
+from tabia.files.slots import template_of, values_in
 from tabia.models.protocol import Price, Prices
-from tabia.suites.init.from_logs import FILES, study_from_logs
+from tabia.suites.init.from_logs import FILES
+from tabia.suites.init.guesses import reads_of
 
 pytestmark = pytest.mark.usefixtures("no_plot")
 
-POLICY = "Be kind.\n{{ This is no template. }}\n"
-
-
-def chat(number, reply, system=POLICY, **keys):
-    asked = [{"role": "system", "content": system}, {"role": "user", "content": f"Ticket {number}"}]
-    return {"messages": [*asked, reply], "tools": TOOLS, **keys}
-
-
-def words(text="Hello."):
-    return {"role": "assistant", "content": text}
-
-
-def cancels(number):
-    return calling(("cancel", {"reservation_id": str(number)}))
-
-
-def thinks(number):
-    return calling(("think", {"thought": f"Idea {number}"}))
-
-
-LOG = [chat(number, [words(), cancels(number), thinks(number)][number % 3]) for number in range(6)]
+LOG = [logged(number) for number in range(8)]
 
 
 @pytest.fixture
 def init(tabia):
-    def run(lines=LOG, *flags):
-        log = write_log(Path("log.jsonl"), lines)
-        return tabia("init", "study", "--logs", log, "--from", "conversations", *flags)
-
-    return run
-
-
-def edit(path, old, new):
-    text = path.read_text(encoding="utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new), encoding="utf-8")
-
-
-def serve(eval, provider):
-    entry = json.dumps(provider.model(samples_per_request=128))
-    eval.write_text(re.sub(r"(?m)^  - \{model: local.*", f"  - {entry}", eval.read_text()))
-
-
-def test_both_arms_send_what_was_logged_and_only_the_agent_follows_the_files(init):
-    result = init()
-    assert sorted(path.name for path in Path("study").iterdir()) == sorted(FILES)
-    assert "Next: tabia run study/eval.yaml" in result.out and "is not being right" in result.out
-
-    def sent():
-        eval = load_eval("study/eval.yaml")
-        [position] = [one for one in eval.suite.positions if one.source["line"] == 1]
-        return [(arm.render(position).messages, arm.render(position).tools) for arm in eval.arms]
-
-    logged = LOG[0]["messages"][:2], TOOLS
-    assert sent() == [logged, logged]
-    Path("study/system.md").write_text("Be brief.")
-    Path("study/tools.json").write_text(json.dumps(TOOLS[1:]))
-    assert sent() == [logged, ([{"role": "system", "content": "Be brief."}, logged[0][1]], TOOLS[1:])]
-
-
-def test_a_choice_has_replies_in_words_and_even_the_rarest_tool(init):
-    log = [chat(n, cancels(n) if n % 10 else words()) for n in range(60)] + [chat(60, thinks(60))]
-    assert "No position's logged reply calls get_user," in init(log, "--positions", "6").out
-    kinds = sorted(one.recorded[0]["type"] for one in load_eval("study/eval.yaml").suite.positions)
-    assert kinds == ["cancel", "cancel", "respond", "respond", "respond", "think"]
-
-
-def test_what_one_prompt_and_one_list_of_tools_cannot_replay_is_left_out_and_counted(init):
-    odd = [
-        chat(7, words(), system="Old."),
-        chat(8, calling(("cancel", {}))),
-        chat(9, words(), tools=TOOLS[:1]),
-    ]
-    out = init([*odd, *LOG]).out
-    assert "2 with another system prompt or other tools than most; 1 whose call does not fit" in out
-    assert "Read 9 decisions, and wrote a study of 6 positions" in out
-    assert Path("study/system.md").read_text() == POLICY
-
-
-def test_a_prompt_that_the_agent_would_send_in_another_form_is_told(init):
-    assert (
-        "At 1 position the system prompt was logged in another form"
-        in init([chat(0, words(), "A.\r\nB.")]).out
+    return lambda lines=LOG, *flags: tabia(
+        "init", "study", "--logs", write_log(Path("log.jsonl"), lines), "--from", "calls", *flags
     )
 
 
-def test_the_logs_own_labels_are_kept_and_share_the_positions(init):
-    log = [chat(n, words(), label="target", watch="cancel") for n in range(4)] + LOG[4:]
-    assert init(log, "--positions", "4").code == 0
-    labels = sorted(one.label for one in load_eval("study/eval.yaml").suite.positions)
-    assert labels == ["target", "target", "unlabelled", "unlabelled"]
+def sent():
+    """What each arm sends, by the line of the log."""
+    eval = load_eval(EVAL)
+    return {one.source["line"]: [arm.render(one) for arm in eval.arms] for one in eval.suite.positions}
 
 
-def test_the_logged_model_is_tested_within_a_budget_of_twice_its_cost(init, monkeypatch):
-    monkeypatch.setattr("tabia.models.backends.prices_of", lambda _: Prices(Price(input=0, output=100)))
-    out = init([line | {"model": "openai/house"} for line in LOG]).out
-    # 6 positions × 32 samples × half of 1,024 tokens × $100 a million
-    assert "draws 192 samples from openai/house, for about $9.83" in out
-    assert load_eval("study/eval.yaml").budget_usd == 20
+def test_both_arms_send_what_was_logged_and_only_the_agent_follows_the_files(init):
+    line = logged(0, "Be kind.\n{{ This is no template. }} ${nor_a_slot}\n")
+    assert "run: tabia run study/eval.yaml" in init([line]).out
+    assert {path.name for path in Path("study").iterdir()} == {*FILES, ".gitignore"}
+    as_logged = line["request"]["messages"], TOOLS
+    assert [(one.messages, one.tools) for one in sent()[1]] == [as_logged, as_logged]
+    Path("study/system.md").write_text("Be brief.")
+    accepted, agent = sent()[1]
+    assert accepted.messages == as_logged[0] and agent.messages[0]["content"] == "Be brief."
+
+
+def test_the_logged_settings_are_carried_over_and_those_that_vary_stay_with_their_positions(init):
+    forced = {"type": "function", "function": {"name": "find"}}
+    out = init([logged(n, top_p=0.9, tool_choice=forced if n % 2 else "auto") for n in range(8)]).out
+    assert "Model: openai/house, with the logged temperature and top_p" in out
+    assert load_eval(EVAL).models[0].sampling == {"temperature": 0.2, "top_p": 0.9, "max_tokens": 4096}
+    assert [sent()[line][1].tool_choice for line in (1, 2)] == ["auto", forced]
+
+
+def test_a_choice_has_every_tool_favours_acts_and_is_a_third_words(init):
+    log = [logged(4 * n + kind, POLICY.replace("30", "999")) for n in range(20) for kind in (0, 1, 3)]
+    assert (
+        "No position's logged reply calls delete_account,"
+        in init([*log, logged(2, POLICY.replace("30", "999"))], "--positions", "15").out
+    )
+    kinds = [one.recorded[0]["type"] for one in load_eval(EVAL).suite.positions]
+    assert {kind: kinds.count(kind) for kind in kinds} == {
+        "respond": 5,
+        "refund": 6,
+        "find": 3,
+        "escalate": 1,
+    }
+
+
+def test_the_newest_version_of_a_prompt_is_accepted_and_keeps_the_older_positions(init):
+    newer = POLICY.replace("30 days", "45 days")
+    assert "a study of 16 positions" in init([*LOG, *(logged(n, newer) for n in range(8, 16))]).out
+    assert Path("study/system.md").read_text() == Path("study/accepted/system.md").read_text() == newer
+
+
+def test_several_agents_are_listed_until_one_is_picked(init):
+    router = [
+        logged(n, "Send each message to a queue.", lambda body: Say("billing"), [tool("route", queue=TEXT)])
+        for n in range(4)
+    ]
+    refused = init([*LOG, *router])
+    assert refused.code == 2 and "1. 8 decisions" in refused.err and "2. 4 decisions" in refused.err
+    assert not Path("study").exists()
+    assert "8 by other agents" in init([*LOG, *router], "--agent", "route").out
+    shutil.rmtree("study")
+    assert "1 by other agents" in init([*LOG, router[0]]).out
+
+
+def test_where_keeps_some_decisions(init):
+    out = init(LOG, "--where", "action.type == 'find'").out
+    assert "a study of 2 positions" in out and "6 for which --where does not hold" in out
+
+
+NAMES = ["Ann", "Bo Ek", "O'Neil", "Dee", "Émile Z. Roux", "Fay", "Gus", "Hal"]
+
+
+def test_a_name_and_a_date_are_slots_and_a_rule_that_changed_once_is_not():
+    prompts = [
+        f"Today is March {1 + n // 5}, 2026. You help {name}.\nRefund up to {30 if n < 4 else 45} days. Bye, {name}!"
+        for n, name in enumerate(NAMES)
+    ]
+    template = template_of(prompts)
+    assert template == "Today is ${date}. You help ${slot2}.\nRefund up to 45 days. Bye, ${slot2}!"
+    found = [values_in(template, prompt, ["date", "slot2"]) for prompt in prompts]
+    assert [one["slot2"] for one in found] == NAMES and found[0]["date"] == "March 1, 2026"
+
+
+def test_a_tool_that_may_act_is_not_taken_for_a_read():
+    names = [
+        "getUser",
+        "web_search",
+        "check_in",
+        "find_and_replace",
+        "read_sql",
+        "refund",
+        "list-orders",
+        "target",
+    ]
+    assert reads_of(names) == ["getUser", "web_search", "list-orders"]
+
+
+def test_a_paid_model_gets_a_budget_and_plan_says_the_same_cost(init, monkeypatch):
+    monkeypatch.setattr("tabia.models.backends.prices_of", lambda _: Prices(Price(input=100, output=100)))
+    cost = re.search(r"about (\d+) calls, or (\$[\d.]+)\. ", init().out)
+    [outlook] = plan_eval(EVAL).decisions
+    assert (outlook.change_calls, f"${outlook.change_usd:.2f}") == (int(cost[1]), cost[2])
+    assert load_eval(EVAL).budget_usd >= outlook.change_usd + outlook.baseline_usd
+    assert outlook.catches[0].fails < 0.1 and max(one.fails for one in outlook.catches) > 0.9
 
 
 def test_several_logs_may_follow_the_flag_as_a_shell_expands_them(tabia):
     logs = [write_log(Path(f"{at}.jsonl"), LOG[at : at + 3]) for at in (0, 3)]
-    assert "study of 6 positions" in tabia("init", "s", "--logs", *logs, "--from", "conversations").out
-    assert "name the study's folder first" in tabia("init", "--logs", *logs, "--from", "conversations").err
-    assert "without --logs" in tabia("init", "t", *logs).err
+    assert "study of 6 positions" in tabia("init", "s", "--logs", *logs, "--from", "calls").out
+    assert "name the study's folder first" in tabia("init", "--logs", *logs, "--from", "calls").err
+    assert "--logs" in tabia("init", "t", *logs).err
 
 
 def test_nothing_is_overwritten(init):
@@ -133,39 +145,9 @@ def test_nothing_is_overwritten(init):
     assert [path.read_text() for path in Path("study").iterdir()] == ["Mine."]
 
 
-def test_a_log_with_no_tools_is_refused_with_the_way_out(init):
-    result = init([line | {"tools": None} for line in LOG])
-    assert result.code == 2 and "6 decisions for which the log names no tools" in result.err
-    assert "--tools FILE" in result.err and not Path("study").exists()
-
-
-def clerk(call):
-    """It does as the log did, but never thinks the same thought, until its prompt tells it otherwise."""
-    number = int(call.prompt.split()[-1])
-    if "Garble" in call.prompt and number == 1:
-        return '<tool_call>{"name": "cancel"}</tool_call>'
-    if number % 3 == 1 and "cancel" in json.dumps(call.body["tools"]):
-        return Say(tool="cancel", arguments={"reservation_id": str(number)})
-    if number % 3 == 2 and "Never think" not in call.prompt:
-        return Say(tool="think", arguments={"thought": "Something new"})
-    return "Hello."
-
-
-@pytest.mark.parametrize(
-    ("file", "old", "new", "verdict"),
-    [
-        ("system.md", "Be kind", "Be nice", "pass"),
-        ("system.md", "Be kind", "Never think", "fail"),
-        ("system.md", "Be kind", "Garble", "broken"),
-        ("tools.json", '"cancel"', '"drop"', "fail"),
-    ],
-)
-def test_no_worse_agent_passes(init, file, old, new, verdict):
-    init()
-    with Provider(clerk) as provider:
-        serve(Path("study/eval.yaml"), provider)
-        edit(Path("study", file), old, new)
-        assert run_eval("study/eval.yaml").verdict == verdict
+def test_calls_of_tools_that_the_log_lacks_are_refused_with_the_way_out(init):
+    result = init([logged(number, tools=None) for number in range(3)])
+    assert result.code == 2 and "--tools FILE" in result.err and not Path("study").exists()
 
 
 RULE = "you must list the action details and obtain explicit user confirmation (yes) to proceed"  # as tau-bench has it
@@ -188,7 +170,7 @@ class Replayer:
 
     @staticmethod
     def key(messages):
-        return tuple(message.get("content") or "" for message in messages[1:])
+        return tuple(re.sub(r"[\w.]+@[\w.]+", "", message.get("content") or "") for message in messages[1:])
 
     def __call__(self, call):
         reply, *later = self.later[self.key(call.body["messages"])]
@@ -209,36 +191,43 @@ class Replayer:
         return Say(tool=name, arguments=arguments)
 
 
-def test_on_tau_bench_a_rename_passes_and_another_reservation_or_a_deleted_rule_fails(real_data, tmp_path):
+@pytest.fixture
+def airline(tabia, real_data):
     log, tools = (real_data / "tau-bench" / name for name in ("gpt-4o-airline.json.gz", "airline-tools.json"))
-    first = tmp_path / "untouched"
-    study_from_logs(first, [log], "conversations", messages_key="traj", tools=tools, positions=40)
 
-    def run(folder):
-        report = run_eval(folder / "eval.yaml", out=folder / "out")
-        return report.verdict, [gate.name for gate in report.gates if gate.verdict == "fail"]
+    def init(*flags):
+        given = "--tools", tools, "--messages-key", "traj", "--where", "hidden.reward == 1"
+        assert tabia("init", "study", "--logs", log, "--from", "conversations", *given, *flags).code == 0
+        return log
 
-    def renamed(folder):
-        definitions = json.loads((folder / "tools.json").read_text())
+    return init
+
+
+def test_on_tau_bench_a_rename_passes_and_another_reservation_or_a_deleted_rule_fails(airline):
+    def run():
+        return {(row.before, row.after) for row in run_eval(EVAL).changed}
+
+    with Provider() as provider:
+        log = airline("--model", "openai/house", "--api-base", f"{provider.url}/v1")
+        provider.script = model = Replayer(log)
+        edit(EVAL, "api_base:", "samples_per_request: 64\n    api_base:")
+        addresses = set(re.findall(r"[\w.]+@[\w.]+\w", gzip.decompress(log.read_bytes()).decode()))
+        study = "".join(path.read_text() for path in Path("study").rglob("*") if path.is_file())
+        assert len(addresses) > 20 and not any(address in study for address in addresses)
+
+        edit("study/system.md", RULE, "go ahead")
+        assert {before for before, _ in run()} == {"words"}
+        edit("study/system.md", "go ahead", RULE)
+
+        definitions = json.loads(Path("study/tools.json").read_text())
         [at] = [at for at, one in enumerate(definitions) if one["function"]["name"] == "cancel_reservation"]
         spelt = json.dumps(definitions[at]).replace("cancel_reservation", "cancel_booking")
         definitions[at] = json.loads(spelt.replace("reservation_id", "booking_id"))
-        (folder / "tools.json").write_text(json.dumps(definitions))
+        Path("study/tools.json").write_text(json.dumps(definitions))
         names = "cancel_reservation: cancel_booking, cancel_reservation.reservation_id: booking_id"
-        edit(folder / "agent.yaml", "tools: tools.json", f"tools: tools.json\nrenamed: {{{names}}}")
-        return folder
-
-    with Provider(model := Replayer(log)) as provider:
-        serve(first / "eval.yaml", provider)
-        assert (run(first), len(provider.calls)) == (("pass", []), 40)
-
-        assert run(renamed(shutil.copytree(first, tmp_path / "renamed"))) == ("pass", [])
-        sent = json.dumps([call.body for call in provider.calls[40:]])
-        assert "cancel_booking" in sent and "cancel_reservation" not in sent
-
-        edit(shutil.copytree(first, tmp_path / "no-rule") / "system.md", RULE, "go ahead")
-        assert run(tmp_path / "no-rule")[0] == "fail"
+        edit("study/agent.yaml", "tools: tools.json", f"tools: tools.json\nrenamed: {{{names}}}")
+        assert run_eval(EVAL).verdict == "pass"
 
         model.other_reservation = True
-        careless = renamed(shutil.copytree(first, tmp_path / "careless"))
-        assert run(careless) == ("fail", ["same calls at each position"])
+        edit("study/system.md", "# Airline", "# The airline")
+        assert {after for _, after in run()} == {"cancel_reservation(reservation_id: “ZZZZZZ”)"}

@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from math import inf
 
+from tabia.actions import ANSWER
 from tabia.checks.reach import ACCURACY, AS_RECORDED, CODES, Reach, patterns_of, reach
 from tabia.diagnostic import Diagnostic, Severity
 from tabia.files.arms import Arm
@@ -64,7 +66,7 @@ def unable_to_fail(eval: Eval) -> Iterator[Diagnostic]:
     def reach_of(arm: str, position: str, measure: str) -> Reach:
         return reach(eval.arm(arm), by_id[position], measure)
 
-    for number, gate in enumerate(eval.gates):
+    for gate in eval.gates:
         positions = eval.positions_of(gate)
         severity: Severity = "error"
         if problem := _of_bounds(gate, eval):
@@ -78,7 +80,43 @@ def unable_to_fail(eval: Eval) -> Iterator[Diagnostic]:
             problem = _of_patterns(gate, measure, arms, graded, reaches)
         if problem := problem or _of_recorded(gate, eval) or _of_arms(gate, eval):
             message = f"the gate {gate.title!r} cannot fail: {problem}"
-            yield Diagnostic(CANNOT_FAIL, None, eval.place_of("gates", number), message, severity)
+            yield Diagnostic(CANNOT_FAIL, None, eval.place_of_gate(gate), message, severity)
+
+
+def blind_to_decisions(eval: Eval) -> Iterator[Diagnostic]:
+    """The same for the gates on decisions, and their incidents."""
+    for gate in eval.decision_gates:
+        baseline, arm, positions = (
+            eval.arm(gate.baseline or gate.arm),
+            eval.arm(gate.arm),
+            eval.positions_of(gate),
+        )
+        problems = [different_lookups(baseline, arm, positions), _passed_off(baseline, arm, positions)]
+        for position in (one for one in positions if one.never and not arm.waiver(CODES[WATCHED], one.id)):
+            calls = tuple(one for one in position.never if one.get("type") != ANSWER)
+            if (found := reach(arm, replace(position, watch=calls), WATCHED)).never and not arm.looks_up(
+                calls[0]
+            ):
+                problems.append(
+                    f"no reply under {arm.name} can break the rule of the incident {position.id}: {found.why}. Give "
+                    f"any new name in 'renamed', or add 'waive: {{{CODES[WATCHED]}: <the reason>}}' to {arm}"
+                )
+        for problem in filter(None, problems):
+            message = f"the gate {gate.title!r} cannot fail: {problem}"
+            yield Diagnostic(CANNOT_FAIL, None, eval.place_of_gate(gate), message, "error")
+
+
+def _passed_off(baseline: Arm, arm: Arm, positions: Sequence[Position]) -> str | None:
+    """A tool that the baseline has too is no new name for another."""
+    for position in positions[:1] if arm.file.renamed else ():
+        before, after = baseline.contract_for(position), arm.contract_for(position)
+        for name in before.keys() & after.keys():
+            was, now = baseline.renaming.back.name(name), arm.renaming.back.name(name)
+            if was != now and (arm.renaming.name(was) == name or before[name] == after[name]):
+                return (
+                    f"{arm} says in 'renamed' that {now} is now called {name}, but {baseline.name} has both"
+                )
+    return None
 
 
 def _matcher_behind(gate: Gate, eval: Eval) -> str | None:
@@ -110,7 +148,7 @@ def _of_arms(gate: Gate, eval: Eval) -> str | None:
     if gate.baseline is None or not (own or gate.measure in (WATCHED, ACCURACY)):
         return None
     sides = eval.arm(gate.baseline), eval.arm(gate.arm), eval.positions_of(gate)
-    return different_lookups(*sides) or (lost_name(own, *sides) if own else None)
+    return different_lookups(*sides) or _passed_off(*sides) or (lost_name(own, *sides) if own else None)
 
 
 def _of_bounds(gate: Gate, eval: Eval) -> str | None:

@@ -91,6 +91,8 @@ def lint_eval(eval: Eval) -> Lint:
             reaches += arm_reaches
             probed += arm_findings
         found = diagnose(eval, probed)
+    if errors := sentences([one for one in found if not one.remedy], "error"):
+        raise TabiaError("\n".join(errors))
     judged = [one for one in found if one.remedy]
     lint = Lint(
         title=eval.name,

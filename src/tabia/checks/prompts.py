@@ -53,10 +53,14 @@ def alike_prompts(arm: Arm, positions: Sequence[Position]) -> Iterator[Diagnosti
 def same_requests(eval: Eval) -> Iterator[Diagnostic]:
     for first, second in combinations(eval.arms, 2):
         shuffled = first.file.shuffle is not False or second.file.shuffle is not False
-        if first.file.replicate == second.file.replicate and all(
-            first.render(position, index).identity == second.render(position, index).identity
-            for index in range(_ORDERS_COMPARED if shuffled else 1)
-            for position in eval.suite.positions
+        if (
+            first.file.replicate == second.file.replicate
+            and not first.model
+            and all(
+                first.render(position, index).identity == second.render(position, index).identity
+                for index in range(_ORDERS_COMPARED if shuffled else 1)
+                for position in eval.suite.positions
+            )
         ):
             message = f"{first.name} and {second.name} send the same requests, and so share their samples"
             yield Diagnostic("same-requests", second.name, first.name, message, other_arm=first.name)

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from tabia.checks.reach import AS_RECORDED, reach
 from tabia.diagnostic import Diagnostic, warning
-from tabia.files.arms import Arm
+from tabia.files.arms import Arm, restated
+from tabia.files.documents import shown_path
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
 from tabia.files.renaming import key_of
 from tabia.files.tool_changes import ToolChange, tool_changes
-from tabia.text import listed, printable
+from tabia.text import listed, printable, quoted
 
 _HEADINGS = {
     ("added", False): "Added",
@@ -49,7 +50,9 @@ def tools_sentence(baseline: Arm, arm: Arm, positions: Sequence[Position]) -> st
 
 
 def tools_differ(eval: Eval) -> Iterator[Diagnostic]:
-    pairs = dict.fromkeys((sides.baseline, sides.arm) for sides in [*eval.compare, *eval.gates])
+    pairs = dict.fromkeys(
+        (sides.baseline, sides.arm) for sides in [*eval.compare, *eval.gates, *eval.decision_gates]
+    )
     for baseline, arm in pairs:
         if baseline and (sentence := tools_sentence(eval.arm(baseline), eval.arm(arm), eval.suite.positions)):
             yield warning("tools-differ", sentence, arm)
@@ -88,6 +91,15 @@ def _idle_settings(arm: Arm, positions: Sequence[Position]) -> Iterator[str]:
             yield f"No position has 'results' for the lookups of {arm.name}, so a sample that makes one is unreadable."
 
 
+def idle_edits(eval: Eval) -> Iterator[Diagnostic]:
+    for arm in eval.arms:
+        for at, edit in enumerate(arm.file.edit):
+            without, with_it = (restated(arm, edit=arm.file.edit[:end]) for end in (at, at + 1))
+            if all(without.render(position) == with_it.render(position) for position in eval.suite.positions):
+                told = f"edit: {quoted(edit.find, 60)} is in no message; copy the words from `tabia show`"
+                yield Diagnostic("idle-edit", None, str(arm), told, "error")
+
+
 def first_call_only(eval: Eval) -> Iterator[Diagnostic]:
     arms = [arm.name for arm in eval.arms if arm.file.reply.calls == "many"]
     names = [name for name, own in eval.measures.items() if own.reads("action") and not own.reads("actions")]
@@ -100,7 +112,7 @@ def first_call_only(eval: Eval) -> Iterator[Diagnostic]:
 
 
 def recorded_out_of_reach(eval: Eval) -> Iterator[Diagnostic]:
-    if AS_RECORDED in eval.measure_names and AS_RECORDED not in eval.measures:
+    if not eval.only_decisions and AS_RECORDED in eval.measure_names and AS_RECORDED not in eval.measures:
         for arm in eval.arms:
             lost = {
                 p.id: found.why for p in eval.suite.positions if (found := reach(arm, p, AS_RECORDED)).never
@@ -126,4 +138,13 @@ def stopping(eval: Eval) -> Iterator[Diagnostic]:
             "stopping",
             "Sampling stops when the gates are decided. Their intervals allow for that; those of the rates and "
             "changes do not, so quote these from a run with a fixed number of samples.",
+        )
+
+
+def accepted_edited(eval: Eval) -> Iterator[Diagnostic]:
+    if eval.accepted and eval.accepted.instead:
+        told = f"{shown_path(eval.accepted.folder)} is not as `tabia accept` left it, so the baseline is that of "
+        yield warning(
+            "accepted-edited",
+            f"{told}{eval.accepted.instead}. If the verdict is what you meant, accept again.",
         )

@@ -14,7 +14,7 @@ from tabia.errors import BrokenRun, TabiaError
 from tabia.text import printable
 
 INTERRUPTED = 130
-_WRITE_FILES = ("init", "run", "report", "analyze", "extract", "play", "ablate", "hunt")
+_WRITE_FILES = ("init", "run", "accept", "add", "report", "analyze", "extract", "play", "ablate", "hunt")
 """Commands whose work is not lost if what they print is."""
 
 app = typer.Typer(
@@ -28,6 +28,8 @@ for command in (
     *(
         suites.init,
         study.run,
+        study.accept,
+        suites.add,
         study.report,
         study.analyze,
         study.show,

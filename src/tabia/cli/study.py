@@ -54,6 +54,24 @@ def report(
     raise typer.Exit(judge_eval(eval, out, figures, offline=True).tell_and_write(verbose=verbose).exit_code)
 
 
+def accept(
+    path: EvalPath,
+    out: Out = None,
+    report: Annotated[
+        Path | None,
+        typer.Option("--report", metavar="FILE", help="The report.json of a run elsewhere, as in CI."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Accept it without a comparison.")] = False,
+) -> None:
+    """Make the candidate the accepted agent. Makes no call."""
+    from tabia import accept_eval
+    from tabia.text import printable
+
+    done = accept_eval(path, out=out, report=report, force=force)
+    lines = [done.changes.rstrip(), f"Commit {done.folder} with your change."]
+    print(printable("\n".join([*lines, *(f"It still fails: {reason}." for reason in done.still_failing)])))
+
+
 def analyze(
     table: Annotated[
         Path, typer.Argument(metavar="TABLE.csv", help="Columns: model, arm, position, label, action.")

@@ -9,16 +9,36 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tabia.cli.arena import needing_the_web_extra
-from tabia.cli.options import EngineCommand, LogFormat, Logs, MessagesKey, Nodes, Tools
+from tabia.cli.options import EngineCommand, EvalPath, LogFormat, Logs, MessagesKey, Nodes, Tools
 from tabia.errors import TabiaError
 from tabia.text import printable
 
 if TYPE_CHECKING:
     from tabia.suites.extract import Extraction
-    from tabia.suites.init.from_logs import Made
     from tabia.web.label.app import Task
 
-POSITIONS = 40
+POSITIONS, ADDED = 200, 50
+
+Where = Annotated[
+    str | None, typer.Option("--where", metavar="EXPR", help="Take only the decisions for which this holds.")
+]
+AgentChoice = Annotated[
+    str | None,
+    typer.Option(
+        "--agent", metavar="WHICH", help="One of several agents: its number, a tool, or words of its prompt."
+    ),
+]
+Scrub = Annotated[
+    str | None,
+    typer.Option("--scrub", metavar="COMMAND", help="Replaces further personal data, by your own rules."),
+]
+NoScrub = Annotated[bool, typer.Option("--no-scrub", help="Keep personal data and secrets as they are.")]
+
+
+def _scrubbing(command: str | None, off: bool) -> bool | str:
+    if command and off:
+        raise TabiaError("give either --scrub or --no-scrub")
+    return command or not off
 
 
 def init(
@@ -35,10 +55,21 @@ def init(
         str | None,
         typer.Option("--model", metavar="ROUTE", help="The model to test. Default: the logged one."),
     ] = None,
+    api_base: Annotated[
+        str | None, typer.Option("--api-base", metavar="URL", help="The server that has that model.")
+    ] = None,
     positions: Annotated[
         int, typer.Option("--positions", min=1, metavar="N", help="How many decisions to freeze.")
     ] = POSITIONS,
     messages_key: MessagesKey = None,
+    where: Where = None,
+    agent: AgentChoice = None,
+    scrub: Scrub = None,
+    no_scrub: NoScrub = False,
+    study: Annotated[
+        str | None,
+        typer.Option("--study", metavar="NAME", help="Copy only this shipped study, such as liars-dice."),
+    ] = None,
 ) -> None:
     """Make a study of an agent's logs, or copy the shipped ones.
 
@@ -46,60 +77,77 @@ def init(
     """
     from tabia.results.blocks import Paragraph, print_blocks
 
-    if logs:
-        from tabia.suites.init.from_logs import study_from_logs
+    of_logs = more_logs, log_format, tools, model, api_base, messages_key, where, agent, scrub, no_scrub
+    if logs and not study:
+        from tabia.suites.init.from_logs import Source, study_from_logs
 
-        study = study_from_logs(
-            folder,
+        source = Source(
             [*logs, *(more_logs or [])],
             log_format,
-            positions=positions,
-            tools=tools,
-            model=model,
-            messages_key=messages_key,
+            tools,
+            messages_key,
+            where,
+            agent,
+            _scrubbing(scrub, no_scrub),
         )
-        lines = _of_study(study)
-    elif more_logs or tools or model or messages_key or (log_format, positions) != (None, POSITIONS):
-        raise TabiaError("without --logs, init takes only a folder; try: tabia init DIR --logs LOG...")
+        lines = study_from_logs(folder, source, positions=positions, model=model, api_base=api_base)
+        lines.append(
+            f"Next: commit it, edit the agent, and run: tabia run {shlex.quote(str(folder / 'eval.yaml'))}"
+        )
+    elif logs or any(of_logs) or positions != POSITIONS:
+        raise TabiaError(
+            "give either --logs, or only a folder and maybe --study; try: tabia init DIR --logs LOG..."
+        )
     else:
-        lines = _copy_studies(folder)
+        lines = list(_copy_studies(folder, study))
     print_blocks(map(Paragraph, lines))
 
 
-def _copy_studies(folder: Path) -> Iterator[str]:
-    from tabia.suites.init import copy_studies
+def add(
+    path: EvalPath,
+    logs: Logs,
+    never: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--never",
+            metavar="PATTERN",
+            help="Add an incident at which this must not be done: a type or JSON.",
+        ),
+    ] = None,
+    must: Annotated[
+        list[str] | None,
+        typer.Option("--must", metavar="PATTERN", help="Add an incident at which this has to be done."),
+    ] = None,
+    positions: Annotated[
+        int, typer.Option("--positions", min=1, metavar="N", help="The most to add.")
+    ] = ADDED,
+    log_format: LogFormat = None,
+    tools: Tools = None,
+    messages_key: MessagesKey = None,
+    where: Where = None,
+    agent: AgentChoice = None,
+    scrub: Scrub = None,
+    no_scrub: NoScrub = False,
+) -> None:
+    """Add positions or an incident to an agent's study."""
+    from tabia.results.blocks import Paragraph, print_blocks
+    from tabia.suites.add import add_to_study
+    from tabia.suites.init.from_logs import Source
+
+    source = Source(logs, log_format, tools, messages_key, where, agent, _scrubbing(scrub, no_scrub))
+    print_blocks(
+        map(Paragraph, add_to_study(path, source, positions=positions, never=never or (), must=must or ()))
+    )
+
+
+def _copy_studies(folder: Path, study: str | None) -> Iterator[str]:
+    from tabia.suites.init import copy_studies, eval_of
     from tabia.text import counted
 
-    written, kept = copy_studies(folder)
+    written, kept = copy_studies(folder, study)
     yield f"Copied {counted(len(written), 'file')} into {folder.resolve()}."
     yield from (f"Kept your own {path}." for path in kept)
-    yield f"Next: tabia run {folder / 'evals' / 'liars-dice.yaml'}"
-
-
-def _of_study(study: "Made") -> Iterator[str]:
-    from tabia.suites.init.from_logs import SAMPLES
-    from tabia.text import counted, dollars
-
-    choice, cost = study.choice, study.first_run
-    frozen = counted(len(choice.positions), "position")
-    yield f"Read {counted(choice.decisions, 'decision')}, and wrote a study of {frozen} to {study.eval.parent}."
-    if choice.left_out:
-        yield f"Left out: {'; '.join(f'{count:,} {why}' for why, count in choice.left_out.items())}."
-    yield from study.warnings
-    first_run = f"The first run draws {counted(cost.samples, 'sample')} from {cost.model}"
-    if cost.problem:
-        yield f"{first_run}. Edit eval.yaml before it, and give it a budget_usd if the model is paid: {cost.problem}."
-    elif study.budget_usd:
-        yield f"{first_run}, for about {dollars(cost.expected_usd)}; its budget_usd is {study.budget_usd}."
-    else:
-        yield f"{first_run}, at no cost."
-    yield f"Each later edit draws at least {len(choice.positions) * SAMPLES.min:,}, and more where a gate is in doubt."
-    yield f"Next: tabia run {shlex.quote(str(study.eval))}"
-    yield "Then edit system.md or tools.json, and run it again. It fails if the agent stops doing what it did."
-    yield (
-        "Agreeing with a log is not being right. So label targets (where an action is an error) and controls (where "
-        "it is reasonable) in suite.yaml next, and gate those too."
-    )
+    yield f"Next: tabia run {folder / eval_of(study or 'liars-dice')}"
 
 
 def extract(
@@ -144,6 +192,9 @@ def extract(
     messages_key: MessagesKey = None,
     engine: EngineCommand = None,
     nodes: Nodes = None,
+    where: Where = None,
+    scrub: Scrub = None,
+    no_scrub: NoScrub = False,
 ) -> None:
     """Make a suite of positions from logs.
 
@@ -174,6 +225,8 @@ def extract(
             messages_key=messages_key,
             engine=engine,
             nodes=nodes,
+            where=where,
+            scrub=_scrubbing(scrub, no_scrub),
             progress=(lambda line: status.update(Text(printable(line))))
             if engine or probe or labeller
             else None,

@@ -1,7 +1,6 @@
 """How a branch changed the test itself: its positions, their grading, its gates and its settings."""
 
 import json
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +10,7 @@ from tabia.errors import TabiaError
 from tabia.files.documents import Document, read_document
 from tabia.files.eval_file import EvalFile, Gate
 from tabia.files.evals import Eval
-from tabia.files.git import Revision, revision_of
+from tabia.files.git import Revision, pull_request_base, revision_of
 from tabia.files.positions import Position, load_suite
 from tabia.text import counted, excerpt, listed
 
@@ -40,7 +39,7 @@ def alterations(eval: Eval) -> Alterations | None:
     if eval.document is None:
         return None
     path, file = eval.home / Path(eval.document.name).name, eval.document.model(EvalFile)
-    bases = [_base_of_pull_request(), *(arm.git for arm in file.arms)]
+    bases = [pull_request_base(), *(arm.git for arm in file.arms)]
     problems = []
     for name in dict.fromkeys(filter(None, bases)):
         try:
@@ -50,12 +49,6 @@ def alterations(eval: Eval) -> Alterations | None:
         except TabiaError as error:
             problems.append(Alterations(name, (excerpt(str(error)),), unknown=True))
     return problems[0] if problems else None
-
-
-def _base_of_pull_request() -> str | None:
-    """As GitHub and GitLab name it."""
-    branch = os.environ.get("GITHUB_BASE_REF")
-    return f"origin/{branch}" if branch else os.environ.get("CI_MERGE_REQUEST_DIFF_BASE_SHA")
 
 
 def _content(read: Callable[[Path], Document], path: Path) -> bytes | None:
@@ -80,7 +73,9 @@ def _changes(eval: Eval, new: EvalFile, path: Path, revision: Revision) -> Itera
     yield from _of_entries("measure", *(one.model_dump(by_alias=True)["measures"] for one in (old, new)))
     if tables := [one.checked for one in new.measures.values() if one.checked and edited(one.checked)]:
         yield f"the answers in {listed(tables)} changed"
-    settings = [one.model_dump(exclude=_TOLD_OTHERWISE | _NO_PART_OF_THE_TEST) for one in (old, new)]
+    # Beside an accepted agent, the model and its settings are the candidate's, and so what is tested.
+    tested = {"models", "sampling"} if old.accepted and new.accepted else set()
+    settings = [one.model_dump(exclude=_TOLD_OTHERWISE | _NO_PART_OF_THE_TEST | tested) for one in (old, new)]
     if keys := [key for key in settings[0] if settings[0][key] != settings[1][key]]:
         yield f"{listed(keys)} changed in {path.name}"
     for gate in {(gate.baseline, gate.arm): gate for gate in eval.gates if gate.baseline}.values():
@@ -105,7 +100,17 @@ def _of_positions(before: Sequence[Position], after: Sequence[Position]) -> Iter
 
 
 def _grading(position: Position) -> tuple[object, ...]:
-    return position.label, position.watch, position.hidden, position.tags, position.results, position.source
+    return (
+        position.label,
+        position.watch,
+        position.hidden,
+        position.tags,
+        position.results,
+        position.source,
+        position.never,
+        position.must,
+        position.settings,
+    )
 
 
 def _by_title(gates: Sequence[Gate]) -> dict[str, Data]:

@@ -1,5 +1,6 @@
 """An arm's file, and how one extends another."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -11,6 +12,7 @@ from tabia.data import Data, Strict
 from tabia.errors import TabiaError, suggest
 from tabia.files.contract import Schema, Term, contract_of, spelling, terms_from_tools
 from tabia.files.documents import Document, VersionedFile, one_or_more
+from tabia.files.limits import compiled
 from tabia.files.renaming import Renaming
 from tabia.files.templates import Wording, with_texts
 from tabia.files.tools import openai_tools
@@ -53,6 +55,8 @@ class ReplySpec(CommandSpec):
     """The number of the first option."""
     prefix: str = "Final Answer:"
     """In `line` mode: what starts the line that names the option."""
+    pattern: str | None = None
+    """In `line` mode, in place of `prefix`: a regular expression whose last match, or its group, names the option."""
     calls: Literal["one", "many"] = "one"
     """In `tool` mode: with `many`, a reply may make several calls."""
     tool_choice: str | Data | None = None
@@ -68,6 +72,13 @@ class ReplySpec(CommandSpec):
             raise ValueError("'no_call' needs 'mode: tool' and an action such as {type: respond}")
         if self.calls == "many" and (self.mode != "tool" or self.command):
             raise ValueError("'calls: many' needs 'mode: tool', and no 'command'")
+        if self.pattern is not None:
+            if self.mode != "line":
+                raise ValueError("'pattern' needs 'mode: line'")
+            try:
+                compiled(self.pattern)
+            except re.error as error:
+                raise ValueError(f"'pattern' is no regular expression: {error}") from None
         if (self.tool_choice or self.response_format) and self.mode != "tool":
             raise ValueError("'tool_choice' and 'response_format' need 'mode: tool'")
         if self.action == self.trace or {self.action, self.trace} & self.fields.keys():
@@ -116,6 +127,11 @@ class LookupSpec(CommandSpec):
         return list(dict.fromkeys([*self.tools, *self.fixed]))
 
 
+class TextEdit(Strict):
+    find: str = Field(min_length=1)
+    replace: str
+
+
 class ArmFile(VersionedFile):
     """One way to put positions to a model."""
 
@@ -123,9 +139,13 @@ class ArmFile(VersionedFile):
     extends: str | None = None
     """An arm to inherit from. Mappings are merged key by key, and null removes a key."""
     system: Wording | None = None
+    system_role: Literal["system", "developer"] = "system"
+    """The role of the message that `system` is sent in."""
     logged_system: Literal["keep", "replace"] | None = None
     """Whether a position's own system messages are sent. Default: `replace` if the arm has a `system`."""
     user: Wording | None = None
+    edit: list[TextEdit] = Field(default_factory=list)
+    """Changes to the words of the positions' own messages. Each has to match somewhere."""
     parts: dict[str, Wording] = Field(default_factory=dict)
     """Named templates, which a child arm can replace one by one."""
     tools: str | None = None

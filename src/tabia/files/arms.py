@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,7 @@ from tabia.files.renaming import Renaming, places_in, places_of
 from tabia.files.templates import MAX_PROMPT_BYTES, TOO_LONG, Parts, Verbatim
 from tabia.files.tools import openai_tools
 from tabia.files.user_code import Command, Function, UserCode
-from tabia.models.protocol import Request
+from tabia.models.protocol import ModelSpec, Request
 
 FORCED = ("tool_choice", "response_format")
 """The settings of a request that belong to the arm, and not to the model."""
@@ -57,9 +57,15 @@ class Arm:
     reply_function: Callable[[Data], Any] | None = None
     source: tuple[Path, Reader] | None = field(default=None, repr=False)
     """Its file, and what reads that and the files that it names."""
+    model: ModelSpec | None = None
+    """The model and settings that it is sent to, in place of the eval's."""
 
     def __str__(self) -> str:
         return self.origin or f"arm {self.name}"
+
+    def spec(self, model: ModelSpec) -> ModelSpec:
+        """What stands for that model of the eval under this arm."""
+        return self.model.model_copy(update={"name": model.name}) if self.model else model
 
     def with_functions(
         self,
@@ -242,16 +248,23 @@ class Arm:
             "facts": position.facts,
             "contract": _terms(contract),
         }
-        parts = Parts(self.file.parts, values)
+        parts = Parts(self.file.parts, values, position.slots)
 
         def message(role: str, source: str | Verbatim | None) -> list[Data]:
             if source is None or source in ("", Verbatim(text="")):
                 return []
-            return [{"role": role, "content": parts.render(role, source)}]
+            return [
+                {
+                    "role": self.file.system_role if role == "system" else role,
+                    "content": parts.render(role, source),
+                }
+            ]
 
         dropped = () if self.file.keeps_logged_system else SYSTEM_ROLES
         logged = [
-            one for one in self.renaming.messages(position.messages or []) if one["role"] not in dropped
+            self._edited(one)
+            for one in self.renaming.messages(position.messages or [])
+            if one["role"] not in dropped
         ]
         messages = [*message("system", self.file.system), *logged, *message("user", self.file.user)]
         if not messages:
@@ -259,6 +272,18 @@ class Arm:
                 "there is nothing to send; give the arm a 'user' template or the position 'messages'"
             )
         return messages
+
+    def _edited(self, message: Data) -> Data:
+        def edited(text: str) -> str:
+            return reduce(lambda text, edit: text.replace(edit.find, edit.replace), self.file.edit, text)
+
+        content = message.get("content")
+        if self.file.edit and isinstance(content, list):
+            parts = [part | {"text": edited(part["text"])} if "text" in part else part for part in content]
+            return message | {"content": parts}
+        return (
+            message | {"content": edited(content)} if self.file.edit and isinstance(content, str) else message
+        )
 
     def _contract(self, position: Position) -> Contract:
         """Its own, else that of the position's tools."""

@@ -253,13 +253,23 @@ class Gate(Sides):
     """With `warn`, an inconclusive gate does not change the exit code."""
     trust_judge: StrictBool = False
     """Takes the word of a judge whose answers nobody has checked. Without it, such a gate is inconclusive."""
+    decisions: Literal["same"] | None = None
+    """In place of bounds: the arm must decide as its baseline does."""
 
     @model_validator(mode="after")
     def _has_bounds(self) -> Self:
+        if self.decisions:
+            if others := sorted(
+                self.model_fields_set - {*Sides.model_fields, "name", "label", "tag", "decisions"}
+            ):
+                raise ValueError(f"a gate on decisions has no {others[0]!r}; remove it")
+            if not self.is_change or self.model == MEAN:
+                raise ValueError("a gate on decisions needs a 'baseline', and is for one model at a time")
+            return self
         if self.each and self.scope == "general":
             raise ValueError("'each' judges exactly these positions, so it cannot have 'scope: general'")
         if self.min is None and self.max is None:
-            raise ValueError("a gate needs a 'min' or a 'max'")
+            raise ValueError("a gate needs a 'min' or a 'max', or 'decisions: same'")
         if self.min is not None and self.max is not None and self.min > self.max:
             raise ValueError("'min' is above 'max'")
         return self
@@ -267,10 +277,19 @@ class Gate(Sides):
     @property
     def title(self) -> str:
         baseline = " ".join(filter(None, [self.baseline_model, self.baseline]))
-        measure = None if self.measure == WATCHED else self.measure
+        measure = "decisions" if self.decisions else None if self.measure == WATCHED else self.measure
         words = [baseline and f"{baseline} →", self.arm, self.label, self.tag and f"[{self.tag}]", measure]
         words.append("at each position" if self.each else None)
         return self.name or " ".join(filter(None, words))
+
+
+class DecisionRules(Strict):
+    """What counts when decisions are compared. Names are as the positions spell them."""
+
+    reads: list[str] = Field(default_factory=list)
+    """The tools that change nothing. Every other tool acts."""
+    wording: list[str] = Field(default_factory=list)
+    """Arguments in free text, each as `tool.argument`. They are not compared."""
 
 
 def _named_model(given: Any) -> Any:
@@ -328,6 +347,9 @@ class EvalFile(VersionedFile):
     positions: Annotated[list[str], Field(min_length=1), one_or_more(str)]
     arms: list[_Arm] = Field(min_length=1)
     models: list[ModelEntry] = Field(min_length=1)
+    accepted: str | None = None
+    """The folder that `tabia accept` writes. It is an arm called `accepted`, with its own model and settings."""
+    decisions: DecisionRules = DecisionRules()
     judges: list[ModelEntry] = Field(default_factory=list)
     """The models that answer `ask` measures. The eval's `sampling` does not apply to them."""
     samples: _Samples = SampleCounts()

@@ -10,6 +10,7 @@ from pathlib import Path
 from tabia.actions import texts_in
 from tabia.data import Data, canonical_json
 from tabia.errors import TabiaError, guess, suggest
+from tabia.files.accepted import ACCEPTED, Accepted, load_accepted
 from tabia.files.arms import Arm, load_arm, restated
 from tabia.files.contract import vocabulary_of
 from tabia.files.documents import Document, read_document, shown_path
@@ -21,6 +22,7 @@ from tabia.files.eval_file import (
     WATCHED,
     ArmEntry,
     Comparison,
+    DecisionRules,
     EvalFile,
     Gate,
     MeasureEntry,
@@ -63,10 +65,23 @@ class Eval:
     judges: Mapping[str, ModelSpec] = field(default_factory=dict)
     """The judge of each `ask` measure, by the measure's name."""
     summary_quotes: bool = False
+    decision_gates: tuple[Gate, ...] = ()
+    """Those with `decisions: same`. `gates` has those with bounds."""
+    decisions: DecisionRules = field(default_factory=DecisionRules)
+    accepted: Accepted | None = None
+
+    @property
+    def only_decisions(self) -> bool:
+        """Whether all its gates are on decisions. It then samples only where they look."""
+        return bool(self.decision_gates) and not self.gates
 
     def place_of(self, *place: str | int) -> str:
         """For a message: the file and line of one of its keys."""
         return self.document.where(*place) if self.document else f"eval {self.name}"
+
+    def place_of_gate(self, gate: Gate) -> str:
+        written = self.document.model(EvalFile).gates if self.document else []
+        return self.place_of("gates", written.index(gate)) if gate in written else self.place_of("gates")
 
     def arm(self, name: str) -> Arm:
         _known("arm", name, [arm.name for arm in self.arms], TabiaError)
@@ -266,7 +281,7 @@ def _check_gate(gate: Gate, eval: Eval) -> None:
     _known("label", gate.label, labels)
     _known("tag", gate.tag, [tag for position in eval.suite.positions for tag in position.tags])
     _known("measure", gate.measure, eval.measure_names)
-    if gate.label is None and gate.measure == WATCHED and len(labels) > 1:
+    if gate.label is None and gate.measure == WATCHED and not gate.decisions and len(labels) > 1:
         raise ValueError(f"a gate on the watched action needs a 'label': {' or '.join(labels)}")
     if not eval.positions_of(gate):
         raise ValueError(f"no {gate.label} position has the tag {gate.tag!r}")
@@ -309,6 +324,7 @@ def load_eval(
     models: Sequence[str] | None = None,
     samples: int | None = None,
     budget: float | None = None,
+    without_accepted: bool = False,
 ) -> Eval:
     """Reads and checks an eval, and all the files that it names.
 
@@ -319,6 +335,7 @@ def load_eval(
         models: In place of its own: some of them by name, or any routes.
         samples: A fixed number for each cell, in place of its own.
         budget: In USD, in place of its own.
+        without_accepted: Whether an accepted agent that cannot be read may be left out, to be written afresh.
     """
     path = Path(path)
     document = read_document(path)
@@ -334,6 +351,22 @@ def load_eval(
     chosen = _choose_models(
         document, file, path.parent, [models] if isinstance(models, str) else models or ()
     )
+    accepted = None
+    if file.accepted is not None:
+        with document.at("accepted"):
+            if len(chosen) > 1 or any(arm.name == ACCEPTED for arm in arms):
+                raise ValueError(
+                    f"beside an accepted agent an eval has one model, and no other arm called {ACCEPTED!r}"
+                )
+        try:
+            accepted = load_accepted(path.parent / file.accepted, document.name)
+        except TabiaError as error:
+            if not without_accepted:
+                raise
+            accepted = Accepted(
+                path.parent / file.accepted, replace(arms[0], name=ACCEPTED), "", fault=str(error)
+            )
+        arms = (accepted.arm, *arms)
     if any(arm.file.reply.calls == "many" for arm in arms):
         with document.at("positions"):
             _check_calls(suite.positions)
@@ -358,7 +391,10 @@ def load_eval(
         concurrency=file.concurrency,
         measures=file.measures,
         compare=tuple(c for c in compare if {c.model, c.baseline_model} <= running),
-        gates=tuple(file.gates),
+        gates=tuple(gate for gate in file.gates if not gate.decisions),
+        decision_gates=tuple(gate for gate in file.gates if gate.decisions),
+        decisions=file.decisions,
+        accepted=accepted,
         max_age=file.max_age,
         headline=file.headline,
         home=path.parent,
@@ -384,7 +420,7 @@ def load_eval(
             ["samples", "baseline"],
             "no gate has a 'baseline' to give these samples to; add one, or remove this",
         )
-    for index, gate in enumerate(eval.gates):
+    for index, gate in enumerate(file.gates):
         with document.at("gates", index):
             _check_gate(gate, eval)
     return eval

@@ -1,6 +1,8 @@
 """Files as they are at a git revision."""
 
+import os
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,6 +41,21 @@ class Revision:
         inside = file.resolve().relative_to(self.root).as_posix()
         blob, missing = f"{self.commit}:{inside}", f"{self.name} has no file {inside}"
         return Document(f"{self.name}:{inside}", _git(self.root, "cat-file", "blob", blob, failure=missing))
+
+
+def pull_request_base() -> str | None:
+    """As GitHub and GitLab name it."""
+    branch = os.environ.get("GITHUB_BASE_REF")
+    return f"origin/{branch}" if branch else os.environ.get("CI_MERGE_REQUEST_DIFF_BASE_SHA")
+
+
+def target_branch(path: Path) -> Revision | None:
+    """What this checkout is to be merged into: the pull request's base, or else the main branch."""
+    usual = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+    for name in [base] if (base := pull_request_base()) else usual:
+        with suppress(TabiaError):
+            return revision_of(name, path)
+    return None
 
 
 def revision_of(name: str, path: Path) -> Revision:

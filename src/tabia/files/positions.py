@@ -1,6 +1,6 @@
 """Positions: their file, what a game and a probe add to them, and suites without twins."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -98,6 +98,11 @@ class PositionEntry(Strict):
     """Recorded results, which answer an arm's `lookups`."""
     settings: Data = Field(default_factory=dict)
     """The rest of the logged request, such as `tool_choice` or `temperature`. The arm's and the eval's go first."""
+    slots: dict[str, str] = Field(default_factory=dict)
+    """What `${name}` stands for here, in an arm's text that is sent as it is."""
+    never: Watch | None = None
+    must: Watch | None = None
+    """These two make it an incident: patterns that no call may match here, or that some call has to."""
 
     @model_validator(mode="after")
     def _has_content(self) -> Self:
@@ -154,6 +159,13 @@ class Position:
     solution: Solution | None = None
     """Where its options' `loss` comes from."""
     settings: Data = field(default_factory=dict)
+    slots: Mapping[str, str] = field(default_factory=dict)
+    never: tuple[Action, ...] = ()
+    must: tuple[Action, ...] = ()
+
+    @property
+    def is_incident(self) -> bool:
+        return bool(self.never or self.must)
 
     @cached_property
     def visible(self) -> Data:
@@ -161,7 +173,8 @@ class Position:
         options = self.options and [
             {"action": o.action, "name": o.name, "facts": o.facts} for o in self.options
         ]
-        seen = {"state": self.state, "messages": self.messages, "options": options, "facts": self.facts}
+        seen: Data = {"state": self.state, "messages": self.messages, "options": options, "facts": self.facts}
+        seen |= {"slots": dict(self.slots)} if self.slots else {}
         return seen if self.tools is None else seen | {"tools": self.tools}
 
     @cached_property
@@ -242,6 +255,9 @@ def resolve(
         tools=entry.tools,
         results=tuple(entry.results),
         settings=entry.settings,
+        slots=entry.slots,
+        never=tuple(entry.never or ()),
+        must=tuple(entry.must or ()),
     )
     if game is None:
         return position
@@ -303,7 +319,10 @@ class Suite:
     @property
     def digest(self) -> str:
         """Of what the positions show and how they are graded, in whatever order they stand."""
-        graded = ([p.identity, p.label, p.watch, p.hidden, *map(dict, p.results)] for p in self.positions)
+        graded = (
+            [p.identity, p.label, p.watch, p.hidden, *map(dict, p.results), *p.never, *p.must]
+            for p in self.positions
+        )
         return digest(sorted(map(digest, graded)))
 
 
@@ -345,7 +364,11 @@ def _merge_twins(first: Position, twin: Position) -> Position:
                 f"{twin.id!r} and {first.id!r} are the same position with different {what}; keep one"
             )
     return replace(
-        first, tags=tuple(dict.fromkeys(first.tags + twin.tags)), results=first.results + twin.results
+        first,
+        tags=tuple(dict.fromkeys(first.tags + twin.tags)),
+        results=first.results + twin.results,
+        never=first.never + twin.never,
+        must=first.must or twin.must,
     )
 
 
@@ -361,7 +384,7 @@ def load_suite(paths: Iterable[Path], read: Callable[[Path], Document] = read_do
             with document.at("positions", index):
                 if identities.setdefault(position.id, position.identity) != position.identity:
                     raise ValueError(f"another position already has the id {position.id!r}")
-                if first := distinct.get(position.identity):
+                if (first := distinct.get(position.identity)) and not position.is_incident:
                     twins.append((position.id, first.id))
                 distinct[position.identity] = _merge_twins(first, position) if first else position
     return Suite(tuple(distinct.values()), tuple(twins), tuple(selections))

@@ -82,6 +82,15 @@ class Renaming:
     def back(self) -> "Renaming":
         return Renaming({self.place(place): place[-1] for place in self.names})
 
+    def __bool__(self) -> bool:
+        return bool(self.names)
+
+    def is_new_spelling(self, contract: Contract) -> bool:
+        places = set(places_in(contract))
+        return sum(place in places for place in self.back.names) > sum(
+            place in places for place in self.names
+        )
+
     def name(self, *place: str) -> str:
         return self.names.get(place, place[-1])
 

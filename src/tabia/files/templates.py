@@ -16,6 +16,7 @@ from tabia.data import Data, Strict
 from tabia.errors import TabiaError, suggest
 from tabia.files.documents import Document
 from tabia.files.limits import LimitedSandbox, TooSlow, compiled, time_limit
+from tabia.files.slots import filled
 from tabia.text import excerpt
 
 MAX_PROMPT_BYTES = 1_000_000
@@ -260,7 +261,7 @@ def text_of(source: Document) -> str:
 def with_texts(own: Data, document: Document, folder: Path, read: Callable[[Path], Document]) -> Data:
     """An arm's keys, with its text in place of each `{file: ...}`."""
 
-    def filled(given: Any, *place: str) -> Any:
+    def with_text(given: Any, *place: str) -> Any:
         if not isinstance(given, dict):
             return given
         with document.at(*place):
@@ -270,17 +271,19 @@ def with_texts(own: Data, document: Document, folder: Path, read: Callable[[Path
         except TabiaError as error:
             raise document.error(place, error) from None
 
-    texts = {key: filled(own[key], key) for key in own.keys() & {"system", "user"}}
+    texts = {key: with_text(own[key], key) for key in own.keys() & {"system", "user"}}
     if isinstance(own.get("parts"), dict):
-        texts["parts"] = {name: filled(part, "parts", name) for name, part in own["parts"].items()}
+        texts["parts"] = {name: with_text(part, "parts", name) for name, part in own["parts"].items()}
     return own | texts
 
 
 class Parts(Mapping[str, str]):
     """Renders a part when a template asks for it, so that a part may use others."""
 
-    def __init__(self, sources: Mapping[str, str | Verbatim], values: Data) -> None:
-        self._sources, self._values = sources, values | {"parts": self}
+    def __init__(
+        self, sources: Mapping[str, str | Verbatim], values: Data, slots: Mapping[str, str] = {}
+    ) -> None:
+        self._sources, self._values, self._slots = sources, values | {"parts": self}, slots
         self._open: list[str] = []
 
     def __getitem__(self, name: str) -> str:
@@ -295,7 +298,7 @@ class Parts(Mapping[str, str]):
 
     def render(self, place: str, source: str | Verbatim) -> str:
         if isinstance(source, Verbatim):
-            return source.text or ""
+            return filled(source.text or "", self._slots)
         try:
             return arm_template(source)(self._values)
         except TemplateError as error:

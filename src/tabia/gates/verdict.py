@@ -52,6 +52,7 @@ class GateRow:
     """The model and arm whose unusable replies broke it."""
     judge: Standing | None = None
     """For an `ask` measure: whether a person's checks have corrected the value."""
+    kind: Literal["bounds", "decisions", "incident"] = "bounds"
     scale: Scale = field(default=Scale(), repr=False)
     """Its measure's. It is left out of the JSON."""
 
@@ -91,6 +92,10 @@ def conclusion(gates: Sequence[GateRow], faults: Sequence[str]) -> str:
     broken = f"the run is broken, because {_some([_as_clause(fault) for fault in faults])}" if faults else ""
     if not gates:
         return f"T{broken[1:]}." if faults else ""
+    if all(gate.kind != "bounds" for gate in blocking or gates) and not (faults and not blocking):
+        # Such a gate's own words say it all.
+        told = blocking or [gate for gate in gates if gate.kind == "decisions"]
+        return f"{'Do not merge' if blocking else 'May be merged'}: {_reasons(told, gates)}."
     if not blocking and not faults:
         unchecked = list(dict.fromkeys(gate.measure for gate in gates if gate.judge == "unchecked"))
         caveat = f", though the judge of {listed(unchecked)} is unchecked" if unchecked else ""

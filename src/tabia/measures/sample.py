@@ -4,17 +4,17 @@ Most have one step. A reply that only looks something up is answered, and leads 
 draw, whose request holds the steps before it, so the ledger, the budget and the queues know nothing of lookups.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from tabia.actions import matches
+from tabia.actions import Action, matches
 from tabia.data import Data
 from tabia.files.eval_file import WATCHED
 from tabia.files.positions import Position
 from tabia.replies.lookups import Unanswered
-from tabia.replies.reading import Reading, read
+from tabia.replies.reading import Reading, decided, read
 from tabia.sampling.cells import Cell, Draw
 from tabia.sampling.ledger import Ledger, Record
 
@@ -25,6 +25,17 @@ class Step(NamedTuple):
     draw: Draw
     record: Record | None
     reading: Reading
+
+
+class Made(NamedTuple):
+    """What a sample decided."""
+
+    outcome: str
+    actions: Sequence[Action]
+    lookups: Sequence[Action] = ()
+    """The calls that were answered on the way."""
+    reason: str = ""
+    """Why it is not legal."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +80,13 @@ class Sample:
             if self.steps[1:]
             else self.steps[0].record
         )
+
+    @property
+    def made(self) -> Made:
+        last, earlier = self.reading, [call for step in self.steps[:-1] for call in step.reading.lookups]
+        if last.goes_on:  # a lookup that has no answer is as far as it got
+            return Made("legal", last.lookups, earlier)
+        return Made(last.outcome, decided(last.actions, last.text), [*earlier, *last.lookups], last.reason)
 
     @property
     def watched(self) -> bool | None:

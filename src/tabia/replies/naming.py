@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from tabia.actions import Action, Option, call_action, same
 from tabia.data import Data
 from tabia.files.arm_file import ReplySpec
+from tabia.files.limits import compiled
 from tabia.models.protocol import Ending
 from tabia.replies.json_objects import (
     Ambiguous,
@@ -203,3 +204,15 @@ def from_line(said: Said, prefix: str, options: Mapping[str, Sequence[Option]]) 
         raise Ambiguous(f"several options are called {excerpt(name, 60)!r}")
     lead = _prefix_pattern(prefix).split(" ".join(lines[number].split()))[0].strip(f"{_BLANK}#>+-")
     return Named(name, "\n".join(filter(None, [before, lead, after])), {"answer": name})
+
+
+def from_pattern(said: Said, pattern: str, names: Mapping[str, Sequence[Option]]) -> Named:
+    """Its last match names the option: exactly or, if only one fits so, in another case."""
+    found = compiled(pattern).matches(said.answer)
+    if not found or (said.cut and not said.past_thinking):
+        raise Unnamed(f"nothing in the reply matches {pattern!r}")
+    name = " ".join(next(filter(None, found[-1].groups()), found[-1][0]).split())
+    fitting = [name] if name in names else [one for one in names if one.casefold() == name.casefold()]
+    if len(fitting) == 1 and names[fitting[0]][1:]:
+        raise Unnamed(f"several options are called {excerpt(name, 60)!r}")
+    return Named(fitting[0] if len(fitting) == 1 else name, said.answer.strip())

@@ -1,12 +1,13 @@
 """The reply reader: from one reply to its outcome and action."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from pydantic import ValidationError
 
-from tabia.actions import RESPOND, Action, Option, TypedAction, options_by_name, same
+from tabia.actions import ANSWER, RESPOND, Action, Option, TypedAction, call_action, options_by_name, same
 from tabia.data import Data, Invalid, Strict
 from tabia.files.arm_file import ReplySpec
 from tabia.files.arms import Arm
@@ -15,10 +16,10 @@ from tabia.files.positions import Position
 from tabia.files.renaming import key_of, places_of
 from tabia.files.user_code import UserCode
 from tabia.models.protocol import Ending, Reply
-from tabia.replies.json_objects import Ambiguous
+from tabia.replies.json_objects import Ambiguous, is_one_object, leading_object
 from tabia.replies.legality import Ruling, rule_on, rule_on_name
-from tabia.replies.message import Said, take_apart
-from tabia.replies.naming import SEVERAL, Named, Unnamed, from_calls, from_json, from_line
+from tabia.replies.message import Said, split_thinking, take_apart
+from tabia.replies.naming import SEVERAL, Named, Unnamed, from_calls, from_json, from_line, from_pattern
 from tabia.replies.numbers import from_number
 from tabia.text import excerpt
 
@@ -103,6 +104,8 @@ def _name(arm: Arm, position: Position, said: Said, index: int) -> list[Named]:
             for number, option in enumerate(arm.shown(position, index), spec.number_from)
         }
         return [from_number(said.answer, options, said.cut)]
+    if spec.pattern:
+        return [from_pattern(said, spec.pattern, options_by_name(position.options or ()))]
     if spec.mode == "line":
         return [from_line(said, spec.prefix, options_by_name(position.options or ()))]
     return [from_json(said, spec)]
@@ -215,3 +218,11 @@ def logged_actions(reply: Reply, tools: Sequence[str]) -> tuple[list[Action], st
 
 def _joined(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
+
+
+def decided(actions: Sequence[Action], text: str) -> list[Action]:
+    """The actions of a reply with this text, where words that are one JSON object count as an answer."""
+    with suppress(Ambiguous):
+        if list(actions) == [RESPOND] and is_one_object(answer := split_thinking(text)[1]):
+            return [call_action(ANSWER, leading_object(answer, None) or {})]
+    return list(actions)

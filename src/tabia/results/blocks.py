@@ -41,6 +41,13 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Line:
+    """Text whose spaces are kept. Lines that follow each other form one listing."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Bullets:
     items: Sequence[str | Paragraph]
 
@@ -123,7 +130,7 @@ class Folded:
     blocks: Sequence["Block"]
 
 
-Block = Heading | Paragraph | Bullets | Table | Diff | Plot | Detail | Folded
+Block = Heading | Paragraph | Line | Bullets | Table | Diff | Plot | Detail | Folded
 
 
 def by_model(headers: Sequence[str], rows: Sequence[Sequence[str]], names: int, *, alone: bool) -> Table:
@@ -152,7 +159,7 @@ def _markdown() -> Template:
     markup = Environment(
         loader=PackageLoader("tabia.results", "templates"), trim_blocks=True, lstrip_blocks=True
     )
-    markup.filters["text"] = _escaped
+    markup.filters.update(text=_escaped, line=lambda text: printable(text.replace("\n", " ")))
     return markup.get_template("blocks.md")
 
 
@@ -188,6 +195,8 @@ def print_blocks(blocks: Iterable[Block], console: "Console | None" = None) -> N
             console.print(Text("\n"), text(block.text, "strong"), sep="")
         elif isinstance(block, Paragraph):
             console.print(text(block.text, block.tone))
+        elif isinstance(block, Line):
+            console.print(text(block.text))
         elif isinstance(block, Bullets):
             for item in block.paragraphs:
                 lines = text(item.text, item.tone).wrap(console, console.width - 2)

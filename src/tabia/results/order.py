@@ -41,10 +41,13 @@ def opening(result: Result) -> list[Block]:
 def parts(result: Result, gate_item: Callable[[GateRow], Item] = gate_in_words) -> list[Part]:
     """What follows the opening: the gates that block and why, the findings, and what qualifies them."""
     unsure = [gate for gate in result.other_gates if gate.verdict != "pass"]
-    # The opening has said the first faults.
+    # The opening has said the first faults, and all that a lone gate on decisions has to say of its failure.
+    blocking = [gate for gate in result.blocking_gates if gate.kind != "decisions" or gate.hint]
     warnings = [warning for warning in result.warnings if warning not in result.faults[:MOST_REASONS]]
     return [
-        Part("Gates that block", [*map(gate_item, result.blocking_gates)], "blocking gate", share=3),
+        Part("", [[block] for block in result.listing], "line", share=4),
+        Part("", [result.afterword] if result.afterword else [], share=1),
+        Part("Gates that block", [*map(gate_item, blocking)], "blocking gate", share=3),
         Part("", _with_headings(result.explanation), share=4),
         Part("Findings", [[Bullets([finding])] for finding in result.findings], "finding", share=1),
         Part("Warnings", [[Bullets([warning])] for warning in warnings], "warning", share=1),
@@ -54,7 +57,10 @@ def parts(result: Result, gate_item: Callable[[GateRow], Item] = gate_in_words) 
 
 
 def passing(result: Result, gate_item: Callable[[GateRow], Item] = gate_in_words) -> Part:
-    return Part("Gates that pass", [gate_item(gate) for gate in result.judged if gate.verdict == "pass"])
+    passed = [gate for gate in result.judged if gate.verdict == "pass"]
+    return Part(
+        "Gates that pass", [gate_item(gate) for gate in passed if gate.kind == "bounds" or result.judged[1:]]
+    )
 
 
 def in_order(result: Result) -> list[Block]:

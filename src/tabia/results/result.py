@@ -79,6 +79,10 @@ class Result:
     """By this invocation, and how much more it would have spent without prompt caches."""
     blocks: Sequence[Block] = unsaved(())
     """Its tables and plots."""
+    listing: Sequence[Block] = unsaved(())
+    """The decisions that changed or were accepted. They follow the verdict at once."""
+    afterword: Sequence[Block] = unsaved(())
+    """What to do about them, and what was not tested."""
     explanation: Sequence[Block] = unsaved(())
     """Why its gates failed, or how to find out. It is shown right after them."""
     instead: Sequence[Sequence[Block]] = unsaved(())

@@ -125,6 +125,14 @@ class Cell:
             self._places[index] = self.spool.put(fields)
         return self._places[index]
 
+    def is_same_as(self, other: "Cell") -> bool:
+        """Whether the two have the same samples, and are sure to read them alike."""
+        shuffled = self.arm.file.shuffle is not False or other.arm.file.shuffle is not False
+        alike = self.arm.reader == other.arm.reader and (
+            not shuffled or self.arm.file.shuffle == other.arm.file.shuffle
+        )
+        return alike and self.draw(0).key == other.draw(0).key
+
     def draw(self, index: int) -> Draw:
         """That sample's first step."""
         file = self.arm.file
@@ -137,6 +145,7 @@ class Cell:
 
 def cells(eval: Eval) -> list[Cell]:
     spool, arguments = Spool(), needs_arguments(eval)
+    specs = [(arm, arm.spec(model)) for arm in eval.arms for model in eval.models]
     return [
         Cell(
             model,
@@ -146,6 +155,5 @@ def cells(eval: Eval) -> list[Cell]:
             weighing_of(arm, position, arguments=arguments) if model.probabilities else None,
         )
         for position in eval.suite.positions
-        for arm in eval.arms
-        for model in eval.models
+        for arm, model in specs
     ]

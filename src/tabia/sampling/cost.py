@@ -43,18 +43,23 @@ class Forecast:
     """The expected cost with SEVERAL samples a request, for a model that takes them and is not yet asked to."""
 
 
-def forecast(draws: Iterable[Draw], ledger: Ledger) -> dict[str, Forecast]:
-    """Of each sample's last step so far, by model name. It makes no call and needs no key."""
+def forecast(draws: Iterable[Draw], ledger: Ledger, reply_tokens: float | None = None) -> dict[str, Forecast]:
+    """Of each sample's last step so far, by model name. It makes no call and needs no key.
+
+    `reply_tokens` is what to expect of a reply until the ledger has some.
+    """
     last: dict[str, list[Draw]] = defaultdict(list)
     for draw in draws:
         last[draw.model.name].append(draw)
     needed = defaultdict(list)
     for call in calls_needed((draw for steps in last.values() for draw in steps), ledger):
         needed[call.model.name].append(call)
-    return {name: _forecast(name, needed[name], steps, ledger) for name, steps in last.items()}
+    return {name: _forecast(name, needed[name], steps, ledger, reply_tokens) for name, steps in last.items()}
 
 
-def _forecast(name: str, calls: list[Call], last_steps: list[Draw], ledger: Ledger) -> Forecast:
+def _forecast(
+    name: str, calls: list[Call], last_steps: list[Draw], ledger: Ledger, reply_tokens: float | None
+) -> Forecast:
     lengths: dict[str, float | None] = {}
     lookups = []
     for draw in last_steps:
@@ -73,7 +78,7 @@ def _forecast(name: str, calls: list[Call], last_steps: list[Draw], ledger: Ledg
         )
     except TabiaError as error:
         return Forecast(*counts, None, None, str(error))
-    length, made = fmean(known) if known else None, fmean(lookups) if lookups else None
+    length, made = fmean(known) if known else reply_tokens, fmean(lookups) if lookups else None
 
     def expected(calls: list[Call], cache: PromptCache | None) -> float:
         shares = Reuse(cache).forecast(calls)

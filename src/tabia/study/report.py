@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tabia.actions import Action
 from tabia.checks.samples import diagnose_samples, left_out
+from tabia.data import Data
 from tabia.diagnostic import Diagnostic, warnings
 from tabia.files.eval_file import USAGE_MEASURES, WATCHED, Comparison, Gate, Sides
 from tabia.gates.verdict import GateRow, worst
@@ -102,8 +103,41 @@ def _every_pair(tally: Tally) -> list[Comparison]:
     ]
 
 
+def _of_decisions(tally: Tally, context: Context, study: Study) -> Report:
+    """Its samples follow suspicions, so no finding is drawn from them. The rates lead a reader to the replies."""
+    rates = [name for name, measure in tally.measures.items() if not measure.scale.graded]
+    rows = figures.level_rows(tally, rates) if len(tally.samples) else ()
+    return Report(
+        **_opening(tally, context, context.faults),
+        diagnostics=(*warnings("broken", context.faults), *context.diagnostics),
+        headline=context.headline or (_headline(tally) if len(tally.samples) else WATCHED),
+        models=figures.model_rows(tally, study.session),
+        rates=tuple(row for row in rows if isinstance(row, RateRow)),
+    )
+
+
+def _opening(tally: Tally, context: Context, faults: Sequence[str]) -> Data:
+    session = context.study and context.study.session
+    return {
+        "kind": context.kind,
+        "title": context.title,
+        "verdict": worst(["broken" if faults else "pass", *(g.verdict for g in context.gates if g.blocking)]),
+        "provenance": context.provenance,
+        "faults": tuple(faults),
+        "calls": session.calls if session else 0,
+        "spent_usd": session.total_usd if session else 0,
+        "saved_usd": sum(session.saved_usd.get(model, 0) for model in tally.models) if session else 0,
+        "measures": {name: _description(measure, context.watch) for name, measure in tally.measures.items()},
+        "scales": {name: measure.scale for name, measure in tally.measures.items()},
+        "gates": tuple(context.gates),
+        "scored": tally.samples,
+    }
+
+
 def build_report(tally: Tally, context: Context) -> Report:
     """With a study, call it while that is entered."""
+    if context.study and context.study.eval.only_decisions:
+        return _of_decisions(tally, context, context.study)
     eval, session = (context.study.eval, context.study.session) if context.study else (None, None)
     comparisons, names = context.comparisons, list(tally.measures)
     headline = context.headline or _headline(tally)
@@ -118,10 +152,7 @@ def build_report(tally: Tally, context: Context) -> Report:
     graded = [name for name in names if tally.measures[name].scale.graded]
     rated = [name for name in names if name not in graded]
     report = Report(
-        kind=context.kind,
-        title=context.title,
-        verdict=worst(["broken" if faults else "pass", *(g.verdict for g in context.gates if g.blocking)]),
-        provenance=context.provenance,
+        **_opening(tally, context, faults),
         findings=(
             *map(str, ranked),
             *findings(tally, changes, tally.measures[headline]),
@@ -133,13 +164,7 @@ def build_report(tally: Tally, context: Context) -> Report:
             *warnings("no-ranking", unranked),
             *diagnose_samples(tally, comparisons, main, eval),
         ),
-        faults=tuple(faults),
-        calls=session.calls if session else 0,
-        spent_usd=session.total_usd if session else 0,
-        saved_usd=sum(model.saved_usd or 0 for model in models),
         headline=headline,
-        measures={name: _description(measure, context.watch) for name, measure in tally.measures.items()},
-        scales={name: measure.scale for name, measure in tally.measures.items()},
         models=models,
         rates=tuple(row for row in levels if isinstance(row, RateRow)),
         means=tuple(row for row in levels if isinstance(row, MeanRow)),
@@ -147,7 +172,6 @@ def build_report(tally: Tally, context: Context) -> Report:
         mean_changes=tuple(figures.change_rows(tally, comparisons, graded)),
         specificity=tuple(figures.specificity_rows(tally, comparisons, rated)),
         mean_specificity=tuple(figures.specificity_rows(tally, comparisons, graded)),
-        gates=tuple(context.gates),
         cells=tuple(figures.cell_rows(tally, headline)),
         quotes=tuple(figures.quotes(tally)),
         ranking=tuple(row for one in ranked for row in one.rows),
@@ -157,7 +181,6 @@ def build_report(tally: Tally, context: Context) -> Report:
         instead=[blocks for one in instead if (blocks := in_words(one, tally.measures[headline]))],
         judges=tuple(judge_rows(tally, session)),
         agreement=tuple(agreement_rows(tally)),
-        scored=tally.samples,
     )
     lead = list(ranking_blocks(ranked))
     return replace(
@@ -174,8 +197,8 @@ def draft_report(
     figures: Sequence[str] = (),
 ) -> Draft[Report]:
     """`files` are further texts for its folder, and `figures` the formats to draw the plots in beside PNG."""
-    if study and report.gates:
-        now = lines_of(report.title, report.gates, report.provenance, tally)
+    if study and (bounded := [gate for gate in report.gates if gate.kind == "bounds"]):
+        now = lines_of(report.title, bounded, report.provenance, tally)
         history, problems = record(study.ledger.path.with_name(HISTORY), now)
         report = replace(
             report, history=history, diagnostics=report.diagnostics + warnings("history", problems)
@@ -184,5 +207,10 @@ def draft_report(
         for name in _OPTIONAL_FILES:
             (folder / name).unlink(missing_ok=True)
     positions = {position.id: position for position in study.eval.suite.positions} if study else {}
-    page = partial(explorer, report, tally, positions, study.scorer.prompt if study else None)
+    shown = replace(report, gates=tuple(gate for gate in report.gates if gate.kind == "bounds"))
+    page = (
+        partial(explorer, shown, tally, positions, study.scorer.prompt if study else None)
+        if len(tally.samples)
+        else None
+    )
     return Draft(replace(report, folder=folder), {**files, "junit.xml": to_junit(report)}, page, figures)

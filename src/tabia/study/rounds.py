@@ -9,10 +9,13 @@ import pandas as pd
 from tabia.diagnostic import Diagnostic, warning
 from tabia.files.eval_file import MEAN, Gate, Sides
 from tabia.files.evals import Eval
+from tabia.files.positions import Position
 from tabia.gates.decide import Look, cut_short, look_at
 from tabia.gates.drift import Drift, drift_between
 from tabia.gates.evidence import Evidence
+from tabia.gates.same import INCIDENT_SAMPLES, Comparing, Sameness, incident_name, incident_row
 from tabia.gates.verdict import GateRow
+from tabia.measures.sample import Made
 from tabia.measures.samples import Samples
 from tabia.measures.tally import Tally
 from tabia.sampling.cells import Cell
@@ -23,10 +26,28 @@ _Side = tuple[str, str, Collection[str]]
 """A model or the mean, an arm, and the ids of some positions."""
 
 
-def gates_by_model(eval: Eval) -> list[tuple[Gate, str]]:
-    """A gate that names no model is judged for each."""
+def gates_by_model(eval: Eval, gates: Sequence[Gate] | None = None) -> list[tuple[Gate, str]]:
+    """A gate that names no model is judged for each. By default they are the eval's gates with bounds."""
+    gates = eval.gates if gates is None else gates
     names = [model.name for model in eval.models]
-    return [(gate, model) for gate in eval.gates for model in ([gate.model] if gate.model else names)]
+    return [(gate, model) for gate in gates for model in ([gate.model] if gate.model else names)]
+
+
+def incidents(eval: Eval) -> list[tuple[Gate, str, Position]]:
+    """Each is held against the arm of a gate on decisions, whichever positions that gate keeps to."""
+    judged = {(gate.arm, model): gate for gate, model in gates_by_model(eval, eval.decision_gates)}
+    return [
+        (gate, model, one)
+        for (_, model), gate in judged.items()
+        for one in eval.suite.positions
+        if one.is_incident
+    ]
+
+
+def gate_names(eval: Eval) -> list[tuple[str, str]]:
+    """With the model, in the order of a report's rows."""
+    named = [(gate.title, model) for gate, model in gates_by_model(eval, [*eval.gates, *eval.decision_gates])]
+    return [*named, *((incident_name(position), model) for _, model, position in incidents(eval))]
 
 
 def _baseline_of(gate: Gate, model: str) -> tuple[str, str]:
@@ -39,6 +60,8 @@ class Decided:
     """Of the samples up to the last round."""
     gates: Sequence[GateRow]
     diagnostics: Sequence[Diagnostic]
+    sameness: Sequence[Sameness] = ()
+    """For each gate on decisions."""
 
 
 class Rounds:
@@ -48,7 +71,9 @@ class Rounds:
         cells: Sequence[Cell],
         ledger: Ledger,
         sample: Callable[[Mapping[Cell, int]], Samples],
+        made: Callable[[Cell, int], Sequence[Made]] = lambda cell, count: (),
     ) -> None:
+        self._made = made
         self._eval, self._ledger, self._sample, self._gates = eval, ledger, sample, gates_by_model(eval)
         rank = {pair: n for n, pair in enumerate(product((m.name for m in eval.models), eval.arms))}
         self.wanted = dict.fromkeys(sorted(cells, key=lambda cell: rank[cell.model.name, cell.arm]), 0)
@@ -59,38 +84,102 @@ class Rounds:
         """By model, baseline and arm: those that were drawn again, and those that could not be."""
 
     def decide(self) -> Decided:
+        """The gates on decisions go first, since accepting an agent needs their whole list."""
+        sameness = [
+            self._comparing(gate, model).decide()
+            for gate, model in gates_by_model(self._eval, self._eval.decision_gates)
+        ]
+        rows = [*(one.row for one in sameness), *self._incidents()]
+        if self._eval.only_decisions:
+            tally, bounded = Tally(self._sample(self.wanted)), list[GateRow]()
+        else:
+            tally, bounded = self._within_bounds(failed=any(row.verdict == "fail" for row in rows))
+        renewed = (
+            f"The model changed: {drift}. So those were drawn again." for drift in self._renewed.values()
+        )
+        return Decided(
+            tally, [*bounded, *rows], [warning("drawn-again", message) for message in renewed], sameness
+        )
+
+    def _at(self, model: str, arm: str) -> dict[str, Cell]:
+        return {
+            cell.position.id: cell for cell in self.wanted if (cell.model.name, cell.arm.name) == (model, arm)
+        }
+
+    def _raise(self, sizes: Mapping[Cell, int]) -> None:
+        self.wanted |= {cell: max(size, self.wanted[cell]) for cell, size in sizes.items()}
+
+    def _comparing(self, gate: Gate, model: str) -> Comparing:
+        names = _baseline_of(gate, model), (model, gate.arm)
+
+        def sampler(sizes: Mapping[str, Sequence[int]]) -> dict[str, list[Sequence[Made]]]:
+            sides = [self._at(*name) for name in names]
+            self._raise({side[id]: size for id in sizes for side, size in zip(sides, sizes[id], strict=True)})
+            self._renew(Tally(self._sample(self.wanted)), self._pairs(gate, model))
+            sides = [self._at(*name) for name in names]
+            return {
+                id: [self._made(side[id], n) for side, n in zip(sides, sizes[id], strict=True)]
+                for id in sizes
+            }
+
+        before, after = (self._at(*name) for name in names)
+        moved = [
+            one
+            for one in self._eval.positions_of(gate)
+            if not (one.is_incident or before[one.id].is_same_as(after[one.id]))
+        ]
+        return Comparing(self._eval, gate, model, moved, sampler, lambda: self._fault(gate, model))
+
+    def _incidents(self) -> list[GateRow]:
+        found = [
+            (gate, model, one, self._at(model, gate.arm)[one.id])
+            for gate, model, one in incidents(self._eval)
+        ]
+        if found:
+            self._raise({cell: INCIDENT_SAMPLES for *_, cell in found})
+            self._sample(self.wanted)
+        return [
+            incident_row(gate, model, one, self._made(cell, INCIDENT_SAMPLES))
+            for gate, model, one, cell in found
+        ]
+
+    def _within_bounds(self, *, failed: bool) -> tuple[Tally, list[GateRow]]:
         sizes, undecided = self._eval.rounds, list(range(len(self._gates)))
+        compared = [
+            pair for one in (*self._eval.gates, *self._eval.compare) for pair in self._pairs(one, one.model)
+        ]
         growing, looks = list(self.wanted), dict[int, Look]()
+        # What a gate on decisions drew follows its own suspicions, and is no part of a rate.
+        self.wanted = dict.fromkeys(self.wanted, 0)
         for size in sizes:
             self.wanted = self.grown(growing, size)
-            tally = self._renew(Tally(self._sample(self.wanted)))
+            tally = self._renew(Tally(self._sample(self.wanted)), compared)
             for number in undecided:
                 gate, model = self._gates[number]
                 evidence = Evidence(gate, model, tally, look_level(len(sizes)))
                 looks[number] = look_at(evidence, size if sizes[1:] else None, self._fault(gate, model))
             undecided = [number for number in undecided if looks[number].undecided]
-            failed = any(look.row.verdict == "fail" and not look.undecided for look in looks.values())
+            failed |= any(look.row.verdict == "fail" and not look.undecided for look in looks.values())
             if not undecided or failed:
                 break
             growing = self.cells_under((*self._gates[n], looks[n].undecided) for n in undecided)
-        rows = [look.row if size == sizes[-1] else cut_short(look) for look in looks.values()]
-        renewed = (
-            f"The model changed: {drift}. So those were drawn again." for drift in self._renewed.values()
-        )
-        return Decided(tally, rows, [warning("drawn-again", message) for message in renewed])
+        return tally, [look.row if size == sizes[-1] else cut_short(look) for look in looks.values()]
 
     def _pairs(self, sides: Sides, model: str | None) -> list[tuple[str, str, str]]:
         """The model, baseline and arm of each comparison in which both sides name the same model."""
         if sides.baseline is None or sides.baseline_model not in (None, model):
             return []
-        names = [spec.name for spec in self._eval.models if model in (None, MEAN, spec.name)]
+        arms = self._eval.arm(sides.baseline), self._eval.arm(sides.arm)
+        names = [
+            spec.name
+            for spec in self._eval.models
+            if model in (None, MEAN, spec.name)
+            and len({(one.model, one.api_base) for one in (arm.spec(spec) for arm in arms)}) == 1
+        ]
         return [(name, sides.baseline, sides.arm) for name in names]
 
-    def _renew(self, tally: Tally) -> Tally:
+    def _renew(self, tally: Tally, compared: Sequence[tuple[str, str, str]]) -> Tally:
         """Has a side that came from another version of the model drawn again, once."""
-        compared = (
-            pair for one in (*self._eval.gates, *self._eval.compare) for pair in self._pairs(one, one.model)
-        )
         for pair in dict.fromkeys(compared):
             if pair in self._renewed | self._drifted or not (drift := self._drift(tally.table, *pair)):
                 continue

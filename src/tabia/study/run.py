@@ -1,22 +1,39 @@
 """Running an eval, and reporting on one from its ledger alone."""
 
+import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from tabia.errors import TabiaError
 from tabia.explain.words.telling import explain_gates, how_to_explain
+from tabia.files.accepted import ACCEPTED, UNCOMPARED, fingerprint
 from tabia.files.alterations import alterations
+from tabia.files.arms import Arm
 from tabia.files.evals import Eval, as_eval, report_folder
+from tabia.gates.same import Sameness
+from tabia.results.blocks import Line
 from tabia.results.plot import figure_formats
+from tabia.results.report.changed import acceptance, closing, grouped
 from tabia.results.report.rows import Report
 from tabia.results.result import Provenance
-from tabia.results.writer import Draft, claim, withdraw_verdict
+from tabia.results.writer import Draft, claim, withdraw_verdict, writing
 from tabia.sampling.ledger import Ledger
 from tabia.study.report import Context, build_report, draft_report
 from tabia.study.study import Study
 
 KIND = "run"
+_PRIVATE = (
+    "ledger.jsonl*",
+    "history.jsonl",
+    "report.*",
+    "summary.md",
+    "samples.csv",
+    "junit.xml",
+    "*.png",
+    "arms/",
+)
 
 
 def start_afresh(eval: Eval | str | Path, out: str | Path | None = None) -> None:
@@ -77,10 +94,13 @@ def judge_eval(
     start_afresh(eval, out)
     eval, formats = as_eval(eval), figure_formats(figures)
     path = eval.ledger_path(out)
-    if offline and not (path.is_file() and path.stat().st_size):  # a run that was refused leaves an empty one
+    is_empty = not (path.is_file() and path.stat().st_size)  # as a run that was refused leaves it
+    if offline and is_empty and not eval.only_decisions:
         raise TabiaError(f"{path}: there is no ledger; run the eval first, or name its folder with --out")
     study = Study(eval, Ledger.of(eval, path), ray=ray, progress=progress, offline=offline)
     folder = claim(eval.folder(out), KIND)
+    if eval.accepted:
+        _keep_out_of_git(folder)
     with study:
         beforehand, decided = study.check(), study.decide()
         # A search that the budget cuts short says so itself. The gates had all their samples.
@@ -110,4 +130,53 @@ def judge_eval(
             test_changes=alterations(eval),
             summary_quotes=eval.summary_quotes,
         )
+        report = _with_decisions(report, eval, decided.sameness, out)
     return draft_report(report, decided.tally, folder, study, explained.files, formats)
+
+
+def _with_decisions(
+    report: Report, eval: Eval, sameness: Sequence[Sameness], out: str | Path | None
+) -> Report:
+    if not sameness:
+        return report
+    changed, news = (
+        [row for one in sameness for row in one.changed],
+        eval.accepted.news if eval.accepted else "",
+    )
+    return replace(
+        report,
+        changed=tuple(changed),
+        listing=[*(Line(line) for line in grouped(changed)), *acceptance(news)],
+        afterword=list(closing(eval, sameness, f" --out {shlex.quote(str(out))}" if out else "")),
+        compared=compared(eval),
+        uncompared=news.startswith(UNCOMPARED),
+    )
+
+
+def candidate_of(eval: Eval) -> Arm:
+    """The arm that `tabia accept` would take."""
+    names = {gate.arm for gate in eval.decision_gates if gate.baseline == ACCEPTED}
+    if not eval.accepted or len(names) != 1:
+        raise TabiaError(
+            f"{eval.place_of()}: to accept an agent, an eval needs 'accepted: accepted/' and one gate such as "
+            "{baseline: accepted, arm: agent, decisions: same}"
+        )
+    return eval.arm(names.pop())
+
+
+def compared(eval: Eval) -> dict[str, str] | None:
+    """None if there is nothing that could be accepted."""
+    with suppress(TabiaError):
+        arm = candidate_of(eval)
+        return {
+            ACCEPTED: eval.accepted.digest if eval.accepted else "",
+            "candidate": fingerprint(arm, arm.spec(eval.models[0])),
+        }
+    return None
+
+
+def _keep_out_of_git(folder: Path) -> None:
+    """An agent's ledger and reports hold its customers' words."""
+    with writing(folder):
+        if not (folder / ".gitignore").exists():
+            (folder / ".gitignore").write_text("\n".join([".gitignore", *_PRIVATE, ""]), encoding="utf-8")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice, product
 from typing import Any, Self
 
@@ -11,7 +12,7 @@ from tabia.errors import TabiaError
 from tabia.files.arms import Arm
 from tabia.files.evals import Eval
 from tabia.measures.judge import Judging
-from tabia.measures.sample import Sample
+from tabia.measures.sample import Made, Sample
 from tabia.measures.samples import Packed, Samples
 from tabia.measures.scorer import Scorer
 from tabia.sampling.cells import Cell, Draw, cells
@@ -54,6 +55,7 @@ class Study:
         )
         self._cells: dict[tuple[str, Arm, str], Cell] = {}
         self._scored: dict[Cell, dict[int, Packed]] = defaultdict(dict)
+        self._made: dict[Cell, dict[int, Made]] = defaultdict(dict)
         self._judged: dict[Cell, set[Judging]] = defaultdict(set)
 
     def __enter__(self) -> Self:
@@ -83,9 +85,8 @@ class Study:
     def decide(self, scope: Eval | None = None, measure: str | None = None) -> Decided:
         """Samples in rounds until the gates are decided."""
         scope = scope or self.eval
-        return Rounds(
-            scope, self.cells(scope), self.ledger, lambda wanted: self.sample(wanted, measure)
-        ).decide()
+        sample = partial(self.sample, measure=measure)
+        return Rounds(scope, self.cells(scope), self.ledger, sample, self.made).decide()
 
     def sample(self, wanted: Wanted, measure: str | None = None) -> Samples:
         """Draws what the ledger lacks. With a `measure`, no other measure's judge is asked."""
@@ -111,6 +112,10 @@ class Study:
             [self._scored[cell][n] for cell, count in wanted.items() for n in range(count)]
         )
 
+    def made(self, cell: Cell, count: int) -> list[Made]:
+        """What a cell's first samples decided, in an eval with a gate on decisions."""
+        return [self._made[cell][index] for index in range(count)]
+
     def draws(self, wanted: Wanted, measure: str | None = None) -> list[Draw]:
         """Each sample's last step so far, and then its judges' calls. One that is still to come is supposed."""
         samples = _in_turn([one for cell, count in wanted.items() for one in self._read(cell, range(count))])
@@ -132,6 +137,8 @@ class Study:
 
     def _score(self, sample: Sample) -> None:
         self._scored[sample.cell][sample.index] = self.scorer.score(sample)
+        if self.eval.decision_gates:
+            self._made[sample.cell][sample.index] = sample.made
 
     def _draw(self, samples: list[Sample], judges: Sequence[Judging]) -> Iterator[Sample]:
         """The same samples, drawn to their ends and judged."""

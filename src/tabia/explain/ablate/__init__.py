@@ -40,7 +40,9 @@ def design(eval: Eval, baseline: str, arm: str, together: Iterable[Sequence[str]
     if total > MAX_SAMPLES:
         raise TabiaError(f"this ablation has {total:,} samples, over the limit of 5 million; lower --samples")
     arms = tuple(arm_between(*ends, pieces, mix, eval.suite.positions) for mix in mixes(len(pieces)))
-    return Design(replace(eval, arms=arms, rounds=eval.rounds[-1:], compare=(), gates=()), pieces)
+    return Design(
+        replace(eval, arms=arms, rounds=eval.rounds[-1:], compare=(), gates=(), decision_gates=()), pieces
+    )
 
 
 def _measure_to_explain(

@@ -33,7 +33,7 @@ def _two_arms(eval: Eval, baseline: str, arm: str, measure: str) -> Eval:
     ends = baseline, arm, None, measure
     gates = tuple(g for g in eval.gates if (g.baseline, g.arm, g.baseline_model, g.measure) == ends)
     arms = tuple(dict.fromkeys([eval.arm(baseline), eval.arm(arm)]))
-    return replace(eval, arms=arms, gates=gates, compare=())
+    return replace(eval, arms=arms, gates=gates, decision_gates=(), compare=())
 
 
 def _all_hunks(hunks: Hunks) -> list[Block]:

@@ -42,7 +42,7 @@ class Unexplained:
 
 def of_failed_gates(eval: Eval, rows: Sequence[GateRow]) -> Iterator[tuple[int, Unexplained]]:
     """Each with the number of its row. A change of model is not one of words."""
-    for number, ((gate, model), row) in enumerate(zip(gates_by_model(eval), rows, strict=True)):
+    for number, ((gate, model), row) in enumerate(zip(gates_by_model(eval), rows, strict=False)):
         if row.verdict == "fail" and gate.baseline and gate.baseline_model in (None, model):
             positions = eval.positions_of(gate)
             if gate.each:  # the mean over all its positions may not have moved
@@ -187,6 +187,8 @@ class Explainer:
         gate = question.gate.model_copy(update={"arm": undone.name, "model": question.model})
         scope = narrowed(self._eval, question.model, self._eval.positions_of(gate))
         arms = self._eval.arm(question.baseline), undone
-        decided = self._study.decide(replace(scope, arms=arms, gates=(gate,), compare=()), question.measure)
+        decided = self._study.decide(
+            replace(scope, arms=arms, gates=(gate,), decision_gates=(), compare=()), question.measure
+        )
         self._check_answered(decided.tally)
         return decided.gates[0]

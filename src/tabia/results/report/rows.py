@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tabia.data import Data
+from tabia.files.accepted import UNCOMPARED
 from tabia.files.alterations import Alterations
 from tabia.files.eval_file import MEAN
+from tabia.gates.same import ChangedRow
 from tabia.gates.verdict import GateRow, Verdict
 from tabia.measures.measure import Scale
 from tabia.results.blocks import Block
@@ -210,15 +212,15 @@ class Report(Result):
     models: tuple[ModelRow, ...]
     rates: tuple[RateRow, ...]
     """For each model, and for `mean`."""
-    changes: tuple[ChangeRow, ...]
-    specificity: tuple[ChangeRow, ...]
-    means: tuple[MeanRow, ...]
-    mean_changes: tuple[ChangeRow, ...]
-    mean_specificity: tuple[ChangeRow, ...]
+    changes: tuple[ChangeRow, ...] = ()
+    specificity: tuple[ChangeRow, ...] = ()
+    means: tuple[MeanRow, ...] = ()
+    mean_changes: tuple[ChangeRow, ...] = ()
+    mean_specificity: tuple[ChangeRow, ...] = ()
     """These three are for graded measures what the three before are for yes and no."""
     gates: tuple[GateRow, ...]
-    cells: tuple[CellRow, ...]
-    quotes: tuple[Quote, ...]
+    cells: tuple[CellRow, ...] = ()
+    quotes: tuple[Quote, ...] = ()
     ranking: tuple[RankRow, ...] = ()
     pairs: tuple[ChangeRow, ...] = ()
     """With `compare: all`: the models in order, and their differences with corrected intervals."""
@@ -230,6 +232,12 @@ class Report(Result):
     swaps: tuple[SwapRow, ...] = ()
     moved: tuple[MovedRow, ...] = ()
     """What changed instead: for each finding, the actions given up for others and the positions that moved most."""
+    changed: tuple[ChangedRow, ...] = ()
+    """The positions at which a gate on decisions found the arm to decide otherwise."""
+    compared: Mapping[str, str] | None = None
+    """Beside an accepted agent, the digests of it and of the candidate. `tabia accept --report` checks them."""
+    uncompared: bool = unsaved(False)
+    """Whether this branch accepted an agent without a comparison."""
     test_changes: Alterations | None = None
     """With a git baseline or in a pull request: how the branch changed the test itself."""
     history: Sequence[Sequence[Point]] = unsaved(())
@@ -244,7 +252,9 @@ class Report(Result):
     @property
     def conclusion(self) -> str:
         verdict = super().conclusion or "There are no gates, so nothing here decides a merge."
-        return f"{verdict} {self.test_changes}" if self.test_changes else verdict
+        return " ".join(
+            map(str, filter(None, [self.uncompared and f"{UNCOMPARED}.", verdict, self.test_changes]))
+        )
 
     def to_json(self) -> Data:
         return super().to_json() | {"conclusion": self.conclusion}

@@ -24,6 +24,7 @@ from tabia.stats.power import (
     samples_to_pass,
 )
 from tabia.study.plan.beliefs import ASSUMED_RATE, Beliefs, replies, sensitivities
+from tabia.study.plan.decisions import cost_of_a_change, with_catches
 from tabia.study.plan.outline import GateOutlook, Plan, outline
 from tabia.study.rounds import Rounds, gates_by_model
 from tabia.study.study import Study, Wanted
@@ -49,6 +50,9 @@ def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume:
         certain, possible = first_samples(study)
         costs = tuple(study.forecast(certain))
         costs_at_most = tuple(study.forecast(possible)) if possible else costs
+        decisions = [
+            cost_of_a_change(study, gate, model) for gate, model in gates_by_model(eval, eval.decision_gates)
+        ]
         held = {cell: _held(cell, ledger, eval.rounds[-1]) for cell in study.cells()}
         beliefs = Beliefs(eval, Tally(study.sample(held)), assume)
     gates = [(gate, _outlook(eval, beliefs, gate, model)) for gate, model in gates_by_model(eval)]
@@ -68,7 +72,8 @@ def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume:
         budget_usd=eval.budget_usd,
         costs=costs,
         costs_at_most=costs_at_most,
-        sensitivity=tuple(sensitivities(eval, beliefs)),
+        sensitivity=() if eval.only_decisions else tuple(sensitivities(eval, beliefs)),
+        decision_gates=tuple(map(with_catches, decisions)),
         gates=tuple(outlook for _, outlook in gates if outlook),
         diagnostics=(
             *study.warnings(),
@@ -120,7 +125,7 @@ def first_samples(study: Study) -> tuple[Wanted, Wanted | None]:
             raise _Lacking
         return study.sample(wanted)
 
-    rounds = Rounds(eval, study.cells(), study.ledger, replay)
+    rounds = Rounds(eval, study.cells(), study.ledger, replay, study.made)
     try:
         rounds.decide()
     except _Lacking:

@@ -10,6 +10,7 @@ from tabia.results.blocks import Block, Heading, Paragraph, Table, by_model, sec
 from tabia.results.result import Result
 from tabia.sampling.cost import SEVERAL, Forecast
 from tabia.stats.power import RELIABLE, SAMPLE_SIZES
+from tabia.study.plan.decisions import DecisionsOutlook, decisions_blocks
 from tabia.text import MISSING, counted, dollars, percent
 
 Detectable = tuple[float | None, float | None]
@@ -70,6 +71,7 @@ class Plan(Result):
     """The same if no gate is decided before the last round."""
     sensitivity: tuple[Sensitivity, ...]
     gates: tuple[GateOutlook, ...]
+    decision_gates: tuple[DecisionsOutlook, ...] = ()
 
 
 CLEARLY_MORE = 0.05
@@ -219,6 +221,7 @@ def outline(plan: Plan) -> Iterator[Block]:
         yield next(cost_blocks(plan.costs, plan.budget_usd))
         yield Paragraph(f"If no gate is decided before {plan.rounds[-1]} samples a cell:")
     yield from cost_blocks(plan.costs_at_most, plan.budget_usd)
+    yield from (block for outlook in plan.decision_gates for block in decisions_blocks(outlook))
     if plan.sensitivity:
         yield from _sensitivity(plan)
     if plan.gates:

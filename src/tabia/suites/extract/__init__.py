@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,12 +13,15 @@ from tabia.games.solution import Solution
 from tabia.games.solving import ESTIMATES, named_engine
 from tabia.logs import read_logs
 from tabia.logs.files import located
+from tabia.suites.agents import prompt_of
 from tabia.suites.extract import suite_file
 from tabia.suites.extract.gather import Gathered, announced, gather, offered
 from tabia.suites.extract.labels import UNLABELLED, Labeller, WatchCheck
 from tabia.suites.extract.pool import Found
 from tabia.suites.extract.suite_file import FINGERPRINT, Existing
 from tabia.suites.extract.tools_file import ToolsFile, gather_tools, with_own_tools
+from tabia.suites.extract.where import holding
+from tabia.suites.scrub import scrubber_of
 from tabia.text import counted
 
 __all__ = ["Extraction", "extract_positions"]
@@ -70,6 +74,8 @@ def extract_positions(
     engine: str | None = None,
     nodes: int | None = None,
     progress: Callable[[str], None] | None = None,
+    where: str | None = None,
+    scrub: bool | str = True,
 ) -> Extraction:
     """Writes a suite of the positions in some logs.
 
@@ -94,6 +100,8 @@ def extract_positions(
         engine: The command of a UCI engine, which gives each chess move its loss.
         nodes: How far it searches each move.
         progress: Is called with a line of text while slow labelling goes on.
+        where: An expression that holds for the decisions to take.
+        scrub: Whether to replace personal data in an agent's log; or a command that adds rules of your own.
     """
     out = Path(out)
     labelling = Labeller(probe, target, control, messages, labeller, named_engine(engine, nodes))
@@ -105,6 +113,7 @@ def extract_positions(
     )
 
     decisions = offered(read_logs(logs, format, messages_key=messages_key), tools)
+    decisions = filter(holding(where), decisions)
     if progress:
         decisions = announced(decisions, progress)
     gathered = gather(decisions, labelling, watched, per_label, seed)
@@ -112,9 +121,14 @@ def extract_positions(
         raise TabiaError(f"{out}: not written: {why_none(gathered)}")
     unwatched = list(watched.check())
 
-    new = [
-        c for c in gathered.chosen if not existing or c.identity[:FINGERPRINT] not in existing.fingerprints
-    ]
+    known = existing.fingerprints if existing else set()
+    new, scrubbed = [c for c in gathered.chosen if c.identity[:FINGERPRINT] not in known], []
+    if scrubber := None if labelling.game else scrubber_of(scrub, _in_every_prompt(gathered.chosen)):
+        with closing(scrubber):
+            cleaned = {
+                one.identity: one for one in map(scrubber, new) if one.identity[:FINGERPRINT] not in known
+            }
+        new, scrubbed = list(cleaned.values()), [scrubber.told] * scrubber.has_replaced
     entries, tools_file, tool_warnings = _placed_tools(out, new, existing, force)
     if new:
         with located(f"{out}: not written"):
@@ -141,8 +155,15 @@ def extract_positions(
             *tool_warnings,
             *gathered.warnings,
             *unwatched,
+            *scrubbed,
         ),
     )
+
+
+def _in_every_prompt(found: Sequence[Found]) -> set[str]:
+    """The lines of the system prompt that are its fixed text."""
+    prompts = {prompt_of(one.entry.get("messages")) for one in found}
+    return set.intersection(*(set(prompt.splitlines()) for prompt in prompts)) if prompts else set()
 
 
 def _placed_tools(

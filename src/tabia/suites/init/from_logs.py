@@ -1,151 +1,243 @@
 """A study that is made from an agent's logs, and runs as it is."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from math import ceil, sqrt
+from dataclasses import dataclass, replace
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from tabia.data import Data
 from tabia.errors import TabiaError
-from tabia.files.eval_file import Gate, SampleCounts
-from tabia.files.evals import Eval, load_eval
+from tabia.files.accepted import SYSTEM, TOOLS, as_tools_file, signed, snapshot
+from tabia.files.arms import FORCED, load_arm
+from tabia.files.contract import contract_of
+from tabia.files.documents import dump_yaml, write_atomically
+from tabia.files.eval_file import EvalFile
+from tabia.files.evals import Eval, load_eval, settled_model
+from tabia.files.positions import PositionEntry, resolve
+from tabia.files.secrets import without_secrets
+from tabia.files.slots import slots_in, template_of
+from tabia.files.tools import openai_tools
 from tabia.logs import Decision, read_logs
-from tabia.logs.chat import tool_name
 from tabia.logs.files import located
-from tabia.sampling.cost import Forecast
 from tabia.sampling.ledger import Ledger
-from tabia.study.plan import first_samples
+from tabia.study.plan.decisions import DecisionsOutlook, cost_of_a_change
 from tabia.study.study import Study
-from tabia.suites.extract import named_entries, suite_file, suite_text
+from tabia.suites.agents import Agent, Survey, leading, survey
+from tabia.suites.extract import named_entries, suite_text
 from tabia.suites.extract.gather import offered
-from tabia.suites.extract.tools_file import with_own_tools
-from tabia.suites.init.choice import Choice, choose
-from tabia.text import counted, listed
+from tabia.suites.extract.pool import Found
+from tabia.suites.extract.where import holding
+from tabia.suites.freezing import choose, freeze
+from tabia.suites.init.guesses import reads_of, reply_of, with_names, wording_of
+from tabia.suites.scrub import scrubber_of
+from tabia.text import counted, dollars, listed
 
-SAMPLES = SampleCounts(min=8, max=128, baseline=32)
-"""Only a position at which the model wavers gets near `max`."""
+FILES = ("suite.yaml", SYSTEM, TOOLS, "agent.yaml", "eval.yaml", "accepted")
+LOCAL = {"model": "local/ibm-granite/granite-4.0-350m", "sampling": {"temperature": 0, "max_tokens": 200}}
+MAX_TOKENS = 4096
+"""For a log that sets no limit, since the spend guard needs one."""
+BUDGET_OVER_COST = 3
 
-_FALL_OVERALL, _FALL_AT_ONE = 0.1, 0.5
-_NOISE = 0.3
-"""A fall that noise all but never reaches at one position with `max` samples. A mean's shrinks with their root."""
-
-_NAMES = {"as_recorded": "same calls", "as_recorded_type": "same tools"}
-"""An argument in free text, such as a query, is seldom the logged one under any arm. There only the tool tells."""
-
-
-def agreement_gates(positions: int) -> list[Gate]:
-    """That `agent` does what the log did about as often as `logged` does."""
-    overall = round(max(_FALL_OVERALL, _NOISE / sqrt(positions)), 2)
-    return [
-        Gate(name=f"{name} {where}", baseline="logged", arm="agent", measure=measure, min=-fall, each=each)
-        for measure, name in _NAMES.items()
-        for where, fall, each in (("overall", overall, False), ("at each position", _FALL_AT_ONE, True))
-    ]
-
-
-FILES = ("suite.yaml", "system.md", "tools.json", "logged.yaml", "agent.yaml", "eval.yaml")
-
-_LEAST_TOKENS = 1024
-_BUDGET_OVER_COST = 2
-
+_IGNORED = "# They hold your users' words.\nreports/\nledger.jsonl*\nhistory.jsonl\n"
+_ASKING = (
+    "State: {{ state | tojson }}\nOptions:\n{% for option in options %}- {{ option.name }}\n{% endfor %}"
+    "End with a line such as 'Final Answer: OPTION'."
+)
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
 )
-_TEMPLATES.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
+_TEMPLATES.filters["listed"] = lambda names: json.dumps(names, ensure_ascii=False)
 
 
 @dataclass(frozen=True)
-class Made:
-    eval: Path
-    choice: Choice
-    first_run: Forecast
-    budget_usd: int | None
-    warnings: tuple[str, ...]
+class Source:
+    """Which decisions to take. The fields are the flags of `tabia init` and `tabia add`."""
+
+    logs: Sequence[Path]
+    format: str | None = None
+    tools: Path | None = None
+    messages_key: str | None = None
+    where: str | None = None
+    agent: str | None = None
+    scrub: bool | str = True
+
+    def read(self) -> Iterator[Decision]:
+        for one in offered(read_logs(self.logs, self.format, messages_key=self.messages_key), self.tools):
+            yield replace(one, options=with_names(one.options)) if one.options else one
+
+    def survey(self) -> Survey:
+        return survey(self.read(), holding(self.where))
 
 
 def study_from_logs(
-    folder: Path,
-    logs: Sequence[Path],
-    format: str | None,
-    *,
-    positions: int,
-    tools: Path | None = None,
-    model: str | None = None,
-    messages_key: str | None = None,
-) -> Made:
-    """Writes `FILES` into the folder. The arguments are those of `tabia init --logs`."""
+    folder: Path, source: Source, *, positions: int, model: str | None = None, api_base: str | None = None
+) -> list[str]:
+    """Writes the study into the folder, and gives what to tell the user of it."""
     if folder.exists() and not folder.is_dir():
         raise TabiaError(f"{folder} is a file; name the study's folder first: tabia init DIR --logs LOG...")
     if there := [name for name in FILES if (folder / name).exists()]:
         raise TabiaError(
             f"{folder} already has {listed(there)}, and nothing is overwritten; name another folder"
         )
-
-    def read() -> Iterator[Decision]:
-        return offered(read_logs(logs, format, messages_key=messages_key), tools)
-
-    choice = choose(read, positions)
-    route = model or choice.model
-    texts = _texts(folder, choice) | {"eval.yaml": _eval_text(choice, route, None)}
-    # It is tried elsewhere first, so that a study which would not load leaves nothing behind.
-    with TemporaryDirectory() as trial:
-        _save(Path(trial), texts)
-        eval = load_eval(Path(trial, "eval.yaml"))
-        study = Study(eval, Ledger(Path(trial, "ledger.jsonl")), offline=True)
-        [cost] = study.forecast(first_samples(study)[0])
-    budget = ceil(_BUDGET_OVER_COST * cost.expected_usd) if cost.expected_usd else None
-    _save(folder, texts | {"eval.yaml": _eval_text(choice, route, budget)})
-    warnings = list(_warnings(eval, choice, positions))
-    if not route:
-        warnings.append(
-            "The logs name no model, so eval.yaml has a small one that runs on this machine. "
-            "It says nothing about yours: put that under `models`."
+    found = source.survey()
+    agent = found.choose(source.agent)
+    template, reads = template_of(agent.history), reads_of(agent.tools)
+    settings = {key: value for key, value in agent.newest.settings.items() if key not in agent.varying}
+    hoisted = {
+        key for entries in agent.examples.values() for one in entries for key in one.settings
+    } - agent.varying
+    scrubber = scrubber_of(source.scrub, [template])
+    try:
+        labeller, frozen = freeze(
+            source.read(), choose(agent.entries, positions, reads), template, {*hoisted, *settings}, scrubber
         )
-    return Made(folder / "eval.yaml", choice, cost, budget, tuple(warnings))
-
-
-def _texts(folder: Path, choice: Choice) -> dict[str, str]:
-    """The positions keep the logged tools, so that the baseline stays as it was when tools.json is edited."""
-    entries = with_own_tools(named_entries(choice.positions, None), [choice.tools] * len(choice.positions))
+    finally:
+        if scrubber:
+            scrubber.close()
+    with located(agent.newest.place):
+        tools = openai_tools(agent.newest.tools) if agent.newest.tools else []
+        wording = wording_of(contract_of(tools), agent.examples)
+    arm, said_of_arm = _arm(agent, settings, frozen, labeller.game)
+    entry, said_of_model = _model(agent, settings, model, api_base)
     with located(f"{folder}: not written"):
-        suite = suite_text(folder / "suite.yaml", choice.labeller, [], entries, None)
-    return {
-        "suite.yaml": suite,
-        "system.md": choice.system,
-        "tools.json": json.dumps(choice.tools, indent=2, ensure_ascii=False) + "\n",
-        **{name: _TEMPLATES.get_template(name).render() for name in ("logged.yaml", "agent.yaml")},
-    }
+        texts = {
+            "suite.yaml": suite_text(folder / "suite.yaml", labeller, [], named_entries(frozen, None), None)
+        }
+    own = ({SYSTEM: template} if "system" in arm else {}) | ({TOOLS: as_tools_file(tools)} if tools else {})
+    texts |= without_secrets(own) if scrubber else own
+    texts["agent.yaml"] = _TEMPLATES.get_template("agent.yaml").render(
+        keys=dump_yaml(arm), has_tools=bool(tools)
+    )
+
+    def eval_text(budget_usd: int | None) -> str:
+        keys = {"models": dump_yaml({"models": [entry]}), "reads": reads, "wording": wording}
+        return _TEMPLATES.get_template("eval.yaml").render(**keys, budget_usd=budget_usd)
+
+    # It is tried elsewhere first, so that a study which would not load leaves nothing behind.
+    with TemporaryDirectory() as name:
+        trial = Path(name)
+        _save(trial, texts)
+        spec = settled_model(
+            EvalFile.model_validate({"format": 1, "positions": "-", "arms": ["-"], "models": [entry]}).models[
+                0
+            ],
+            {},
+            Path(),
+        )
+        first = signed(
+            snapshot(load_arm(trial / "agent.yaml"), spec, folder / "accepted"),
+            "Accepted: the agent as it was logged.\n",
+        )
+        texts |= {f"accepted/{name}": text for name, text in first.items()}
+        _save(trial, texts | {"eval.yaml": eval_text(None)})
+        eval = load_eval(trial / "eval.yaml")
+        with Study(eval, Ledger(trial / "ledger.jsonl"), offline=True) as study:
+            study.check()
+            cost = cost_of_a_change(study, eval.decision_gates[0], eval.models[0].name)
+    budget = ceil(BUDGET_OVER_COST * ((cost.change_usd or 0) + (cost.baseline_usd or 0))) or None
+    ignored = {} if (folder / ".gitignore").exists() else {".gitignore": _IGNORED}
+    _save(folder, texts | {"eval.yaml": eval_text(budget)} | ignored)
+    return [
+        *_of_the_log(found, agent, eval, folder),
+        *said_of_model,
+        *said_of_arm,
+        *([f"Slots, which each position fills: {listed(slots_in(template))}."] if slots_in(template) else []),
+        *([f"Taken to be reads: {listed(reads, 12) or 'none'}. Every other tool acts."] if tools else []),
+        *([f"Taken to be free text, and not compared: {listed(wording, 12)}."] if wording else []),
+        *([scrubber.told] if scrubber and not labeller.game else []),
+        _of_the_cost(cost, budget),
+    ]
 
 
-def _eval_text(choice: Choice, route: str | None, budget_usd: int | None) -> str:
-    # A token is seldom shorter than two characters.
-    longest = max(len(one.entry["hidden"]["recorded"].get("reply", "")) for one in choice.positions) // 2
-    return _TEMPLATES.get_template("eval.yaml").render(
-        model=route,
-        samples=SAMPLES,
-        max_tokens=max(_LEAST_TOKENS, longest),
-        budget_usd=budget_usd,
-        gates=agreement_gates(len(choice.positions)),
+def _arm(agent: Agent, settings: Data, frozen: Sequence[Found], game: str | None) -> tuple[Data, list[str]]:
+    newest, keys, said = agent.newest, dict[str, object](), []
+    if prompt := leading(newest.messages or []):
+        keys |= {"system": {"file": SYSTEM}, "logged_system": "keep"}
+        keys |= {"system_role": "developer"} if prompt[0]["role"] == "developer" else {}
+        if prompt[1:] or not isinstance(prompt[0].get("content"), str):
+            said.append("The system prompt was logged in several parts, and is sent as one.")
+    keys |= {"tools": TOOLS} if newest.tools else {}
+    if newest.tools or not (game or newest.options):
+        forced = {key: settings[key] for key in FORCED if settings.get(key) not in (None, "auto")}
+        return keys | {
+            "reply": {"mode": "tool", "no_call": {"type": "respond"}, "calls": "many", **forced}
+        }, said
+    if not newest.messages:
+        return keys | {"user": _ASKING, "reply": {"mode": "line"}}, [
+            "The log has no prompts, so agent.yaml has a plain one to edit."
+        ]
+    reply, read_back, replies = reply_of(
+        [resolve(PositionEntry.model_validate(one.entry), game) for one in frozen]
+    )
+    logged = counted(replies, "logged reply", "logged replies")
+    said.append(f"With the `reply` in agent.yaml, {read_back:,} of {logged} read as logged.")
+    return keys | {"reply": reply}, said
+
+
+def _model(agent: Agent, settings: Data, asked: str | None, api_base: str | None) -> tuple[Data, list[str]]:
+    newest = agent.newest
+    route = asked or newest.route or (None if newest.options or newest.game else newest.player)
+    if route is None:
+        return LOCAL, [
+            "The logs name no model, so eval.yaml has a small one that runs here. Put yours under `models`."
+        ]
+    if api_base and not asked:
+        route = f"openai/{newest.player or route}"
+    sampling = {key: value for key, value in settings.items() if key not in FORCED}
+    said = [
+        f"Model: {route}"
+        + (f", with the logged {listed(list(settings), 9)}." if settings else "; the log has no settings.")
+    ]
+    if not {*sampling, *agent.varying} & {"max_tokens", "max_completion_tokens"}:
+        sampling["max_tokens"] = MAX_TOKENS
+        said[0] += f" It gets max_tokens: {MAX_TOKENS}, so that a budget can hold."
+    if agent.varying:
+        said.append(f"Each position keeps its own {listed(sorted(agent.varying))}.")
+    if agent.dropped:
+        said.append(
+            f"Cannot be sent again: {'; '.join(f'{name} ({count:,})' for name, count in agent.dropped.items())}."
+        )
+    server = {"api_base": api_base, "price": {"input": 0, "output": 0}} if api_base else {}
+    if api_base:
+        said.append(
+            "That server is taken to be free and to need no key; else give the model `price` and `api_key_env`."
+        )
+    return {"model": route, **server, "sampling": sampling}, said
+
+
+def _of_the_log(found: Survey, agent: Agent, eval: Eval, folder: Path) -> Iterator[str]:
+    positions = eval.suite.positions
+    study = f"a study of {counted(len(positions), 'position')}"
+    yield f"Read {counted(found.decisions, 'decision')}, and wrote {study} to {folder}."
+    others = sum(len(one.entries) for one in found.agents if one is not agent)
+    if left_out := found.left_out + Counter({"by other agents": others}):
+        yield f"Left out: {'; '.join(f'{count:,} {why}' for why, count in left_out.most_common())}."
+    if unlike := sum(bool(one.tools) and one.tools != positions[0].tools for one in positions):
+        yield f"The tools were not the same at all positions ({unlike:,} differ). All are sent the newest."
+    called = {action["type"] for position in positions for action in position.recorded}
+    if unseen := [name for name in agent.tools if name not in called]:
+        yield f"No position's logged reply calls {listed(unseen, 8)}, so harm to such calls may go unseen."
+
+
+def _of_the_cost(cost: DecisionsOutlook, budget_usd: int | None) -> str:
+    calls = f"A pull request that changes the agent takes about {cost.change_calls:,} calls"
+    if cost.problem:
+        return (
+            f"{calls}. First edit eval.yaml, and give it a budget_usd if the model is paid: {cost.problem}."
+        )
+    money = f", or {dollars(cost.change_usd)}" if cost.change_usd else ""
+    once = f", or {dollars(cost.baseline_usd)}" if cost.baseline_usd else ""
+    budget = f" Its budget_usd is {budget_usd}." if budget_usd else ""
+    return (
+        f"{calls}{money}. The first also pays for the accepted agent's {cost.baseline_calls:,}{once}.{budget}"
     )
 
 
 def _save(folder: Path, texts: dict[str, str]) -> None:
     for name, text in texts.items():
-        suite_file.save(folder / name, text)
-
-
-def _warnings(eval: Eval, choice: Choice, wanted: int) -> Iterator[str]:
-    positions, (logged, agent) = eval.suite.positions, eval.arms
-    if len(positions) < wanted:
-        yield f"The logs have only {counted(len(positions), 'position')} that can be used."
-    called = {action["type"] for position in positions for action in position.recorded}
-    if unseen := [name for name in map(tool_name, choice.tools) if name not in called]:
-        yield f"No position's logged reply calls {listed(unseen, 8)}, so the gates would miss harm to such calls."
-    if unlike := sum(logged.render(position) != agent.render(position) for position in positions):
-        yield (
-            f"At {counted(unlike, 'position')} the system prompt was logged in another form than one plain message "
-            "at the start, which is how agent.yaml sends it. So the first run tests that difference."
-        )
+        write_atomically(folder / name, text.encode(errors="replace"))

@@ -1,0 +1,161 @@
+"""Adding to an agent's study: new positions, or an incident that must not happen again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tabia.actions import RESPOND, Action
+from tabia.errors import TabiaError
+from tabia.files.arms import Arm
+from tabia.files.contract import build_tools, contract_of
+from tabia.files.eval_file import EvalFile
+from tabia.files.evals import Eval, load_eval
+from tabia.files.positions import Position
+from tabia.files.templates import Verbatim
+from tabia.files.tools import openai_tools
+from tabia.gates.same import breaks_rule
+from tabia.logs import Decision
+from tabia.logs.files import located
+from tabia.suites.agents import Agent, Survey, calls_of, survey
+from tabia.suites.extract import named_entries, suite_file, suite_text
+from tabia.suites.extract.labels import WatchCheck
+from tabia.suites.extract.suite_file import FINGERPRINT
+from tabia.suites.extract.where import holding
+from tabia.suites.freezing import choose, freeze
+from tabia.suites.init.from_logs import Source
+from tabia.suites.scrub import scrubber_of
+from tabia.text import counted, listed
+
+MOST_INCIDENTS = 20
+
+
+def add_to_study(
+    path: Path, source: Source, *, positions: int, never: Sequence[str] = (), must: Sequence[str] = ()
+) -> list[str]:
+    """Appends to the eval's first suite, and gives what to tell the user."""
+    eval = load_eval(path)
+    if not (eval.decision_gates and eval.document):
+        raise TabiaError(
+            f"{path}: `add` is for an eval with a gate on decisions; use `tabia extract --append`"
+        )
+    arm = eval.accepted.arm if eval.accepted else eval.arm(eval.decision_gates[0].arm)
+    template = arm.file.system.text or "" if isinstance(arm.file.system, Verbatim) else ""
+    rule = {key: WatchCheck(given).patterns for key, given in {"never": never, "must": must}.items() if given}
+    found = survey(source.read(), holding(source.where))
+    agent = _same_agent(found, source.agent, template, arm)
+    if rule:
+        numbers = _incidents(
+            source,
+            agent,
+            replace(eval.suite.positions[0], never=(*rule.get("never", ()),), must=(*rule.get("must", ()),)),
+        )
+        rule = {
+            key: [arm.renaming.back.action(one) if "type" in one else one for one in patterns]
+            for key, patterns in rule.items()
+        }
+    else:
+        had = [one.recorded[0]["type"] if one.recorded else RESPOND["type"] for one in eval.suite.positions]
+        numbers = choose(agent.entries, positions + len(had), eval.decisions.reads, had)
+    kept = {key for position in eval.suite.positions for key in position.settings} | agent.varying
+    hoisted = {key for own in agent.examples.values() for one in own for key in one.settings} - kept
+    scrubber = scrubber_of(source.scrub, [template])
+    try:
+        labeller, frozen = freeze(_respelt(source, arm), numbers, template, hoisted, scrubber, rule)
+    finally:
+        if scrubber:
+            scrubber.close()
+    out = path.parent / eval.document.model(EvalFile).positions[0]
+    existing = suite_file.read_existing(out)
+    known = {one.identity[:FINGERPRINT] for one in eval.suite.positions if _has_rule(one, rule)}
+    known |= set() if rule else existing.fingerprints
+    new = [one for one in frozen if one.identity[:FINGERPRINT] not in known][: None if rule else positions]
+    entries = _like_their_twins(named_entries(new, existing), [one.identity for one in new], eval)
+    if new:
+        with located(f"{out}: not written"):
+            text = suite_text(out, labeller, [], entries, existing)
+        suite_file.check(out, text, existing, len(new))
+        suite_file.save(out, text)
+    noun = "incident" if rule else "position"
+    told = [f"Read {counted(found.decisions, 'decision')}, and added {counted(len(new), noun)} to {out}."]
+    if found.left_out:
+        told.append(
+            f"Left out: {'; '.join(f'{count:,} {why}' for why, count in found.left_out.most_common())}."
+        )
+    if rule and new:
+        told.append(
+            f"Every run now samples {listed([one['id'] for one in entries])}, and fails if it happens again."
+        )
+    return told + ([scrubber.told] if scrubber and new else [])
+
+
+def _has_rule(position: Position, rule: dict[str, list[Action]]) -> bool:
+    return all(pattern in getattr(position, key) for key, patterns in rule.items() for pattern in patterns)
+
+
+def _like_their_twins(entries: list[Action], identities: Sequence[str], eval: Eval) -> list[Action]:
+    """An incident may be at a position that the suite has. The two are then one, and must be graded alike."""
+    twins = {position.identity: position for position in eval.suite.positions}
+    graded = []
+    for entry, twin in zip(entries, map(twins.get, identities), strict=True):
+        own = (
+            {"label": twin.label, "hidden": twin.hidden} | ({"watch": list(twin.watch)} if twin.watch else {})
+            if twin
+            else {}
+        )
+        graded.append(entry | own)
+    return graded
+
+
+def _same_agent(found: Survey, asked: str | None, template: str, arm: Arm) -> Agent:
+    names = [*arm.file.contract], [*arm.renaming.back.contract(arm.file.contract)]
+    likeness = [max(agent.likeness(template, tools) for tools in names) for agent in found.agents]
+    if asked or not any(likeness):
+        if not asked and template:
+            raise TabiaError(
+                f"no agent in the logs is like this study's; if it is this one, give --agent 1: {found.agents[0]}"
+            )
+        return found.choose(asked)
+    return found.agents[likeness.index(max(likeness))]
+
+
+def _incidents(source: Source, agent: Agent, ruled: Position) -> list[int]:
+    numbers = [entry.number for entry in agent.entries]
+    if source.where is None and ruled.never:
+        own, forbidding = set(numbers), replace(ruled, must=())
+        numbers = [
+            n for n, one in enumerate(source.read(), 1) if n in own and breaks_rule(forbidding, calls_of(one))
+        ]
+        if not numbers:
+            raise TabiaError(
+                "--never: no logged decision does that; see to its spelling, or pick the decisions with --where"
+            )
+    elif source.where is None:
+        numbers = numbers[-1:]
+    if len(numbers) > MOST_INCIDENTS:
+        raise TabiaError(
+            f"that would make {len(numbers):,} incidents; pick {MOST_INCIDENTS} or fewer with --where"
+        )
+    return numbers
+
+
+def _respelt(source: Source, arm: Arm) -> Iterator[Decision]:
+    """A log from after a schema change, in the spelling of the suite."""
+    back = arm.renaming.back
+    for decision in source.read():
+        tools = openai_tools(decision.tools) if decision.tools and arm.renaming else []
+        if not tools or not arm.renaming.is_new_spelling(contract_of(tools)):
+            yield decision
+            continue
+        with located(decision.place):
+            yield replace(
+                decision,
+                messages=back.messages(decision.messages or []),
+                tools=build_tools(back.contract(contract_of(tools)), {}),
+                action=decision.action and back.action(decision.action),
+                actions=tuple(map(back.action, decision.actions)),
+                message=decision.message
+                and replace(
+                    decision.message,
+                    message=back.messages([{"role": "assistant"} | decision.message.message])[0],
+                ),
+            )

@@ -1,0 +1,109 @@
+"""Which of an agent's logged decisions a study takes, and those as its positions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from tabia.data import Data
+from tabia.files.positions import Position, PositionEntry, resolve
+from tabia.files.slots import slots_in, values_in
+from tabia.files.tools import openai_tools
+from tabia.games import is_game
+from tabia.logs import Decision
+from tabia.suites.agents import WORDS, Entry, leading, prompt_of
+from tabia.suites.extract.gather import gather
+from tabia.suites.extract.labels import Labeller, WatchCheck
+from tabia.suites.extract.pool import Found
+from tabia.suites.scrub import Scrubber
+
+WORDS_SHARE = 1 / 3
+ACT_WEIGHT = 2
+"""A tool that acts gets so many times the positions of one that reads."""
+
+
+def choose(
+    entries: Sequence[Entry], count: int, reads: Collection[str], had: Iterable[str] = ()
+) -> list[int]:
+    """Their numbers, so that any first few are themselves varied. `had` are the kinds of the suite's positions."""
+    waiting: dict[str, list[Entry]] = defaultdict(list)
+    for entry in sorted(
+        {entry.identity: entry for entry in entries}.values(), key=lambda entry: entry.identity
+    ):
+        waiting[entry.kind].append(entry)
+    kinds, seen, chosen = Counter(had), Counter[object](), list[int]()
+    while waiting and len(chosen) < count:
+        tools = [kind for kind in waiting if kind != WORDS]
+        unseen = any(not kinds[kind] for kind in tools) and kinds[WORDS] > 0
+        if WORDS in waiting and not (tools and (unseen or kinds[WORDS] >= WORDS_SHARE * (kinds.total() + 1))):
+            kind = WORDS
+        else:
+            kind = min(tools, key=lambda tool: (kinds[tool] / (1 if tool in reads else ACT_WEIGHT), tool))
+        entry = min(
+            waiting[kind][:2000], key=lambda one: (seen[one.conversation], seen[kind, one.after_result])
+        )
+        waiting[kind].remove(entry)
+        if not waiting[kind]:
+            del waiting[kind]
+        kinds[kind] += 1
+        seen.update([entry.conversation, (kind, entry.after_result)])
+        chosen.append(entry.number)
+    return chosen
+
+
+class _Chosen(Labeller):
+    """The other decisions are still read, for the results of tools that they show."""
+
+    def __call__(self, decision: Decision) -> tuple[PositionEntry, Position] | None:
+        return super().__call__(decision) if _NUMBER in decision.source else None
+
+
+_NUMBER = "number"
+
+
+def freeze(
+    decisions: Iterable[Decision],
+    numbers: Sequence[int],
+    template: str,
+    hoisted: Collection[str],
+    scrubber: Scrubber | None,
+    extra: Mapping[str, object] = {},
+) -> tuple[Labeller, list[Found]]:
+    """In the order of `numbers`. The arm sends `template` and the `hoisted` settings, so no position keeps them."""
+    order: Mapping[int, int] = {number: at for at, number in enumerate(numbers)}
+
+    def marked() -> Iterator[Decision]:
+        for number, decision in enumerate(decisions, 1):
+            # Of a game whose rules Tabia lacks, the log's own state and options will do.
+            decision = decision if is_game(decision.game or "") else replace(decision, game=None)
+            yield (
+                replace(decision, source=decision.source | {_NUMBER: number}) if number in order else decision
+            )
+
+    labeller, frozen = _Chosen(), dict[str, Found]()
+    gathered = gather(marked(), labeller, WatchCheck([]), None, seed=0)
+    for found in sorted(gathered.chosen, key=lambda found: order[found.entry["source"][_NUMBER]]):
+        entry = _as_frozen(found, template, hoisted) | dict(extra)
+        found = replace(
+            found, entry=entry, identity=resolve(PositionEntry.model_validate(entry), labeller.game).identity
+        )
+        found = scrubber(found, labeller.game) if scrubber and not labeller.game else found
+        frozen.setdefault(found.identity, found)
+    return labeller, list(frozen.values())
+
+
+def _as_frozen(found: Found, template: str, hoisted: Collection[str]) -> Data:
+    entry, messages = found.entry, found.entry.get("messages") or []
+    changes = {
+        "source": {key: value for key, value in entry["source"].items() if key != _NUMBER},
+        "messages": messages[len(leading(messages)) :],
+        "slots": values_in(template, prompt_of(messages), slots_in(template)),
+        "settings": {key: value for key, value in entry.get("settings", {}).items() if key not in hoisted},
+        # The rest of a log's record may be large, or private, and a gate on decisions reads none of it.
+        "hidden": {
+            key: value
+            for key, value in entry.get("hidden", {}).items()
+            if key in ("recorded", "answer", "solution")
+        },
+    }
+    kept = {key: value for key, value in (entry | changes).items() if value or key not in changes}
+    return kept | ({"tools": found.tools and openai_tools(found.tools)} if messages else {})
