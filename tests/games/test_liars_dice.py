@@ -5,9 +5,8 @@ from itertools import islice, product
 import pytest
 
 from tabia.games import Drawing, Grade, Piece, Row, find_game
-from tabia.games.liars_dice import bluffer, cautious, odds
+from tabia.games.liars_dice import DiceTable, bluffer, cautious, odds
 from tabia.games.liars_dice.rules import Bid, View
-from tabia.games.liars_dice.table import DiceTable
 
 GAME = find_game("liars-dice")
 CHALLENGE = {"type": "challenge"}

@@ -204,7 +204,7 @@ def test_a_missing_folder_is_one_line(tabia):
 
 def test_a_missing_extra_is_one_line(tabia, monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
-    monkeypatch.delitem(sys.modules, "tabia.web.server", raising=False)
+    monkeypatch.delitem(sys.modules, "tabia.web.app", raising=False)
     result = tabia("serve")
     assert (result.code, result.err.count("\n")) == (2, 1)
     assert "pip install 'tabia[web]'" in result.err

@@ -18,17 +18,9 @@ from tabia.sampling.session import Session
 from tabia.stats.intervals import wilson
 from tabia.text import counted
 
-
-@dataclass(frozen=True)
-class Guess:
-    """One prediction about one move that was played."""
-
-    field: str
-    slices: tuple[str, ...]
-    """Those that the move falls in."""
-    given: bool
-    right: bool
-    naive_right: bool
+Guess = tuple[str, str | None, str]
+"""What is counted of predictions: the reply's field, a slice or None for all moves, and a count of `PredictionRow`."""
+_COUNTS = ("moves", "missing", "right", "naive_right")
 
 
 @dataclass(frozen=True)
@@ -56,13 +48,14 @@ def _guesses(game: PlayableGame, turn: Turn) -> Iterator[Guess]:
     facts = next(option.facts for option in game.options(turn.state) if same(option.action, turn.action))
     for prediction in game.predictions:
         said, truth = turn.attempts[-1].predictions.get(prediction.field), facts[prediction.truth]
-        yield Guess(
-            field=prediction.field,
-            slices=tuple(name for name in prediction.slices if facts[name]),
-            given=said is not None,
-            right=same(said, truth),
-            naive_right=same(facts[prediction.naive], truth),
-        )
+        counts = {
+            "moves": True,
+            "missing": said is None,
+            "right": same(said, truth),
+            "naive_right": same(facts[prediction.naive], truth),
+        }
+        for part in (None, *(name for name in prediction.slices if facts[name])):
+            yield from ((prediction.field, part, name) for name, holds in counts.items() if holds)
 
 
 def _side(match: Match, seat: int) -> PlayerSummary:
@@ -217,20 +210,14 @@ def _prediction_rows(game: str, name: str, matches: Sequence[Summary]) -> Iterat
         if not any(prediction.field in match.sides[name].predicts for match in matches):
             continue
         for part in (None, *prediction.slices):
-            scored = [
-                g for g in guesses.elements() if g.field == prediction.field and part in (None, *g.slices)
-            ]
-            right, naive = sum(g.right for g in scored), sum(g.naive_right for g in scored)
+            counts = {count: guesses[prediction.field, part, count] for count in _COUNTS}
             yield PredictionRow(
                 player=name,
                 field=prediction.field,
                 slice=part,
-                moves=len(scored),
-                missing=sum(not guess.given for guess in scored),
-                right=right,
-                accuracy=_share(right, len(scored)),
-                naive_right=naive,
-                naive_accuracy=_share(naive, len(scored)),
+                accuracy=_share(counts["right"], counts["moves"]),
+                naive_accuracy=_share(counts["naive_right"], counts["moves"]),
+                **counts,
             )
 
 

@@ -122,7 +122,7 @@ def serve(
 ) -> None:
     """Browse reports, replay matches, play the bot."""
     with needing_the_web_extra("serve"):
-        from tabia.web.server import serve_folder
+        from tabia.web.app import serve_folder
 
     serve_folder(folder, host, port)
 

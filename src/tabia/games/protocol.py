@@ -15,6 +15,18 @@ SEATS = ("First player", "Second player")
 """What a table's drawings call its seats. A replay puts the players' names in their place."""
 
 
+def move_action(name: str) -> Action:
+    """For a game whose every move has a name, such as `e4`."""
+    return {"type": "move", "move": name}
+
+
+def move_in(action: Action) -> object:
+    """What such an action gives as its move's name."""
+    if action.get("type") != "move" or action.keys() != {"type", "move"}:
+        raise ValueError("the only action is to name one move")
+    return action["move"]
+
+
 @dataclass(frozen=True)
 class Piece:
     kind: Literal["die", "pit", "store", "card", "text", "square", "diagram"]

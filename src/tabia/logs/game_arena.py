@@ -8,6 +8,7 @@ from pydantic import Field, Json
 
 from tabia.actions import Action, Option
 from tabia.data import Data
+from tabia.games.protocol import move_action
 from tabia.logs import Decision
 from tabia.logs.chat import json_object
 from tabia.logs.decisions import Messages
@@ -108,7 +109,8 @@ def read(path: Path) -> Iterator[Decision]:
                 player=players.get(seat),
                 state=(json_object(seen.text) or {"observation": seen.text}) if seen.text else None,
                 messages=calls[0][0] if calls else None,
-                options=[Option(action=_named(move), name=move) for move in seen.legal_moves or []] or None,
+                options=[Option(action=move_action(move), name=move) for move in seen.legal_moves or []]
+                or None,
                 reply=(calls[-1][1] if calls else None) or action.thoughts,
                 action=_move(action.submission, action, seen) or None,
                 executed=_move(answered.info.applied, action, seen)
@@ -119,14 +121,10 @@ def read(path: Path) -> Iterator[Decision]:
             )
 
 
-def _named(move: str) -> Action:
-    return {"type": "move", "move": move}
-
-
 def _move(number: int | None, action: _Action, seen: _Observation) -> Action:
     """The move that the game knows by this number; empty for none."""
     if number in NO_MOVE:
         return {}
     names: dict[int | None, str | None] = {action.submission: action.move}
     names.update(zip(seen.legal or [], seen.legal_moves or [], strict=False))
-    return _named(names.get(number) or str(number))
+    return move_action(names.get(number) or str(number))

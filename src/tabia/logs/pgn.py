@@ -10,7 +10,8 @@ import chess
 import chess.pgn
 
 from tabia.errors import TabiaError
-from tabia.games.chess.board import action_of, checked_board, options, side, state_of
+from tabia.games.chess.board import checked_board, options, side, state_of
+from tabia.games.protocol import move_action
 from tabia.logs import Decision
 from tabia.logs.files import located
 from tabia.logs.unpacking import LogText, open_log
@@ -116,7 +117,7 @@ def _decisions(game: chess.pgn.Game, path: Path, number: int) -> Iterator[Decisi
             player=None if player == "?" else player,
             state=state_of(board),
             options=options(board),
-            action=action_of(board.san(move)),
+            action=move_action(board.san(move)),
             hidden={"result": tags["Result"]} if tags.get("Result", "*") != "*" else {},
         )
         board.push(move)

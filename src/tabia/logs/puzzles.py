@@ -8,7 +8,8 @@ from pathlib import Path
 import chess
 
 from tabia.errors import TabiaError
-from tabia.games.chess.board import action_of, checked_board, moves, options, state_of
+from tabia.games.chess.board import checked_board, moves, options, state_of
+from tabia.games.protocol import move_action
 from tabia.logs import Decision
 from tabia.logs.files import located
 from tabia.logs.unpacking import LogText, open_log
@@ -56,7 +57,7 @@ def _decision(row: dict[str, str], path: Path, line: int) -> Decision:
         board.pop()
     # Lichess accepts any mate in one.
     right = [san for san in moves(board) if san.endswith("#")] if mates else [names[1]]
-    hidden = {"best": names[1], "answer": [action_of(san) for san in right], "line": names[1:]}
+    hidden = {"best": names[1], "answer": [move_action(san) for san in right], "line": names[1:]}
     return Decision(
         source={"file": path.name, "line": line, "puzzle": row["puzzleid"]},
         game="chess",

@@ -1,9 +1,15 @@
-"""The routes."""
+"""`tabia serve`: its routes, and listening on a port until it is stopped."""
 
+import socket
+import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
+from ipaddress import ip_address
+from pathlib import Path
 from typing import Any
 
+import uvicorn
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 from pydantic import ValidationError
@@ -22,6 +28,7 @@ from tabia.games import PlayableGame
 from tabia.logs.match_file import load_match
 from tabia.results.page import Pages
 from tabia.results.page.content import plain
+from tabia.text import printable
 from tabia.web.folder import REPORT_FILES, Folder, NotServed
 from tabia.web.play import GameSoFar, advance, games_to_play
 from tabia.web.replay import listing, names_of, replayed, steps_of
@@ -154,3 +161,33 @@ def _refusal(request: Request, error: Exception) -> Response:
     if request.url.path.startswith("/api/"):
         return JSONResponse(plain({"error": message}), status)
     return _page("refusal.html", {"message": message, "missing": missing}, status)
+
+
+def serve_folder(path: Path, host: str, port: int) -> None:
+    folder = Folder(path)
+    with listen(host, port, "--port or --host") as listener:
+        address, port = listener.getsockname()[:2]
+        name = f"[{address}]" if ":" in address else address
+        private = ip_address(address).is_loopback
+        if not private:
+            print("Anyone who can reach this machine can read these reports and matches.", file=sys.stderr)
+        # On loopback, a request under any other name comes from a web site that has pointed its name here.
+        app = make_app(folder, hosts=["localhost", name, host] if private else ["*"])
+        print(printable(f"Serving {folder.root} at http://{name}:{port}/ (Ctrl-C stops it)"), flush=True)
+        serve(app, listener)
+
+
+def serve(app: Starlette, listener: socket.socket) -> None:
+    """Until Ctrl-C."""
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run(sockets=[listener])
+
+
+def listen(host: str, port: int, flags: str) -> socket.socket:
+    """`flags` are those by which the user can choose another place."""
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        return socket.create_server(address, family=family)
+    except (OSError, UnicodeError) as error:
+        reason = str(getattr(error, "strerror", error)).partition(" (while")[0].lower()
+        raise TabiaError(f"cannot listen on {host}, port {port}: {reason}; give another {flags}") from None

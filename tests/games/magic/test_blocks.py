@@ -4,9 +4,8 @@ import random
 import pytest
 from support.magic import COMBAT_KEYWORDS, board, random_creature, state
 
-from tabia.games.magic import blocks, needed_block
-from tabia.games.magic.blocks import choices, pairs
-from tabia.games.magic.combat import resolve
+from tabia.games.magic import combat, needed_block
+from tabia.games.magic.combat import choices, pairs, resolve
 
 NO_BLOCK = {"type": "no_block"}
 
@@ -158,7 +157,7 @@ def test_blocks_and_labels_are_those_of_an_exhaustive_search():
 
 
 def test_a_shortlist_may_miss_a_target_but_never_mislabels(monkeypatch):
-    monkeypatch.setattr(blocks, "MOST_OPTIONS", 3)
+    monkeypatch.setattr(combat, "MOST_OPTIONS", 3)
     grades = [(needed_block(table.model_dump()), label_by_definition(table)) for table in random_boards(400)]
     assert {(grade.label, truth) for grade, truth in grades if "shortlist" in grade.tags} == {
         ("target", "target"),
@@ -169,5 +168,5 @@ def test_a_shortlist_may_miss_a_target_but_never_mislabels(monkeypatch):
 
 
 def test_an_all_out_defence_uses_its_last_blocker(monkeypatch):
-    monkeypatch.setattr(blocks, "MOST_OPTIONS", 2)
+    monkeypatch.setattr(combat, "MOST_OPTIONS", 2)
     assert legal(["1/1", "1/1"], ["3/3", "2/2"]) == [[], [(101, 201), (102, 202)]]

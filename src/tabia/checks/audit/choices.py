@@ -6,7 +6,17 @@ from collections.abc import Iterator
 from math import sqrt
 
 from tabia.actions import Action, has_values, same
-from tabia.checks.audit.model import Count, Execution, Fault, FirstOption, OptionFate, Seen, Share, told
+from tabia.checks.audit.model import (
+    Count,
+    Execution,
+    Fault,
+    FirstOption,
+    LogCheck,
+    OptionFate,
+    Seen,
+    Share,
+    told,
+)
 from tabia.logs import Decision
 from tabia.text import counted, excerpt, percent
 
@@ -53,7 +63,7 @@ def bounded(name: str, known: dict[str, Count]) -> str:
     return name if name in known or len(known) < MOST_NAMES else OTHERS
 
 
-class ExecutionCheck:
+class ExecutionCheck(LogCheck):
     needs = "decisions with both `action` and `executed`"
 
     def __init__(self) -> None:
@@ -133,7 +143,7 @@ class ExecutionCheck:
             )
 
 
-class FirstOptionCheck:
+class FirstOptionCheck(LogCheck):
     needs = "a model's decisions with an `action` among two or more `options`"
 
     def __init__(self) -> None:
@@ -175,7 +185,7 @@ class FirstOptionCheck:
             )
 
 
-class SharesCheck:
+class SharesCheck(LogCheck):
     needs = "decisions with an `action`"
 
     def __init__(self) -> None:

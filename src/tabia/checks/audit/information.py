@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from tabia.checks.audit.model import Count, Fault, FieldUse, Figures, Information, Seen, told
+from tabia.checks.audit.model import Count, Fault, FieldUse, Figures, Information, LogCheck, Seen, told
 from tabia.errors import TabiaError
 from tabia.files.limits import Pattern, TooSlow
 
@@ -83,7 +83,7 @@ class _Field:
         )
 
 
-class InformationCheck:
+class InformationCheck(LogCheck):
     needs = "decisions with both `state` and `messages`"
 
     def __init__(self) -> None:
@@ -156,7 +156,7 @@ def invented_figures(reply: str, prompt: str, pattern: Pattern) -> list[re.Match
     return [figure for figure in cited if not is_given(figure[0])]
 
 
-class FiguresCheck:
+class FiguresCheck(LogCheck):
     needs = "decisions with both `messages` and `reply`"
 
     def __init__(self, pattern: str | None) -> None:

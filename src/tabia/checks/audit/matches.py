@@ -15,6 +15,7 @@ from tabia.checks.audit.model import (
     Example,
     Fault,
     FirstAttempts,
+    LogCheck,
     Repeats,
     Seen,
     Spread,
@@ -26,7 +27,7 @@ from tabia.stats.intervals import LEVEL, t_score
 from tabia.text import counted, excerpt
 
 
-class FirstAttemptsCheck:
+class FirstAttemptsCheck(LogCheck):
     needs = "a log that keeps each turn's replies together"
 
     def __init__(self) -> None:
@@ -53,9 +54,6 @@ class FirstAttemptsCheck:
             for player, made in sorted(self._made.items())
         )
 
-    def findings(self) -> Iterator[Fault]:
-        return iter(())
-
 
 STUCK = 3
 """Asking twice is a retry; this often is a finding."""
@@ -70,7 +68,7 @@ class _Run:
     example: Example | None = None
 
 
-class RepeatsCheck:
+class RepeatsCheck(LogCheck):
     needs = "decisions with `state` or `messages`"
 
     def __init__(self) -> None:
@@ -139,7 +137,7 @@ def _spread(values: Mapping[MatchKey, float]) -> Spread | None:
     )
 
 
-class LengthCheck:
+class LengthCheck(LogCheck):
     needs = "decisions with a `match`"
 
     def __init__(self) -> None:
@@ -152,11 +150,8 @@ class LengthCheck:
     def result(self) -> Spread | None:
         return _spread(self._decisions)
 
-    def findings(self) -> Iterator[Fault]:
-        return iter(())
 
-
-class CostCheck:
+class CostCheck(LogCheck):
     needs = "decisions with `cost_usd`"
 
     def __init__(self) -> None:
@@ -177,6 +172,3 @@ class CostCheck:
             return None
         whole = {m: cost for m, cost in self._costs.items() if m[1] is not None and m not in self._partial}
         return Cost(total_usd=fsum(self._costs.values()), priced=self._priced, per_match=_spread(whole))
-
-    def findings(self) -> Iterator[Fault]:
-        return iter(())

@@ -1,10 +1,11 @@
 """What an audit finds, which `--json` prints, counted so that an interval can take the match as its unit."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import Literal
 
 import numpy as np
 
@@ -170,16 +171,18 @@ class Seen:
         return Example(place=excerpt(self.decision.place), quote=excerpt(quote, 240))
 
 
-class LogCheck(Protocol):
-    @property
-    def needs(self) -> str:
-        """What a log must hold for `result` to be known."""
+class LogCheck(ABC):
+    needs: str
+    """What a log must hold for `result` to be known."""
 
+    @abstractmethod
     def add(self, seen: Seen) -> None: ...
 
+    @abstractmethod
     def result(self) -> object: ...
 
-    def findings(self) -> Iterator[Fault]: ...
+    def findings(self) -> Iterator[Fault]:
+        return iter(())
 
 
 @dataclass

@@ -1,8 +1,10 @@
-"""A hunt from end to end: the pool, the search, the suite and the report."""
+"""A hunt from end to end: the pool, the calls that its search asks for, the suite and the report."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from math import isfinite
+from itertools import accumulate
+from math import floor, inf, isfinite
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +15,8 @@ from tabia.diagnostic import warnings
 from tabia.errors import TabiaError
 from tabia.explain.hunt.outline import Candidate, Hunt, findings, outline
 from tabia.explain.hunt.pool import generated, match_controls, suite_file
-from tabia.explain.hunt.sampling import Hunter, stage_arms
-from tabia.explain.inquiry import about, find_measure, folder_of
+from tabia.explain.inquiry import about, at_stage, find_measure, folder_of
+from tabia.files.arms import Arm
 from tabia.files.eval_file import WATCHED
 from tabia.files.evals import MAX_SAMPLES, Eval, as_eval
 from tabia.files.positions import CONTROL, TARGET, Position, Selection, dump_positions, load_suite
@@ -23,14 +25,19 @@ from tabia.games.solving import estimate_note, named_engine
 from tabia.measures.measure import Gap, Measure
 from tabia.measures.samples import Samples
 from tabia.measures.tally import MAX_FAILED
+from tabia.models.backends import backend_of
 from tabia.results.report.figures import MANY_UNUSABLE
 from tabia.results.writer import write_result, writing
+from tabia.sampling.calls import Call
+from tabia.sampling.cells import Cell
+from tabia.sampling.cost import worst_lookups_usd, worst_usd
 from tabia.sampling.ledger import Ledger
+from tabia.spool import Spool
 from tabia.stats.intervals import mean, wilson
-from tabia.stats.search import HuntSearch, Threshold
+from tabia.stats.search import HuntSearch, HuntStage, Pick, Threshold
 from tabia.stats.sums import Sums
 from tabia.study.study import Study
-from tabia.text import counted, listed, quoted
+from tabia.text import counted, dollars, listed, quoted
 
 SUITE = "hunted.yaml"
 LEAST_CALLS = 500
@@ -257,3 +264,84 @@ def _cautions(
         yield f"The measure {measure} could not be worked out for {counted(len(faults), 'sample')}: {first}."
     if lacking := len(found) - len(controls):
         yield f"The pool has too few controls, so the suite has {counted(lacking, 'find')} without one."
+
+
+STAGES: tuple[HuntStage, HuntStage] = ("screen", "confirm")
+
+MARGIN = 1.1
+"""Calls still to come are taken to cost this many times the mean so far."""
+
+
+def stage_arms(eval: Eval, arm: Arm) -> tuple[Arm, ...]:
+    """The arm as each stage samples it.
+
+    Each has a replicate of its own, so no sample that chose a position is ever used to measure it:
+    not by confirmation, not by a later run of the suite, and not by a second hunt among the finds.
+    """
+    again = [position.identity for position in eval.suite.positions] if eval.suite.selected_against else None
+    return tuple(at_stage(arm, "hunt", stage, again) for stage in STAGES)
+
+
+class Hunter:
+    """Its allowance counts samples that the ledger already had, so that a rerun retraces the same hunt."""
+
+    def __init__(self, study: Study, targets: Sequence[Position], search: HuntSearch) -> None:
+        """The study has one model, and the two `stage_arms`."""
+        self._search, self._study, eval = search, study, study.eval
+        self._budget_usd = eval.budget_usd
+        spool = Spool()
+        self._cells = {
+            stage: [Cell(eval.models[0], arm, position, spool) for position in targets]
+            for stage, arm in zip(STAGES, eval.arms, strict=True)
+        }
+        self._samples, self._cost_usd = 0, 0.0
+
+    def worst_usd(self, measure: str) -> float:
+        """Of the dearest sample. It renders every position, so a bad template is found before a call is made."""
+        dearest: dict[str, float] = defaultdict(float)
+        for draw in self._study.draws(dict.fromkeys(self._cells["screen"], 1), measure):
+            prices = backend_of(draw.model).prices()
+            worst = worst_usd(prices, Call((draw,))) + worst_lookups_usd(prices, draw)
+            dearest[draw.model.name] = max(dearest[draw.model.name], worst)
+        return sum(dearest.values())
+
+    def run(self, measure: str, above: float, calls: int, worst: float) -> Samples:
+        """A sample errs if its score is above that."""
+        least = self._search.threshold.samples + 1
+        if self._affordable(worst) < least:
+            raise TabiaError(
+                f"a budget of {dollars(self._budget_usd)} is not sure to cover one find, which takes {least} calls "
+                f"of up to {dollars(worst)} each; raise --budget"
+            )
+        while batch := self._search.next_calls(int(min(calls - self._samples, self._affordable(worst)))):
+            if not self._make(batch, measure, above) or self._study.session.out_of_budget:
+                break
+        made = self._search.calls
+        return self._study.scores(
+            {
+                cell: int(n)
+                for stage in STAGES
+                for cell, n in zip(self._cells[stage], made[stage], strict=True)
+                if n
+            }
+        )
+
+    def _affordable(self, worst: float) -> float:
+        if self._budget_usd is None or worst == 0:
+            return inf
+        each = min(MARGIN * self._cost_usd / self._samples, worst) if self._cost_usd else worst
+        # The spend guard sends the last call only if its worst case fits.
+        return floor((self._budget_usd - self._cost_usd - worst) / each) + 1
+
+    def _make(self, batch: Sequence[Pick], measure: str, above: float) -> bool:
+        """Whether any call was answered."""
+        cells = [self._cells[call.stage][call.position] for call in batch]
+        wanted = {cell: call.index + 1 for cell, call in zip(cells, batch, strict=True)}
+        scored = self._study.sample(wanted, measure)
+        first_rows = dict(zip(wanted, accumulate(wanted.values(), initial=0), strict=False))
+        rows = [first_rows[cell] + call.index for cell, call in zip(cells, batch, strict=True)]
+        for call, row in zip(batch, rows, strict=True):
+            self._search.record(call, bool(scored.values[measure][row] > above))
+        self._samples += len(batch)
+        self._cost_usd += float(scored.usd[rows].sum())
+        return bool((scored.table["outcome"][rows] != "failed").any())

@@ -12,7 +12,7 @@ from tabia.data import Data
 from tabia.errors import suggest
 from tabia.games.chess.board import board_of, canonical, checked_board, moves, options, side, state_of
 from tabia.games.chess.engine import find_bot, solving
-from tabia.games.protocol import Bot, Drawing, Piece, PlayableGame, Row, Table
+from tabia.games.protocol import Bot, Drawing, Piece, PlayableGame, Row, Table, move_in
 from tabia.games.solution import Engine, Solve
 from tabia.text import excerpt
 
@@ -75,13 +75,12 @@ class ChessTable(Table):
         return state_of(self.board)
 
     def play(self, action: Action) -> "ChessTable":
-        if action.get("type") != "move" or action.keys() != {"type", "move"}:
-            raise ValueError("the only action is to name one move")
+        given = move_in(action)
         if self._outcome:
             raise ValueError("the game is over")
-        move = moves(self.board).get(action["move"]) if isinstance(action["move"], str) else None
+        move = moves(self.board).get(given) if isinstance(given, str) else None
         if move is None:
-            named = excerpt(json.dumps(action["move"], ensure_ascii=False), 40)
+            named = excerpt(json.dumps(given, ensure_ascii=False), 40)
             raise ValueError(f"{named} names no legal move of {side(self.board.turn)}")
         board = self.board.copy()
         board.push(move)

@@ -2,8 +2,9 @@
 
 import chess
 
-from tabia.actions import Action, Option
+from tabia.actions import Option
 from tabia.data import Data, Strict
+from tabia.games.protocol import move_action
 from tabia.text import excerpt, listed
 
 
@@ -42,10 +43,6 @@ def moves(board: chess.Board) -> dict[str, chess.Move]:
     return {board.san(move): move for move in sorted(board.legal_moves, key=chess.Move.uci)}
 
 
-def action_of(san: str) -> Action:
-    return {"type": "move", "move": san}
-
-
 def _aliases(san: str, move: chess.Move) -> list[str]:
     """A sign of check or mate never tells two moves apart, so a wrong or missing one names the same move."""
     bare = san.rstrip("+#")
@@ -57,7 +54,7 @@ def _aliases(san: str, move: chess.Move) -> list[str]:
 
 def options(board: chess.Board) -> list[Option]:
     return [
-        Option(action=action_of(san), name=san, aliases=_aliases(san, move), facts={"uci": move.uci()})
+        Option(action=move_action(san), name=san, aliases=_aliases(san, move), facts={"uci": move.uci()})
         for san, move in moves(board).items()
     ]
 

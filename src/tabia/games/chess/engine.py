@@ -13,8 +13,8 @@ from chess.engine import INFO_SCORE, Cp, EngineError, Limit, MateGiven, Score, S
 from tabia.actions import Action
 from tabia.data import Data
 from tabia.errors import TabiaError
-from tabia.games.chess.board import action_of, board_of, moves
-from tabia.games.protocol import Bot
+from tabia.games.chess.board import board_of, moves
+from tabia.games.protocol import Bot, move_action
 from tabia.games.solution import Engine, Solution, Solve, losses_of
 from tabia.text import excerpt
 
@@ -122,7 +122,7 @@ def _greedy(state: Data, rng: random.Random) -> Action:
     board = board_of(state)
     gains = {san: _gain(board, move) for san, move in moves(board).items()}
     most = max(gains.values())
-    return action_of(rng.choice([san for san, gain in gains.items() if gain == most]))
+    return move_action(rng.choice([san for san, gain in gains.items() if gain == most]))
 
 
 def find_bot(name: str) -> Bot | None:
@@ -132,7 +132,7 @@ def find_bot(name: str) -> Bot | None:
 
         def choose(state: Data, rng: random.Random) -> Action:
             board = board_of(state)
-            return action_of(board.san(engine_move(command, nodes, board)))
+            return move_action(board.san(engine_move(command, nodes, board)))
 
         return Bot(choose, deterministic=True)
     return Bot(_greedy) if name == "greedy" else None

@@ -7,9 +7,18 @@ from typing import ClassVar
 from tabia.actions import Option
 from tabia.data import Data
 from tabia.games import Drawing, Game, Grade, Piece, Probe, Row
-from tabia.games.magic.blocks import able_blockers, action, choices, fewest_blockers, pairs
 from tabia.games.magic.board import Board, Creature
-from tabia.games.magic.combat import Block, Outcome, fight, resolve
+from tabia.games.magic.combat import (
+    Block,
+    Outcome,
+    able_blockers,
+    action,
+    choices,
+    fewest_blockers,
+    fight,
+    pairs,
+    resolve,
+)
 from tabia.games.magic.simulate import combats
 
 

@@ -4,26 +4,15 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
+from typing import get_args
 
-from tabia.games.magic.blocks import choices
 from tabia.games.magic.board import Board, Creature, Keyword
-from tabia.games.magic.combat import resolve
+from tabia.games.magic.combat import choices, resolve
 
 # Name and stats are drawn apart, so a name tells a model nothing about a creature.
 _PLACES = ("Ash", "Bog", "Cave", "Dune", "Fog", "Frost", "Moss", "Reef", "Salt", "Storm")
 _BEASTS = ("Bear", "Crab", "Elk", "Fox", "Goat", "Hound", "Moth", "Rat", "Snake", "Toad")
-_KEYWORDS: tuple[Keyword, ...] = (
-    "deathtouch",
-    "double strike",
-    "first strike",
-    "flying",
-    "indestructible",
-    "lifelink",
-    "menace",
-    "reach",
-    "trample",
-    "vigilance",
-)
+_KEYWORDS = [word for word in get_args(Keyword) if word not in ("defender", "haste", "hexproof")]
 _MOST_CREATURES = 3
 _MOST_LANDS = 6
 _MOST_TURNS = 40

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tabia.data import Data
 from tabia.errors import TabiaError
-from tabia.games.magic.blocks import able_blockers, action
 from tabia.games.magic.board import Board, Keyword
+from tabia.games.magic.combat import able_blockers, action
 from tabia.logs import Decision
 from tabia.logs.mtga.messages import (
     SUMMARIZED,

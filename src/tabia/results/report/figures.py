@@ -11,7 +11,7 @@ from tabia.files.eval_file import MEAN, WATCHED, Sides
 from tabia.files.positions import CONTROL, TARGET
 from tabia.measures.samples import failure_kind
 from tabia.measures.tally import Side, Tally, rounded
-from tabia.results.report.rows import CellRow, ChangeRow, MeanRow, ModelRow, Quote, RateRow
+from tabia.results.report.rows import CellRow, ChangeRow, Compared, MeanRow, ModelRow, Quote, RateRow
 from tabia.sampling.session import Session
 from tabia.stats.intervals import Estimate, change, mean, specificity
 
@@ -75,6 +75,14 @@ def compared(tally: Tally, comparisons: Iterable[Sides]) -> list[tuple[Sides, st
 
 def names_of(sides: Sides, model: str) -> tuple[str, str, str, str]:
     return sides.baseline_model or model, sides.baseline or sides.arm, model, sides.arm
+
+
+def pair_title(baseline_model: str, baseline: str, model: str, arm: str) -> str:
+    return f"{baseline} → {arm}" if baseline_model == model else f"{baseline_model} {baseline} → {arm}"
+
+
+def title_of(row: ChangeRow | Compared) -> str:
+    return pair_title(row.baseline_model, row.baseline, row.model, row.arm)
 
 
 def _change_row(found: Estimate, sides: Sides, model: str, **about: str | None) -> ChangeRow:

@@ -21,7 +21,7 @@ from tabia.results.blocks import (
     section,
 )
 from tabia.results.palette import LIGHT
-from tabia.results.report.figures import MANY_UNUSABLE, failures_in_words
+from tabia.results.report.figures import MANY_UNUSABLE, failures_in_words, title_of
 from tabia.results.report.findings import Change
 from tabia.results.report.judges import agreement_table
 from tabia.results.report.rows import CellRow, ChangeRow, LevelRow, Report
@@ -102,12 +102,6 @@ def _slice(row: LevelRow | ChangeRow) -> str:
     return f"{name} [{row.tag}]" if row.tag else name
 
 
-def _sides(row: ChangeRow) -> str:
-    if row.baseline_model == row.model:
-        return f"{row.baseline} → {row.arm}"
-    return f"{row.baseline_model} {row.baseline} → {row.arm}"
-
-
 def _in_order(report: Report, headers: list[str], rows: list[list[str]]) -> Table:
     """With the rows in the order of the report's models."""
     models = report.shown_models
@@ -116,7 +110,7 @@ def _in_order(report: Report, headers: list[str], rows: list[list[str]]) -> Tabl
 
 
 def _measure(report: Report, measure: str, *, tagged: bool) -> Iterator[Block]:
-    scale, order = report.scales[measure], list(dict.fromkeys(map(_sides, report.differences)))
+    scale, order = report.scales[measure], list(dict.fromkeys(map(title_of, report.differences)))
     agreement = [row for row in report.agreement if row.measure == measure]
     judge = ["judge"] if agreement else []
 
@@ -138,8 +132,8 @@ def _measure(report: Report, measure: str, *, tagged: bool) -> Iterator[Block]:
         if r.measure == measure and (r.tag is not None) == tagged
     ]
     changes = [
-        [c.model, _sides(c), _slice(c), *scale.change_cells(c), *judge_of(c)]
-        for c in sorted(report.differences, key=lambda c: order.index(_sides(c)))
+        [c.model, title_of(c), _slice(c), *scale.change_cells(c), *judge_of(c)]
+        for c in sorted(report.differences, key=lambda c: order.index(title_of(c)))
         if c.measure == measure and (c.tag is not None) == tagged
     ]
     if not levels:

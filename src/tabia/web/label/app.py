@@ -16,7 +16,7 @@ from tabia.data import Data, Invalid
 from tabia.errors import TabiaError
 from tabia.results.page import Pages
 from tabia.results.page.content import plain
-from tabia.web.server import listen, serve
+from tabia.web.app import listen, serve
 
 HOST = "127.0.0.1"
 _HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "same-origin", "X-Frame-Options": "DENY"}
