@@ -3,7 +3,7 @@ import json
 import pytest
 from support.chess_engine import stockfish
 
-from tabia import audit_logs
+from tabia import audit_logs, extract_positions
 from tabia.errors import TabiaError
 from tabia.games import find_game
 from tabia.games.solution import Engine
@@ -74,15 +74,11 @@ def test_a_game_may_start_from_a_position(read):
         (GAME + "\n" + GAME.replace("g4", "g5"), r"log:8: game 2: move 2 of White: illegal san: 'g5'"),
         (GAME.replace("f3", "Sf3"), r"log:5: 'Sf3' is no move in SAN"),
         (GAME.replace("f3", "♘f3"), r"log:5: '♘f3' is no move"),
-        (GAME.replace("e5", "--"), "move 1 of Black is a null move"),
         (GAME + GAME, r"log:7: '\[White' is out of place"),
         ("1. e4 e5\n\n2. d4 d5", "log:3: '2' is not the first move's number"),
         (GAME.replace("e5", "e5 {so"), "log:5: '{so' opens a comment"),
         (GAME.replace("e5", "e5 (1... d5"), "brackets do not match"),
         (GAME.replace("\n", "\r"), "out of place"),
-        ('[Variant "Chess960"]\n' + GAME, "only standard chess"),
-        ('[Variant "Atomic"]\n' + GAME, "only standard chess"),
-        ('[Variant "Bughouse"]\n' + GAME, "Bughouse"),
         ('[FEN "8/8 w"]\n' + GAME, "not a FEN"),
         (HEADER + PUZZLE, "check that this is PGN"),
     ],
@@ -90,6 +86,23 @@ def test_a_game_may_start_from_a_position(read):
 def test_a_pgn_that_could_be_misread_is_refused_with_its_place(text, said, read):
     with pytest.raises(TabiaError, match=said):
         read("pgn", text)
+
+
+@pytest.mark.parametrize(
+    ("odd", "read_of_it", "why"),
+    [
+        (GAME.replace("g4 Qh4#", "-- d5"), 2, "at or after a null move"),
+        ('[Variant "Chess960"]\n' + GAME, 0, "in a game of Chess960"),
+        ('[Variant "Atomic"]\n' + GAME, 0, "in a game of Atomic"),
+        ('[Variant "Bughouse"]\n' + GAME.replace("g4", "N@g4"), 0, "in a game of Bughouse"),
+    ],
+)
+def test_moves_that_are_not_standard_chess_are_left_out_and_counted(odd, read_of_it, why, read, tmp_path):
+    decisions = read("pgn", f"{odd}\n{GAME}")
+    assert [one.action["move"] for one in decisions if one.state] == MOVES[:read_of_it] + MOVES
+    assert {(one.match, one.left_out) for one in decisions if not one.state} == {("1", why)}
+    found = extract_positions(tmp_path / "log", "pgn", out=tmp_path / "suite.yaml")
+    assert (found.empty, found.written) == (len(decisions) - 4 - read_of_it, {"unlabelled": 4})
 
 
 @pytest.mark.parametrize("delimiter", ";\t")

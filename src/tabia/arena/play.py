@@ -90,6 +90,11 @@ def play_matches(
     if games < 1 or concurrency < 1:
         raise TabiaError("games and concurrency must each be 1 or more")
     check_budget(budget)
+    if find_playable(game).cooperative:
+        raise TabiaError(
+            f"{game} is cooperative: its players share one score, so it has no win rate here; "
+            "test its decisions as frozen positions"
+        )
     seated = load_players(find_playable(game), list(players), dict(sampling or {}))
     series = Series(game, dict(rules or {}), seed, seated)
     try:

@@ -96,7 +96,8 @@ def _player(game: PlayableGame, given: str, sampling: Data) -> Player:
 def load_players(game: PlayableGame, given: list[str], sampling: Data) -> tuple[Player, Player]:
     """`sampling` overrides the settings of both."""
     if len(given) != 2:
-        raise TabiaError(f"a match has two players, not {len(given)}; give --player twice")
+        more = ", and a game of more has no win rate here" if len(given) > 2 else ""
+        raise TabiaError(f"a match has two players, not {len(given)}{more}; give --player twice")
     first, second = (_player(game, one, sampling) for one in given)
     if first.name == second.name:
         return replace(first, name=f"{first.name} (1)"), replace(second, name=f"{second.name} (2)")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
+from tabia.checks.audit.information import words
 from tabia.data import Data, canonical_json
 from tabia.errors import TabiaError
 from tabia.files.arms import Arm
@@ -136,7 +137,20 @@ def reach_of(arm: Arm, field: Field) -> FieldReach:
         reach = "shown" if changed == tried else "partly"
     else:
         reach = _derived_reach(arm, field) if tried else "unknown"
+    if reach == "hidden" and all(spot.position.messages for spot in field.spots):
+        reach = _logged_reach(arm, field)
     return FieldReach(arm.name, field.name, reach, changed, tried)
+
+
+def _logged_reach(arm: Arm, field: Field) -> Visibility:
+    """A logged prompt stays as it is whatever the state, so it is searched for the field's values."""
+    spelt = [" ".join(words(str(spot.value))) for spot in field.spots]
+    prompts = (" ".join(words(arm.render(spot.position).text)) for spot in field.spots)
+    if all(value and f" {value} " in f" {prompt} " for value, prompt in zip(spelt, prompts, strict=True)):
+        # A word or a number may be there by chance.
+        return "shown" if all(" " in value for value in spelt) else "unknown"
+    # A game's state is in Tabia's form, and the harness that wrote the prompt had its own.
+    return "unknown" if all(spot.position.game for spot in field.spots) else "hidden"
 
 
 def differs(arm: Arm, before: Request, changed: Position) -> bool | None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tabia.cli.options import EvalPath, Json, LogFormat, Logs
+from tabia.cli.options import EngineCommand, EvalPath, Json, LogFormat, Logs, Nodes
 
 
 def lint(eval_path: EvalPath, as_json: Json = False) -> None:
@@ -31,10 +31,21 @@ def audit(
         str | None,
         typer.Option("--figures", metavar="REGEX", help="What a figure is. Default: 3/3, +1/+1 or $12.50."),
     ] = None,
+    probe: Annotated[
+        str | None,
+        typer.Option(
+            "--probe", metavar="NAME", help="Count each player's errors by a probe, or by `blunder`."
+        ),
+    ] = None,
+    engine: EngineCommand = None,
+    nodes: Nodes = None,
     as_json: Json = False,
 ) -> None:
     """Find a harness's faults in its logged decisions."""
     from tabia import audit_logs
     from tabia.results.writer import print_without_report
 
-    print_without_report(audit_logs(logs, log_format, player=player, figures=figures), as_json=as_json)
+    found = audit_logs(
+        logs, log_format, player=player, figures=figures, probe=probe, engine=engine, nodes=nodes
+    )
+    print_without_report(found, as_json=as_json)

@@ -1,13 +1,14 @@
 """The classes that a game fills in. A `state` is what one player may see, as plain data."""
 
 import random
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
-from tabia.actions import Action, Option
+from tabia.actions import Action, Option, matches
 from tabia.data import Data
 from tabia.games.solution import Engine, Solve
 
@@ -18,6 +19,22 @@ SEATS = ("First player", "Second player")
 def move_action(name: str) -> Action:
     """For a game whose every move has a name, such as `e4`."""
     return {"type": "move", "move": name}
+
+
+def move_options(names: Sequence[str]) -> list[Option]:
+    """Where every name is the mover's mark and a number, as in `x3`, a reply may give the number alone."""
+    marked = len({name[:1] for name in names}) == 1 and all(
+        re.fullmatch(r"[xo][0-9]+", name) for name in names
+    )
+    return [
+        Option(action=move_action(name), name=name, aliases=[name[1:]] if marked else []) for name in names
+    ]
+
+
+def legal_action(logged: Action | None, options: Sequence[Option] | None) -> Action | None:
+    """A logged action as the rules spell it. None if it is none of the options."""
+    named = (one for one in options or () if logged and matches(logged, [one.action, *one.aliased_actions]))
+    return next((one.action for one in named), None)
 
 
 def move_in(action: Action) -> object:
@@ -125,6 +142,10 @@ class Game(ABC):
         """What gives each option its loss, while the block lasts. Raises ValueError, saying why, if nothing can."""
         raise ValueError("it has no solver")
 
+    def restore(self, hidden: Data) -> Data:
+        """The state of a decision from another harness's log, of which only the moves so far are taken over."""
+        raise ValueError("the game cannot restore a state from the moves so far")
+
 
 class Table(ABC):
     """A match at one moment, hidden parts included. It never changes: `play` returns the next one."""
@@ -168,6 +189,8 @@ class PlayableGame(Game):
     predictions: ClassVar[tuple[Prediction, ...]] = ()
     how_to_play: ClassVar[str] = ""
     """The default rules for a person, a line a rule."""
+    cooperative: bool = False
+    """True if both players always have the same score, so that no match has a winner."""
 
     @abstractmethod
     def start(self, seed: int, rules: Data) -> Table:

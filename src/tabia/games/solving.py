@@ -1,16 +1,21 @@
 """Running a game's solver over many positions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 
+from tabia.actions import Option
 from tabia.data import Data, digest
-from tabia.errors import TabiaError
-from tabia.games import find_game, game_names
+from tabia.errors import TabiaError, suggest
+from tabia.games import find_game, game_names, is_game
+from tabia.games.blunder import BLUNDER, blunder_probe
 from tabia.games.solution import SOLUTION, Engine, Solution, Solve
 from tabia.text import counted, excerpt, listed
 
 REMEMBERED = 10_000
 """The solutions of this many states are kept for their twins."""
+
+RULES = "rules"
+"""In `hidden`, from a log whose states are in another harness's form: the game that can restore them."""
 
 ESTIMATES = (
     "# Where a position's `hidden.solution` says `estimate: true`, its losses and its label are estimates.\n"
@@ -25,13 +30,12 @@ def named_engine(command: str | None, nodes: int | None) -> Engine | None:
     return None if command is None else Engine(command, nodes)
 
 
-def game_with_engine(engine: Engine | None) -> str:
-    """The game of a log that names none, and whose positions are to be solved."""
-    names = [name for name in game_names() if find_game(name).needs_engine]
-    if engine is None or len(names) != 1:
-        advice = f"for {listed(names)}, give --engine" if names else "chess needs Tabia's extra 'chess'"
-        raise ValueError(f"a solver needs to know the game, and the log has no `game`; {advice}")
-    return names[0]
+def game_with_probe(probe: str) -> str | None:
+    """None for a solver's probe, which is any game's."""
+    owners = {name: game for game in game_names() for name in find_game(game).probes}
+    if probe not in owners and not blunder_probe(probe):
+        raise TabiaError(f"unknown probe {probe!r}; {suggest(probe, [*owners, BLUNDER])}")
+    return owners.get(probe)
 
 
 class Solving:
@@ -45,6 +49,20 @@ class Solving:
 
     def close(self) -> None:
         self._running.close()
+
+    def game_and_state(self, state: Data, hidden: Data, options: Sequence[Option] | None) -> tuple[str, Data]:
+        """For a logged decision that names no game. Raises ValueError if none can be told."""
+        if self.engine is None and isinstance(name := hidden.get(RULES), str) and is_game(name):
+            game = find_game(name)
+            state = game.restore(hidden)
+            if options and {one.name for one in options} != {one.name for one in game.options(state)}:
+                raise ValueError(f"its legal moves are not those of {name} after the logged moves")
+            return name, state
+        names = [name for name in game_names() if find_game(name).needs_engine]
+        if self.engine is None or len(names) != 1:
+            advice = f"for {listed(names)}, give --engine" if names else "chess needs Tabia's extra 'chess'"
+            raise ValueError(f"a solver needs to know the game, and the log has no `game`; {advice}")
+        return names[0], state
 
     def with_solution(self, game: str, state: Data, hidden: Data) -> Data:
         """A position's `hidden` with its solution, if it has one."""

@@ -1,14 +1,16 @@
-"""Replays from Kaggle's Game Arena. `serializedGameAndState` is a pickle, and is never read."""
+"""Replays from Kaggle's Game Arena. Of `serializedGameAndState` only the list of moves is read, never its pickle."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
 from pydantic import Field, Json
 
-from tabia.actions import Action, Option
+from tabia.actions import Action
 from tabia.data import Data
-from tabia.games.protocol import move_action
+from tabia.games.protocol import move_action, move_options
+from tabia.games.solving import RULES
 from tabia.logs import Decision
 from tabia.logs.chat import json_object
 from tabia.logs.decisions import Messages
@@ -56,6 +58,17 @@ class _Observation(Logged):
     text: str | None = Field(None, alias="observationString")
     legal: list[int] | None = Field(None, alias="legalActions")
     legal_moves: list[str] | None = Field(None, alias="legalActionStrings")
+    serialized: str | None = Field(None, alias="serializedGameAndState")
+
+    def history(self) -> list[int] | None:
+        """OpenSpiel's actions so far. It writes one a line or, for a game in Python, as `history=0:3,1:2`."""
+        _, found, state = (self.serialized or "").partition("[State]\n")
+        if written := re.match(r"history=(.*)", state):
+            return [int(action) for action in re.findall(r":([0-9]{1,9})\b", written[1])]
+        words = state.split()
+        return (
+            list(map(int, words)) if found and all(re.fullmatch("[0-9]{1,9}", one) for one in words) else None
+        )
 
 
 class _Outcome(Logged):
@@ -78,7 +91,18 @@ class _Info(Logged):
     players: list[str] = Field(default_factory=list, alias="TeamNames")
 
 
+class _Configuration(Logged):
+    game: str = Field("", alias="openSpielGameString")
+
+    @property
+    def rules(self) -> str | None:
+        """A proxy only prints its game's states in another form. Chess is left to an engine."""
+        name = re.sub(r"_proxy\b", "", self.game)
+        return f"openspiel:{name}" if name.partition("(")[0] not in ("", "chess") else None
+
+
 class _Replay(Logged):
+    configuration: _Configuration = _Configuration()
     steps: list[list[_Cell]]
     info: _Info = _Info()
     rewards: list[float | None] | None = None
@@ -98,7 +122,9 @@ def read(path: Path) -> Iterator[Decision]:
             calls = action.calls()
             if action.submission in NO_MOVE and not calls:
                 continue
-            hidden = {} if rewards.get(seat) is None else {"reward": rewards[seat]}
+            hidden: Data = {} if rewards.get(seat) is None else {"reward": rewards[seat]}
+            if replay.configuration.rules and (history := seen.history()) is not None:
+                hidden |= {RULES: replay.configuration.rules, "history": history}
             # The harness asks again, or gives no move, only if a reply names no legal move.
             if replies := [reply for _, reply in calls if reply is not None]:
                 refused = len(replies) > 1 or action.submission in NO_MOVE or answered.info.passed_over
@@ -109,8 +135,7 @@ def read(path: Path) -> Iterator[Decision]:
                 player=players.get(seat),
                 state=(json_object(seen.text) or {"observation": seen.text}) if seen.text else None,
                 messages=calls[0][0] if calls else None,
-                options=[Option(action=move_action(move), name=move) for move in seen.legal_moves or []]
-                or None,
+                options=move_options(seen.legal_moves or []) or None,
                 reply=(calls[-1][1] if calls else None) or action.thoughts,
                 action=_move(action.submission, action, seen) or None,
                 executed=_move(answered.info.applied, action, seen)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import TextIO, cast
@@ -9,6 +10,7 @@ from typing import TextIO, cast
 import chess
 import chess.pgn
 
+from tabia.data import Data
 from tabia.errors import TabiaError
 from tabia.games.chess.board import checked_board, options, side, state_of
 from tabia.games.protocol import move_action
@@ -53,7 +55,7 @@ class _MainLine(chess.pgn.GameBuilder[chess.pgn.Game]):
 
 
 def read(path: Path) -> Iterator[Decision]:
-    """One decision for each move that was played."""
+    """One decision for each move that was played. Those that are not of standard chess have no state."""
     with open_log(path) as log:
         for number in count(1):
             log.release()
@@ -61,7 +63,8 @@ def read(path: Path) -> Iterator[Decision]:
             game = chess.pgn.read_game(cast(TextIO, lines), Visitor=_MainLine)
             if game is None:
                 return
-            _check_words(path, lines.taken)
+            if not _variant(game.headers):
+                _check_words(path, lines.taken)
             first = next(at for at, line in lines.taken if line.strip())
             with located(f"{path}:{first}: game {number}"):
                 decisions = list(_decisions(game, path, number))
@@ -99,19 +102,34 @@ def _check_words(path: Path, lines: list[tuple[int, str]]) -> None:
         )
 
 
+def _variant(tags: chess.pgn.Headers) -> str | None:
+    """None for standard chess."""
+    with suppress(ValueError):  # a variant that python-chess does not know either
+        if not tags.is_chess960() and tags.variant() is chess.Board:
+            return None
+    return excerpt(tags["Variant"], 40)
+
+
 def _decisions(game: chess.pgn.Game, path: Path, number: int) -> Iterator[Decision]:
-    tags = game.headers
-    if tags.is_chess960() or tags.variant() is not chess.Board:
-        raise ValueError(
-            f"it is {excerpt(tags['Variant'], 40)}, and Tabia knows only standard chess; take it out"
-        )
+    def source(turn: int) -> Data:
+        return {"file": path.name, "match": str(number), "turn": turn}
+
+    def left_out(first: int, why: str) -> Iterator[Decision]:
+        for turn in range(first, max(len(played), first) + 1):
+            yield Decision(source=source(turn), game="chess", match=str(number), left_out=why)
+
+    tags, played = game.headers, list(game.mainline_moves())
+    if variant := _variant(tags):
+        yield from left_out(1, f"in a game of {variant}")
+        return
     board = checked_board(tags.get("FEN", chess.STARTING_FEN))
-    for turn, move in enumerate(game.mainline_moves(), 1):
+    for turn, move in enumerate(played, 1):
         if not move:
-            raise ValueError(f"move {board.fullmove_number} of {side(board.turn)} is a null move")
+            yield from left_out(turn, "at or after a null move")
+            return
         player = tags.get(side(board.turn), "?")
         yield Decision(
-            source={"file": path.name, "match": str(number), "turn": turn},
+            source=source(turn),
             game="chess",
             match=str(number),
             player=None if player == "?" else player,

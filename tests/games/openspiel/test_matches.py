@@ -45,7 +45,7 @@ def test_each_game_plays_and_its_hidden_part_restores_it_or_it_is_refused_with_a
 
 @pytest.mark.parametrize(
     "name",
-    ["leduc_poker", "pig(winscore=10)", "tiny_bridge_2p", "turn_based_simultaneous_game(game=matrix_rps())"],
+    ["leduc_poker", "pig(winscore=10)", "bargaining", "turn_based_simultaneous_game(game=matrix_rps())"],
 )
 def test_random_matches_verify_and_end_with_openspiels_own_returns(name, tabia, tmp_path):
     game = f"openspiel:{name}"

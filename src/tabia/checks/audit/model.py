@@ -94,6 +94,25 @@ class FirstAttempts(Strict):
     examples: tuple[Example, ...]
 
 
+class PlayerErrors(Strict):
+    player: str
+    errors: Rate
+    """Of its *chances*: the targets at which it made a legal move."""
+    examples: tuple[Example, ...]
+
+
+class Errors(Strict):
+    probe: str
+    errors: Rate
+    """Of all players together."""
+    players: tuple[PlayerErrors, ...]
+    """Those that had a chance."""
+    ungraded: int
+    """Decisions with no state, or no legal action."""
+    estimates: str | None
+    """A caution, if the losses are estimates."""
+
+
 class FirstOption(Strict):
     chosen: Rate
     chance: float
@@ -145,6 +164,8 @@ class Audit(Result):
     cost: Cost | None
     first_attempts: tuple[FirstAttempts, ...] = ()
     """By player. Empty unless the log keeps each turn's replies together."""
+    errors: Errors | None = None
+    """With a probe or an engine."""
 
 
 GROUPS = 1000

@@ -1,8 +1,8 @@
 """An audit for a person to read: its findings, then the figures of each check."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from tabia.checks.audit.model import Audit, Rate, Spread
+from tabia.checks.audit.model import Audit, Example, Rate, Spread
 from tabia.results.blocks import Block, Bullets, Heading, Paragraph, Table
 from tabia.text import counted, dollars, excerpt, percent, span
 
@@ -22,9 +22,7 @@ def outline(audit: Audit) -> Iterator[Block]:
     for finding in audit.findings:
         yield Heading(f"{finding.code}: {finding.message}")
         yield Paragraph(finding.remedy)
-        yield Bullets(
-            [Paragraph(f"{example.place}: {example.quote}", "quiet") for example in finding.examples]
-        )
+        yield _examples(finding.examples)
     starred = False
     for key, (title, section) in _SECTIONS.items():
         unsure = [Paragraph(f"Unknown: it {audit.unknown[key]}.", "unsure")] if key in audit.unknown else []
@@ -41,6 +39,10 @@ def outline(audit: Audit) -> Iterator[Block]:
         )
 
 
+def _examples(examples: Iterable[Example]) -> Bullets:
+    return Bullets([Paragraph(f"{example.place}: {example.quote}", "quiet") for example in examples])
+
+
 def _cells(rate: Rate) -> tuple[str, str, str]:
     mark = "*" if rate.unit == "decision" else ""
     return f"{rate.count:,} of {rate.of:,}", percent(rate.rate), f"{span(rate.ci)}{mark}"
@@ -50,6 +52,19 @@ def _table(names: tuple[str, ...], rows: list[tuple[str, ...]], most: int = MOST
     yield Table((*names, *RATE), rows[:most], names=len(names))
     if len(rows) > most:
         yield Paragraph(f"{len(rows) - most:,} more are in --json.", "quiet")
+
+
+def _errors(audit: Audit) -> Iterator[Block]:
+    if found := audit.errors:
+        rows = [(one.player, *_cells(one.errors)) for one in found.players]
+        rows += [("all players", *_cells(found.errors))] if len(rows) > 1 else []
+        yield Table(("player", *RATE), rows)
+        ungraded = f" Decisions with no state or no legal move: {found.ungraded:,}." if found.ungraded else ""
+        yield Paragraph(f"A chance is a legal move in a target of {found.probe}.{ungraded}")
+        if found.estimates:
+            yield Paragraph(found.estimates, "unsure")
+        if examples := [example for one in found.players[:MOST_ROWS] for example in one.examples]:
+            yield _examples(examples)
 
 
 def _information(audit: Audit) -> Iterator[Block]:
@@ -91,7 +106,7 @@ def _first_attempts(audit: Audit) -> Iterator[Block]:
     if players := audit.first_attempts:
         yield from _table(("player",), [(one.player, *_cells(one.refused)) for one in players])
         if examples := [example for one in players[:MOST_ROWS] for example in one.examples]:
-            yield Bullets([Paragraph(f"{example.place}: {example.quote}", "quiet") for example in examples])
+            yield _examples(examples)
 
 
 def _first_option(audit: Audit) -> Iterator[Block]:
@@ -133,6 +148,7 @@ def _spread(spread: Spread, *, money: bool) -> str:
 
 
 _SECTIONS = {
+    "errors": ("Errors out of chances", _errors),
     "information": ("State found in the prompt", _information),
     "figures": ("Figures cited", _figures),
     "execution": ("Decided against executed", _execution),

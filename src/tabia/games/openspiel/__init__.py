@@ -14,9 +14,29 @@ from tabia.actions import Action, Option, same
 from tabia.data import Data, Strict
 from tabia.errors import TabiaError
 from tabia.games.openspiel import mcts
-from tabia.games.openspiel.rules import State, after, has_chance, load_rules, moves, restore, view
+from tabia.games.openspiel.rules import (
+    State,
+    after,
+    has_chance,
+    is_cooperative,
+    load_rules,
+    moves,
+    restore,
+    view,
+)
 from tabia.games.openspiel.solver import Solver
-from tabia.games.protocol import SEATS, Bot, Drawing, Piece, PlayableGame, Row, Table, move_action, move_in
+from tabia.games.protocol import (
+    SEATS,
+    Bot,
+    Drawing,
+    Piece,
+    PlayableGame,
+    Row,
+    Table,
+    move_action,
+    move_in,
+    move_options,
+)
 from tabia.games.solution import Engine, Solve, tidy
 from tabia.text import excerpt
 
@@ -82,6 +102,7 @@ class OpenSpielTable(Table):
 class OpenSpiel(PlayableGame):
     def __init__(self, name: str) -> None:
         self._name, self._rules = name, load_rules(name)
+        self.cooperative = is_cooperative(self._rules)
 
     @property
     def deterministic(self) -> bool:  # type: ignore[override]
@@ -95,7 +116,7 @@ class OpenSpiel(PlayableGame):
         return _View.model_validate(state).model_dump(exclude_none=True)
 
     def options(self, state: Data) -> list[Option]:
-        return [Option(action=move_action(name), name=name) for name in state["moves"]]
+        return move_options(state["moves"])
 
     def draw(self, state: Data) -> Drawing:
         shown = [key for key in ("observation", "information_state") if key in state]
@@ -120,6 +141,9 @@ class OpenSpiel(PlayableGame):
         state = restore(self._rules, known["history"])
         chosen = mcts.best_action(state, simulations, rng)
         return move_action(next(name for name, number in moves(state).items() if number == chosen))
+
+    def restore(self, hidden: Data) -> Data:
+        return view(restore(self._rules, hidden.get("history")))
 
     def solver(self, engine: Engine | None) -> AbstractContextManager[Solve]:
         if engine:

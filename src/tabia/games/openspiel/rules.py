@@ -41,7 +41,8 @@ def _refusal(rules: Rules, text: str) -> str | None:
     if rules.num_players() != 2:
         can = "players" in kind.parameter_specification and kind.min_num_players <= 2 <= kind.max_num_players
         advice = f"; write openspiel:{kind.short_name}(players=2)" if can else ""
-        return f"it has {counted(rules.num_players(), 'player')}, and a match has two{advice}"
+        players = counted(rules.num_players(), "player")
+        return f"it has {players}, and a match has two, so it has no win rate here{advice}"
     if kind.dynamics != _TYPE.Dynamics.SEQUENTIAL:
         game = text if "(" in text else f"{text}()"
         return f"its players do not take turns; write openspiel:turn_based_simultaneous_game(game={game})"
@@ -62,6 +63,10 @@ def has_chance(rules: Rules) -> bool:
 
 def is_zero_sum(rules: Rules) -> bool:
     return bool(rules.get_type().utility == _TYPE.Utility.ZERO_SUM)
+
+
+def is_cooperative(rules: Rules) -> bool:
+    return bool(rules.get_type().utility == _TYPE.Utility.IDENTICAL)
 
 
 def stakes(rules: Rules) -> float:

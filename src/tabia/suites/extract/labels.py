@@ -1,4 +1,4 @@
-"""From a logged decision to a labelled position, and whether the watched actions occur at all."""
+"""From a logged decision to a labelled position, and whether the logs bear out the positions."""
 
 import json
 import shlex
@@ -7,21 +7,29 @@ from dataclasses import replace
 
 from pydantic import Field, ValidationError
 
-from tabia.actions import Action, has_values
+from tabia.actions import Action, has_values, matches, options_by_name
 from tabia.data import Data, Invalid, Strict
 from tabia.errors import TabiaError, suggest
+from tabia.files.arm_file import ReplySpec
 from tabia.files.positions import CONTROL, TARGET, Label, Position, PositionEntry, grade_of, resolve
 from tabia.files.templates import Expression, Runaway, TemplateError
 from tabia.files.user_code import Command
-from tabia.games import find_game, game_names, is_game
-from tabia.games.blunder import BLUNDER, blunder_probe
+from tabia.games import game_names, is_game
+from tabia.games.blunder import BLUNDER
+from tabia.games.protocol import legal_action
 from tabia.games.solution import Engine
-from tabia.games.solving import Solving, game_with_engine
+from tabia.games.solving import Solving, game_with_probe
 from tabia.logs import Decision
 from tabia.logs.chat import json_object, tool_name
 from tabia.logs.decisions import patterns
 from tabia.logs.files import located
-from tabia.models.protocol import Request
+from tabia.models.protocol import Reply, Request
+from tabia.replies.json_objects import Ambiguous
+from tabia.replies.legality import rule_on_name
+from tabia.replies.message import take_apart
+from tabia.replies.naming import Unnamed, from_line
+from tabia.suites.extract.pool import ERRED
+from tabia.text import counted, quoted
 
 
 def _pattern(text: str) -> Action:
@@ -33,7 +41,37 @@ def _pattern(text: str) -> Action:
     raise TabiaError(f'--watch {text!r} is neither a type nor JSON such as {{"type": "bid", "face": 6}}')
 
 
+class _ReadBack:
+    """Whether logged replies that end in an answer's line name, to Tabia's reader, the move that was logged."""
+
+    def __init__(self) -> None:
+        self._lines, self._misread, self._first = 0, 0, ""
+        self._prefix = ReplySpec(mode="line").prefix
+
+    def see(self, decision: Decision, position: Position) -> None:
+        if not (position.messages and position.options and decision.reply and decision.action):
+            return
+        said, options = take_apart(Reply({"content": decision.reply})), position.options
+        try:
+            name = str(from_line(said, self._prefix, options_by_name(options)).choice)
+        except (Unnamed, Ambiguous):
+            return
+        self._lines += 1
+        if rule_on_name(name, options).action != legal_action(decision.action, options):
+            self._misread += 1
+            self._first = self._first or f"{decision.place}: {quoted(name, 60)}"
+
+    def check(self) -> Iterator[str]:
+        if self._misread:
+            yield (
+                f"Under reply: {{mode: line}}, {self._misread:,} of {counted(self._lines, 'logged answer')} would "
+                f"not be read as the move that was logged, as at {self._first}. Give the options `aliases`."
+            )
+
+
 class WatchCheck:
+    """Whether the watched actions occur at all, and whether a replay would read the logged replies rightly."""
+
     def __init__(self, given: Sequence[Action | str], in_suite: bool = False) -> None:
         """`in_suite` says that the suite that is added to has a watch of its own."""
         self._in_suite = in_suite
@@ -41,6 +79,7 @@ class WatchCheck:
         self._unmatched = list(self.patterns)
         self._types: set[str] = set()
         self._all_listed = True
+        self._read_back = _ReadBack()
 
     def require(self, decision: Decision, labelled_by: str) -> None:
         """For a target or a control that has no watch of its own."""
@@ -51,6 +90,7 @@ class WatchCheck:
             )
 
     def see(self, decision: Decision, position: Position) -> None:
+        self._read_back.see(decision, position)
         if not self._unmatched:
             return
         tools = [tool_name(tool) for tool in decision.tools or ()] if position.options is None else []
@@ -67,6 +107,7 @@ class WatchCheck:
 
     def check(self) -> Iterator[str]:
         """Refuses a pattern that nothing can match. Where the logs do not list what was possible, it only warns."""
+        yield from self._read_back.check()
         for pattern in self._unmatched if self._types or not self._all_listed else ():
             spelt, kind = json.dumps(pattern, ensure_ascii=False), str(pattern.get("type"))
             if not self._all_listed:
@@ -100,14 +141,6 @@ class _Answer(Strict):
     watch: str | Data | list[str | Data] | None = None
     hidden: Data = Field(default_factory=dict)
     tags: list[str] = Field(default_factory=list)
-
-
-def game_with_probe(probe: str) -> str | None:
-    """None for a solver's probe, which is any game's."""
-    owners = {name: game for game in game_names() for name in find_game(game).probes}
-    if probe not in owners and not blunder_probe(probe):
-        raise TabiaError(f"unknown probe {probe!r}; {suggest(probe, [*owners, BLUNDER])}")
-    return owners.get(probe)
 
 
 class Labeller:
@@ -167,18 +200,22 @@ class Labeller:
     def __call__(self, decision: Decision) -> tuple[PositionEntry, Position] | None:
         """The entry as a suite would hold it, still without an id, and what it resolves to; None if unwanted."""
         solving = self._solving
-        game = decision.game or self._probe_game
-        self._check_game(game_with_engine(solving.engine) if solving and not game else game)
+        game, state = decision.game or self._probe_game, decision.state
+        if solving and not game:
+            game, state = solving.game_and_state(state or {}, decision.hidden, decision.options)
+        self._check_game(game)
+        # A bot's name and errors say nothing of any model.
+        player = {"player": decision.player} if self.probe and decision.player and not decision.bot else {}
         entry = PositionEntry(
             id="new",
             label=decision.label or UNLABELLED,
             watch=None if self.probe else list(decision.watch) or None,
-            state=decision.state,
+            state=state,
             messages=decision.messages if self.keeps_messages else None,
             options=None if self.game else decision.options,
             hidden=decision.hidden | _recorded(decision),
             tags=_tags(decision.tags),
-            source=decision.source,
+            source=decision.source | player,
             settings=decision.settings if self.keeps_messages else {},
         )
         position = resolve(entry, self.game)
@@ -190,7 +227,14 @@ class Labeller:
         position = replace(position, facts=position.facts | facts)
         if self.probe:
             grade = grade_of(position, self.probe)
-            label, position = grade.label, replace(position, tags=position.tags + grade.tags)
+            label = grade.label
+            if (
+                label == TARGET
+                and not decision.bot
+                and matches(legal_action(decision.action, position.options) or {}, grade.watch)
+            ):
+                entry = entry.model_copy(update={"tags": [*entry.tags, ERRED]})
+            position = replace(position, tags=(*dict.fromkeys(entry.tags), *grade.tags))
         elif self._command:
             answer = _ask(self._command, decision, position)
             entry, label = _amended(entry, answer), answer.label

@@ -23,6 +23,8 @@ SHORTLIST = 2000
 """A label's choice is made among at least this many of its positions, drawn at random."""
 FORCED = "forced"
 """The trait of a position with one legal action, which tests little and so is taken last."""
+ERRED = "logged-error"
+"""The tag and trait of a target at which the logged player made the error, which is taken first."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,8 @@ def traits(position: Position, match: str | None) -> list[str]:
     }
     fields |= {"match": match, "tags": sorted(position.tags), "messages": len(position.messages or [])}
     forced = [FORCED] if position.options and len(position.options) == 1 else []
-    return [f"{key}={value!r}"[:200] for key, value in fields.items()] + forced
+    erred = [ERRED] if ERRED in position.tags else []
+    return [f"{key}={value!r}"[:200] for key, value in fields.items()] + forced + erred
 
 
 class Shortlist:
@@ -58,26 +61,31 @@ class Shortlist:
         self._db.execute(
             "CREATE TABLE seen (rank BLOB PRIMARY KEY, label TEXT, grading, tools) WITHOUT ROWID"
         )
-        self._db.execute("CREATE TABLE kept (rank BLOB UNIQUE, traits TEXT, candidate TEXT)")
+        self._db.execute("CREATE TABLE kept (rank BLOB UNIQUE, erred INT, traits TEXT, candidate TEXT)")
 
     def close(self) -> None:
         self._db.close()
 
-    def wants(self, identity: str, label: str, grading: str, tools: list[Data]) -> str | None:
+    def wants(
+        self, identity: str, label: str, grading: str, tools: list[Data], erred: bool = False
+    ) -> str | None:
         """Counts a position, and gives the identity to `keep` it under, if any. The first of twins stands for all.
 
         `grading` is equal for positions that watch and answer alike. One that came before with other tools is no twin.
+        One at which the player `erred` needs no luck to be kept, and stands for its twins at which nobody did.
         """
         rank, offer = self._rank(identity), digest(tools)[:16] if tools else ""
         row = rank, label, grading[:16], offer
         if self._db.execute("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?)", row).rowcount:
-            return identity if self._is_on_shortlist(rank, label) else None
+            return identity if erred or self._is_on_shortlist(rank, label) else None
         if self._db.execute("SELECT tools FROM seen WHERE rank = ?", (rank,)).fetchone() != (offer,):
-            return self.wants(digest([identity, offer]), label, grading, tools)
+            return self.wants(digest([identity, offer]), label, grading, tools, erred)
         self.twins += 1
         self._db.execute(
             "UPDATE seen SET label = NULL WHERE rank = ? AND (label != ? OR grading != ?)", row[:3]
         )
+        if erred and not self._db.execute("SELECT 1 FROM kept WHERE rank = ? AND erred", (rank,)).fetchone():
+            return identity
         return None
 
     def _is_on_shortlist(self, rank: bytes, label: str) -> bool:
@@ -100,8 +108,8 @@ class Shortlist:
                 self._shared.add(hash(spelling))
             if self._bytes > MAX_BYTES:
                 raise TabiaError(TOO_LARGE)
-        row = self._rank(candidate.identity), json.dumps(candidate.traits), text
-        self._db.execute("INSERT INTO kept VALUES (?, ?, ?)", row)
+        row = self._rank(candidate.identity), ERRED in candidate.traits, json.dumps(candidate.traits), text
+        self._db.execute("INSERT OR REPLACE INTO kept VALUES (?, ?, ?, ?)", row)
 
     def counts(self) -> Counter[str | None]:
         """Distinct positions by label. Under None are those whose twins were labelled differently."""
@@ -115,7 +123,7 @@ class Shortlist:
                 rank for (rank,) in self._db.execute(f"SELECT rank {rows} ORDER BY kept.rowid", (label,))
             ]
         else:
-            query = f"SELECT rank, traits {rows} ORDER BY rank LIMIT ?"
+            query = f"SELECT rank, traits {rows} ORDER BY erred DESC, rank LIMIT ?"
             shortlist = self._db.execute(query, (label, self._shortlist_size))
             ranks = _varied({rank: json.loads(text) for rank, text in shortlist}, self._per_label)
         for rank in ranks:
@@ -131,17 +139,17 @@ class Shortlist:
 
 
 def _varied(traits_by_rank: dict[bytes, list[str]], count: int) -> list[bytes]:
-    """Takes, again and again, the position whose traits those already taken have least often."""
+    """Takes, again and again, the position whose traits those already taken have least often. Errors go first."""
     used = Counter({FORCED: sys.maxsize})
-    waiting = sorted((0, rank) for rank in traits_by_rank)
+    waiting = sorted((ERRED not in own, 0, rank) for rank, own in traits_by_rank.items())
     taken: list[bytes] = []
     while waiting and len(taken) < count:
-        before, rank = heapq.heappop(waiting)
+        later, before, rank = heapq.heappop(waiting)
         now = sum(used[trait] for trait in traits_by_rank[rank])
         # Scores only grow, so one that is up to date and still first is the lowest.
         if now == before:
             taken.append(rank)
             used.update(traits_by_rank[rank])
         else:
-            heapq.heappush(waiting, (now, rank))
+            heapq.heappush(waiting, (later, now, rank))
     return taken
