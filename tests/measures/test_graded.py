@@ -168,7 +168,7 @@ def test_analyze_reads_numbers_and_gives_the_means_of_the_run(tmp_path):
     assert {(r.model, r.arm, r.measure, r.mean) for r in again.means} == {
         (r.model, r.arm, r.measure, r.mean) for r in ran.means
     }
-    assert "Mean loss" in again.findings[0] and "observed range" in again.measures["loss"]
+    assert "Mean loss" in again.findings[0] and again.scales["loss"] == ran.scales["loss"]
     assert pickle.loads(pickle.dumps(ran)).samples["loss"].tolist()[:3] == [0, 10, 1000]
 
 

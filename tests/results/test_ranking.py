@@ -115,7 +115,7 @@ def test_figures_are_vector_files_and_go_with_the_report_that_they_show(paper):
         paper / "rates.svg"
     ).read_bytes()
     tables = (paper / "tables.tex").read_text(encoding="utf-8")
-    assert r"50\%\_a\&b & " in tables and r"\input" not in tables and r"66.7\%" in tables
+    assert r"50\%\_a\&b & " in tables and r"\input" not in tables and "& 66.7" in tables
     analyze_table(paper.parent / "t.csv", out=paper, watch="fold")
     assert not [
         path for path in paper.iterdir() if path.suffix in (".svg", ".pdf", ".tex") or "ranking" in path.name
@@ -124,9 +124,7 @@ def test_figures_are_vector_files_and_go_with_the_report_that_they_show(paper):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
 def test_the_tables_compile(paper):
-    start = (
-        r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}\input{tables}\end{document}"
-    )
+    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{tables}\end{document}"
     (paper / "paper.tex").write_text(start)
     done = subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=paper, capture_output=True, input=b"")
     assert done.returncode == 0, done.stdout[-800:]

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from tabia.measures.measure import Check, Measure, Score, Weighed
+from tabia.measures.measure import Check, Measure, Scale, Score, Weighed
 from tabia.spool import Spool
 from tabia.stats.sums import Array
 from tabia.text import excerpt, printable
@@ -47,6 +47,9 @@ REASON = "_reason"
 
 EXPECTED = "_expected"
 """With `probabilities`, a measure's name and this head one more column: its score by the chances."""
+
+SCALE = "_scale"
+"""Last, a graded measure's name and this head a column that is the same in every row: `0 to 2000 cp`, or `any cp`."""
 
 OUTCOMES = ("legal", "illegal", "unreadable", "truncated", "failed")
 
@@ -129,12 +132,18 @@ class Samples:
         """By row, for a model with `probabilities`."""
         decided = {name for one in self.weighed.values() for name in one.scores}
         self._expected = {name: f"{name}{EXPECTED}" for name in measures if name in decided}
+        self._scales = {
+            name + SCALE: _scale_cell(measure.scale)
+            for name, measure in measures.items()
+            if measure.scale.graded and not measure.routine and name + SCALE not in measures
+        }
         self.columns = [
             *COLUMNS,
             *measures,
             MATCH,
             *(name + REASON for name in self.checks),
             *self._expected.values(),
+            *self._scales,
         ]
         self._spool, self._places = spool, numbers["place"]
 
@@ -164,6 +173,7 @@ class Samples:
                 row[MATCH],
                 *reasons,
                 *self._expected_of(index),
+                *self._scales.values(),
             ]
 
     def _expected_of(self, row: int) -> list[float | None]:
@@ -180,6 +190,11 @@ class Samples:
             writer = csv.writer(file, lineterminator="\n")
             writer.writerow(self.columns)
             writer.writerows(list(map(csv_cell, row)) for row in self.rows())
+
+
+def _scale_cell(scale: Scale) -> str:
+    limits = " to ".join(str(limit).removesuffix(".0") for limit in scale.range or ()) or "any"
+    return f"{limits} {scale.unit}".strip()
 
 
 def csv_cell(value: object) -> str:

@@ -1,7 +1,7 @@
 """The colours of every plot and page, and the canvas that every plot is drawn on."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -87,7 +87,7 @@ _LONGEST_SIDE_PIXELS = 8000
 
 
 @contextmanager
-def figure(path: Path, width: float, height: float) -> Iterator["Figure"]:
+def figure(path: Path, width: float, height: float, style: Mapping[Any, Any] = {}) -> Iterator["Figure"]:
     """A figure of that size in inches, saved when the block ends. Pass names through `text.excerpt`."""
     import matplotlib
     from matplotlib.figure import Figure
@@ -97,7 +97,7 @@ def figure(path: Path, width: float, height: float) -> Iterator["Figure"]:
     with matplotlib.rc_context(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_STYLE)
+        matplotlib.rcParams.update({**_STYLE, **style})
         matplotlib.rcParams["font.family"] = ["DejaVu Sans", *(f for f in _WIDER_FONTS if f in installed)]
         canvas = Figure(figsize=(width, height), layout="constrained")
         yield canvas

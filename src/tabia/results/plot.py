@@ -1,17 +1,22 @@
-"""The one plot, of panels of estimates, and the same plots and tables for a paper."""
+"""The one plot, of panels of estimates, and a study's figure and tables for a paper."""
 
-from collections.abc import Iterator, Sequence
-from itertools import product
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product, zip_longest
+from math import ceil
 from pathlib import Path
-from typing import TYPE_CHECKING
+from textwrap import wrap
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader
 
 from tabia.errors import TabiaError, suggest
-from tabia.results.blocks import Block, Heading, Mark, Panel, Plot, Table
+from tabia.results.blocks import Block, Mark, Panel, Plot
 from tabia.results.palette import LIGHT, figure
-from tabia.text import excerpt, printable
+from tabia.stats.intervals import Estimate
+from tabia.text import counted, excerpt, listed, printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -130,32 +135,156 @@ _IN_LATEX = str.maketrans(
 )
 
 
-def figure_formats(given: str | Sequence[str]) -> list[str]:
+COLUMN_INCHES = 3.3
+"""The width of one column in a paper of two."""
+MOST_IN_A_COLUMN = 4
+"""A table with more columns spans the page."""
+_MARKERS = "osD^vPX"
+_SMALL = {
+    "font.size": 7,
+    "figure.titlesize": 8,
+    "axes.titlesize": 7,
+    "figure.constrained_layout.h_pad": 0.03,
+    "figure.constrained_layout.w_pad": 0.04,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelPanel(Panel):
+    """A study's headline measure on the positions of one label, with the estimates that a paper gives of it."""
+
+    study: str
+    subject: str
+    label: str
+    positions: int
+    levels: Mapping[tuple[str, str], Estimate]
+    """By model and arm. The mean comes last."""
+    changes: Mapping[tuple[str, str], Estimate]
+    """By comparison and model."""
+    left_out: Sequence[str]
+
+    @property
+    def capitalised(self) -> str:
+        return self.subject[0].upper() + self.subject[1:]
+
+
+class Formats(list[str]):
+    """Those to draw a paper's figure in."""
+
+    title: str | None = None
+
+
+def figure_formats(given: str | Sequence[str], title: str | None = None) -> Formats:
     """From `svg,pdf`, or a list."""
     names = [name.strip().lower() for name in (given.split(",") if isinstance(given, str) else given)]
     for name in filter(None, names):
         if name not in FORMATS:
             raise TabiaError(f"--figures: there is no format {name!r}; {suggest(name, FORMATS)}")
-    return [name for name in FORMATS if name in names]
+    formats = Formats(name for name in FORMATS if name in names)
+    if title and not formats:
+        raise TabiaError("--title names a paper's figure and tables; give --figures too")
+    formats.title = title
+    return formats
 
 
 def write_figures(blocks: Sequence[Block], folder: Path, formats: Sequence[str]) -> None:
-    for plot, format in product((block for block in blocks if isinstance(block, Plot)), formats):
-        draw(plot, (folder / plot.file).with_suffix(f".{format}"))
-    if formats:
-        (folder / TABLES).write_text(_to_latex(blocks), encoding="utf-8")
+    for plot in (block for block in blocks if formats and isinstance(block, Plot)):
+        paths = [(folder / plot.file).with_suffix(f".{format}") for format in formats]
+        panels = [panel for panel in plot.panels if isinstance(panel, LabelPanel)]
+        if not panels:
+            for path in paths:
+                draw(plot, path)
+        elif panels[0].levels:
+            title = formats.title if isinstance(formats, Formats) else None
+            for path in paths:
+                _draw_in_a_column(panels, title or panels[0].capitalised, path)
+            (folder / TABLES).write_text(_to_latex(panels, title), encoding="utf-8")
 
 
-def _captioned(blocks: Sequence[Block]) -> Iterator[tuple[str, Table]]:
-    caption = ""
-    for block in blocks:
-        if isinstance(block, Heading):
-            caption = block.text
-        elif isinstance(block, Table) and block.rows:
-            yield caption, block
+def _models_and_arms(panel: LabelPanel) -> tuple[list[str], list[str]]:
+    models, arms = (list(dict.fromkeys(names)) for names in zip(*panel.levels, strict=True))
+    return models, arms
 
 
-def _to_latex(blocks: Sequence[Block]) -> str:
+def _draw_in_a_column(panels: Sequence[LabelPanel], title: str, path: Path) -> None:
+    """A row for each model, and two labels to a line. Arms differ in shape too, for print without colour."""
+    (models, arms), scale = _models_and_arms(panels[0]), panels[0].scale
+    columns, heading = min(len(panels), 2), wrap(excerpt(title, 160), 48)
+    lines, legend = ceil(len(panels) / columns), ceil(len(arms) / 3)
+    height = 0.15 * (1 + len(heading) + legend) + lines * (
+        0.5 + len(models) * max(0.1 * len(arms) + 0.07, 0.25)
+    )
+    with figure(path, COLUMN_INCHES, height, _SMALL) as canvas:
+        grid = canvas.subplots(lines, columns, sharex=True, sharey=True, squeeze=False)
+        for axes, panel in zip_longest(grid.flat, panels):
+            if panel is None:
+                axes.remove()
+                continue
+            for (row, model), (place, arm) in product(enumerate(models), enumerate(arms)):
+                y = row + 0.75 * ((place + 0.5) / len(arms) - 0.5)
+                _small_estimate(axes, y, panel.levels[model, arm], place, 1 if scale.graded else 100)
+            for row in range(1, len(models)):
+                axes.axhline(row - 0.5, color=LIGHT.rule, linewidth=0.6)
+            axes.set_title(f"{excerpt(panel.label, 14)} ({panel.positions:,})")
+            axes.set_xlabel(excerpt(scale.unit, 20) if scale.graded else "%")
+            axes.locator_params(axis="x", nbins=4)
+            axes.grid(axis="x", linewidth=0.4)
+        names = ["\n".join(wrap(excerpt(model, 40), 20)) for model in models]
+        grid[0, 0].set(yticks=range(len(models)), yticklabels=names, ylim=(len(models) - 0.5, -0.5))
+        keys = [grid[0, 0].plot([], [], **_point(place))[0] for place in range(len(arms))]
+        canvas.legend(keys, [excerpt(arm, 16) for arm in arms], loc="outside lower center", ncols=3)
+        canvas.suptitle("\n".join(heading), x=0.01, ha="left")
+
+
+def _point(place: int) -> dict[str, Any]:
+    marker = _MARKERS[place % len(_MARKERS)]
+    return {"marker": marker, "markersize": 3.4, "linestyle": "", "color": LIGHT.colour(place)}
+
+
+def _small_estimate(axes: "Axes", y: float, found: Estimate, place: int, times: int) -> None:
+    for interval, width in (found.ci, 0.6), (found.suite_ci, 1.6):
+        if interval:
+            ends = np.multiply(interval, times)
+            axes.plot(ends, (y, y), color=LIGHT.colour(place), linewidth=width, solid_capstyle="butt")
+    if found.value is not None:
+        axes.plot(found.value * times, y, **_point(place))
+
+
+def _to_latex(panels: Sequence[LabelPanel], title: str | None) -> str:
+    first, scale = panels[0], panels[0].scale
+    models, arms = _models_and_arms(first)
+    of_levels, of_changes = (
+        (scale.unit and f", in {scale.unit}",) * 2 if scale.graded else (", in percent", ", in points")
+    )
+    notes = {found.caveat for panel in panels for found in panel.levels.values()} - {""}
+    about = "".join(f" Note: {note}." for note in sorted(notes))
+    if first.left_out:
+        about += f" Left out for failed calls: {listed(list(first.left_out), 12)}."
+    sizes = listed([counted(panel.positions, f"{panel.label} position") for panel in panels], 12)
+
+    def change(found: Estimate | None) -> str:
+        value = scale.number(found.value if found else None, signed=True)
+        return f"{value} ({scale.span(found.ci, signed=True)})" if found and found.ci else value
+
+    levels = [
+        [model, *(scale.number(panel.levels[model, arm].value) for panel in panels for arm in arms)]
+        for model in models
+    ]
+    compared = list(dict.fromkeys(key for panel in panels for key in panel.changes))
+    changes: dict[str, list[list[str]]] = {name: [] for name, _ in compared}
+    for name, model in sorted(compared, key=lambda key: models.index(key[1])):
+        changes[name].append([model, *(change(panel.changes.get((name, model))) for panel in panels)])
     markup = Environment(loader=PackageLoader("tabia.results", "templates"), trim_blocks=True)
     markup.filters["text"] = lambda text: printable(" ".join(text.split())).translate(_IN_LATEX)
-    return markup.get_template(TABLES).render(tables=_captioned(blocks))
+    lead = f"{title.rstrip('. ')}. " if title else ""
+    return markup.get_template(TABLES).render(
+        key=re.sub(r"[^a-z0-9]+", "-", first.study.lower()).strip("-") or "study",
+        labels=[panel.label for panel in panels],
+        arms=arms,
+        levels=levels,
+        levels_caption=f"{lead}{first.capitalised}{of_levels}, on {sizes}.{about}",
+        changes=changes,
+        changes_caption=f"{lead}Changes in {first.subject}{of_changes}, with 95% intervals for positions like these, "
+        f"not corrected for their number.{about}",
+        most=MOST_IN_A_COLUMN,
+    )

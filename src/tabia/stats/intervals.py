@@ -12,7 +12,7 @@ from scipy.special import ndtri, stdtrit
 
 from tabia.stats.correction import CAVEATS, ERRORS, Correction, Standing, correct, standing_of
 from tabia.stats.gaffke import by_match, gaffke
-from tabia.stats.sums import Array, Interval, Sums
+from tabia.stats.sums import Array, Interval, Sums, corrected_alike
 
 LEVEL = 0.95
 
@@ -104,6 +104,14 @@ def contrast(
 def specificity(target: BothSides, control: BothSides, level: float = LEVEL) -> Estimate:
     """The change on targets less the change on controls."""
     return _difference([subtract(*target), subtract(control[1], control[0], control[2])], level)
+
+
+def interaction(first: BothSides, second: BothSides, level: float = LEVEL) -> Estimate:
+    """One model's change less another's, at the positions where both have one."""
+    sides = corrected_alike([*first[:2], *second[:2]])
+    same = [np.zeros_like(one[0].n, bool) if one[2] is None else one[2] for one in (first, second)]
+    origins = np.array(np.broadcast_arrays(0, np.where(same[0], 0, 1), 2, np.where(same[1], 2, 3)))
+    return contrast(list(zip((-1.0, 1.0, 1.0, -1.0), sides, strict=True)), origins, level)
 
 
 def direction(interval: Interval | None) -> int:

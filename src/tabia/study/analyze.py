@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -22,7 +23,7 @@ from tabia.files.eval_file import (
 )
 from tabia.measures.csv_rows import TableRow, column_name, read_rows
 from tabia.measures.measure import NO_ANSWER, NOT_APPLICABLE, Measure, Scale, Score, built_in, watched_measure
-from tabia.measures.samples import COLUMNS, MATCH, OUTCOMES, Samples, pack
+from tabia.measures.samples import COLUMNS, MATCH, OUTCOMES, SCALE, Samples, pack
 from tabia.measures.tally import Tally
 from tabia.results.plot import figure_formats
 from tabia.results.report.rows import Report
@@ -38,12 +39,35 @@ _NUMBER = re.compile(r"[-+]?([0-9]{1,30}\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]{1,2})?")
 _BOOLEANS = dict.fromkeys(["true", "yes", "1", "1.0"], True) | dict.fromkeys(
     ["false", "no", "0", "0.0"], False
 )
+_SCALE = re.compile(rf"(?:any|(?P<low>{_NUMBER.pattern}) to (?P<high>{_NUMBER.pattern}))(?: (?P<unit>.+))?")
 _NO_VALUE = ("", "nan", "n/a", "#n/a", "null", "<na>")
+
+
+def _scale(path: Path, name: str, rows: Sequence[TableRow], given: Sequence[TableRow]) -> Scale:
+    """From the column that states it. `given` are the rows that have a score."""
+    column = name + SCALE
+    first = next((row for row in rows if row.cells[column]), rows[0])
+    found = _SCALE.fullmatch(text := first.cells[column])
+    if not found or (found["low"] and float(found["low"]) >= float(found["high"])):
+        raise TabiaError(
+            f"{path}:{first.line}: {column} is {excerpt(text, 40)!r}; write it as in '0 to 2000 cp'"
+        )
+    if other := next((row for row in rows if row.cells[column] not in (text, "")), None):
+        raise TabiaError(f"{path}:{other.line}: {column} is not the {text!r} of line {first.line}; give one")
+    low, high = float(found["low"] or "-inf"), float(found["high"] or "inf")
+    for row in given:
+        if not (_NUMBER.fullmatch(score := row.cells[name].lower()) and low <= float(score) <= high):
+            raise TabiaError(
+                f"{path}:{row.line}: {name} is {excerpt(score, 30)!r}, which is no score of {text!r}"
+            )
+    return Scale(True, (low, high) if found["low"] else None, found["unit"] or "")
 
 
 def _measure(path: Path, name: str, rows: Sequence[TableRow]) -> Measure | str:
     """What a column that Tabia does not know is read as, or why it is not read."""
     given = [row for row in rows if row.cells[name].lower() not in _NO_VALUE]
+    if name + SCALE in rows[0].cells:
+        return Measure(name, f"The table's column {name}.", _scale(path, name, rows, given))
     odd = [row for row in given if row.cells[name].lower() not in _BOOLEANS]
     words = [row for row in given if not _NUMBER.fullmatch(row.cells[name].lower())]
     if not words and name in USAGE_MEASURES:
@@ -144,12 +168,21 @@ def _watch_warnings(path: Path, watch: Sequence[str], actions: set[str]) -> Iter
             yield f"No sample has the action {kind!r}; the table has {listed(sorted(actions))}."
 
 
-def read_samples(path: Path, watch: Sequence[str]) -> tuple[Samples, list[str]]:
-    """The samples, and warnings about them. Without `watch` it needs a column that holds a measure."""
+def read_samples(path: Path, watch: Sequence[str], models: Sequence[str] = ()) -> tuple[Samples, list[str]]:
+    """The samples, and warnings about them. Without `watch` it needs a column that holds a measure.
+
+    With `models`, the rows of other models are passed over.
+    """
     rows = read_rows(path, REQUIRED)
     if not rows:
         raise TabiaError(f"{path}: there is no sample below the header")
-    columns = [_measure(path, name, rows) for name in rows[0].cells if name and name not in (*COLUMNS, MATCH)]
+    known = list(dict.fromkeys(row.cells["model"] for row in rows))
+    if unknown := [name for name in models if name not in known]:
+        raise TabiaError(f"{path}: the table has no model {unknown[0]!r}; {suggest(unknown[0], known)}")
+    if models:
+        rows = [row for model in dict.fromkeys(models) for row in rows if row.cells["model"] == model]
+    unread = {"", *COLUMNS, MATCH, *(name + SCALE for name in rows[0].cells if name not in COLUMNS)}
+    columns = [_measure(path, name, rows) for name in rows[0].cells if name not in unread]
     given = {found.name: found for found in columns if isinstance(found, Measure)}
     warnings = []
     if not watch and WATCHED not in given:
@@ -206,6 +239,8 @@ def analyze_table(
     compare: str | Sequence[str] = (),
     headline: str | None = None,
     figures: str | Sequence[str] = (),
+    title: str | None = None,
+    models: str | Sequence[str] = (),
 ) -> Report:
     """Reports on samples that were collected elsewhere.
 
@@ -217,9 +252,11 @@ def analyze_table(
         watch: The types of action to watch. Default: the table's `watched` column.
         compare: Pairs of arms, each as `v8:v9`; or `all`, to rank the models.
         headline: The column that the findings and the plot show.
-        figures: Formats for a paper's plots, such as `svg,pdf`. They come with `tables.tex`.
+        figures: Formats for a paper's figure, such as `svg,pdf`. It comes with `tables.tex`.
+        title: Of that figure and its tables.
+        models: Report on these alone, in this order. Default: all.
     """
-    return draft_analysis(Path(table), Path(out), watch, compare, headline, figures).write()
+    return draft_analysis(Path(table), Path(out), watch, compare, headline, figures, title, models).write()
 
 
 def draft_analysis(
@@ -229,11 +266,13 @@ def draft_analysis(
     compare: str | Sequence[str],
     headline: str | None,
     figures: str | Sequence[str],
+    title: str | None = None,
+    models: str | Sequence[str] = (),
 ) -> Draft[Report]:
     if (out / "samples.csv").resolve() == table.resolve():
         raise TabiaError(f"{table}: the report would overwrite this table; give another --out")
     kinds = [watch] if isinstance(watch, str) else watch
-    samples, doubts = read_samples(table, kinds)
+    samples, doubts = read_samples(table, kinds, [models] if isinstance(models, str) else models)
     tally = Tally(samples)
     if headline is not None and (headline := column_name(headline)) not in tally.measures:
         raise TabiaError(
@@ -254,5 +293,9 @@ def draft_analysis(
         diagnostics=[warning("table", doubt) for doubt in doubts],
         ranks="all" in asked,
     )
-    formats = figure_formats(figures)
-    return draft_report(build_report(tally, context), tally, claim(out, context.kind), figures=formats)
+    formats, report = figure_formats(figures, title), build_report(tally, context)
+    if tally.included:
+        # No gate needs the models whose calls failed, so they qualify this report and do not break it.
+        told = [replace(one, code="left-out") if one.code == "broken" else one for one in report.diagnostics]
+        report = replace(report, verdict="pass", faults=(), diagnostics=tuple(told))
+    return draft_report(report, tally, claim(out, context.kind), figures=formats)

@@ -1,7 +1,8 @@
 """The result in plain words."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -10,7 +11,17 @@ from tabia.files.positions import CONTROL, TARGET
 from tabia.measures.measure import Measure, Scale
 from tabia.measures.tally import Side, Tally
 from tabia.results.report.figures import compared, names_of
-from tabia.stats.intervals import LEVEL, BothSides, Estimate, change, direction, holm, mean, specificity
+from tabia.stats.intervals import (
+    LEVEL,
+    BothSides,
+    Estimate,
+    change,
+    direction,
+    holm,
+    interaction,
+    mean,
+    specificity,
+)
 from tabia.stats.sums import paired, position_means
 from tabia.text import counted, listed, percent
 
@@ -142,15 +153,73 @@ def _specificity(targets: Change, measure: Measure) -> Iterator[str]:
         )
 
 
-def _of_changes(changes: Sequence[Change], measure: Measure) -> Iterator[str]:
+def _holding(changes: Sequence[Change], measure: Measure) -> set[int]:
     sums = [one.sums(measure.name) for one in changes]
-    holding = holm(len(changes), lambda index, level: _direction(change(*sums[index], level)) != 0, LEVEL)
+    return holm(len(changes), lambda index, level: _direction(change(*sums[index], level)) != 0, LEVEL)
+
+
+def _members(one: Change, measure: Measure) -> list[Change]:
+    """The same change for each model that it is the mean of, the largest first."""
+    members = [replace(one, model=model) for model in one.tally.included] if one.model == MEAN else []
+    scored = [own for own in members if paired(*own.sums(measure.name)[:2])[0].n.any()]
+    return sorted(scored, key=lambda own: -own.size(measure.name))
+
+
+def _widest_gap(members: Sequence[Change], measure: Measure, level: float) -> tuple[str, Estimate] | None:
+    """The two models whose changes differ most clearly. Its interval holds for all pairs at once."""
+    pairs = list(combinations(members, 2))
+    found = [
+        (
+            f"{first.model}'s less {second.model}'s",
+            interaction(first.sums(measure.name), second.sums(measure.name), 1 - (1 - level) / len(pairs)),
+        )
+        for first, second in pairs
+    ]
+    known = [gap for gap in found if gap[1].value is not None]
+    return max(known, key=lambda gap: (_direction(gap[1]) != 0, abs(gap[1].value or 0)), default=None)
+
+
+def _between_models(members: Sequence[Change], measure: Measure, among: int, holds: bool) -> Iterator[str]:
+    if (widest := _widest_gap(members, measure, LEVEL)) is None:
+        return
+    (pair, gap), scale, one = widest, measure.scale, members[0]
+    each = [f"{own.model} {scale.change(change(*own.sums(measure.name)).value)}" for own in members]
+    verdict = "differs" if _direction(gap) else "is not shown to differ"
+    chance = (
+        f", which may be chance among so many findings ({among})" if _direction(gap) and not holds else ""
+    )
+    pairs = ", allowing for every pair" if len(members) > 2 else ""
+    yield (
+        f"{one.ends}, on {one.label} positions: the change {verdict} between models{chance}: {listed(each, 12)}. "
+        f"{pair} is {scale.change(gap.value)} ({_interval(gap, scale)}{pairs})."
+    )
+
+
+def _of_changes(changes: Sequence[Change], measure: Measure, alike: bool) -> Iterator[str]:
+    """The changes, those of single models, and the gaps between models are each corrected for their own number."""
+
+    def key(one: Change) -> tuple[str, ...]:
+        return *names_of(one.sides, one.model), one.label
+
+    def differ(index: int, level: float) -> bool:
+        widest = _widest_gap(members[index], measure, level)
+        return widest is not None and _direction(widest[1]) != 0
+
+    members, told = [_members(one, measure) for one in changes], set(map(key, changes))
+    singles = [own for group in members for own in group if key(own) not in told]
+    holding, differing = _holding(changes, measure), holm(len(changes), differ, LEVEL)
+    holding_alone = {key(singles[index]) for index in _holding(singles, measure)}
     for index, one in enumerate(changes):
-        own = [_sentence(one, measure, len(changes), index in holding)]
-        if one.label == TARGET and index in holding:
-            own += _specificity(one, measure)
+        said = [_sentence(one, measure, len(changes), index in holding)]
+        # A graded score can move only as far as its position allows, and a control's may allow nothing.
+        if one.label == TARGET and index in holding and alike and not measure.scale.graded:
+            said += _specificity(one, measure)
         apart = one.model != _main_model(one.tally) and not one.sides.baseline_model
-        yield from (f"For {one.model}: {sentence}" if apart else sentence for sentence in own)
+        yield from (f"For {one.model}: {sentence}" if apart else sentence for sentence in said)
+        for own in members[index]:
+            if key(own) not in told and _direction(change(*own.sums(measure.name))):
+                yield f"For {own.model}: {_sentence(own, measure, len(singles), key(own) in holding_alone)}"
+        yield from _between_models(members[index], measure, len(changes), index in differing)
 
 
 def _of_levels(tally: Tally, measure: Measure) -> Iterator[str]:
@@ -165,12 +234,13 @@ def _of_levels(tally: Tally, measure: Measure) -> Iterator[str]:
                 )
 
 
-def findings(tally: Tally, changes: Sequence[Change], measure: Measure) -> list[str]:
+def findings(tally: Tally, changes: Sequence[Change], measure: Measure, alike: bool = True) -> list[str]:
+    """`alike` says that the controls offer the targets' watched action, which those of a solver do not."""
     if not tally.included:
         return ["No result: every model was left out, because too many of its samples failed."]
     why = (
         f"{measure.name} has a score for no sample" if tally.names_an_action() else "no reply named an action"
     )
-    return list(_of_changes(changes, measure) if changes else _of_levels(tally, measure)) or [
+    return list(_of_changes(changes, measure, alike) if changes else _of_levels(tally, measure)) or [
         f"No result: {why}."
     ]

@@ -13,7 +13,6 @@ from tabia.results.blocks import (
     Detail,
     Heading,
     Mark,
-    Panel,
     Paragraph,
     Plot,
     Table,
@@ -21,6 +20,7 @@ from tabia.results.blocks import (
     section,
 )
 from tabia.results.palette import LIGHT
+from tabia.results.plot import LabelPanel
 from tabia.results.report.figures import MANY_UNUSABLE, failures_in_words, title_of
 from tabia.results.report.findings import Change
 from tabia.results.report.judges import agreement_table
@@ -67,11 +67,33 @@ def _plot(report: Report, tally: Tally, changes: Sequence[Change]) -> Plot:
                 note = "; ".join(filter(None, [_not_legal(row.outcomes), row.judge]))
                 yield Mark(excerpt(arm, 24), row, colour, dots=shown, note=note)
 
-    panels = []
-    for label in tally.labels:
+    shown = [model for model in (*tally.included, MEAN) if model in report.shown_models]
+    told = {(one.sides.baseline_model, one.model) for one in changes}
+
+    def panel(label: str) -> LabelPanel:
         positions = max(row.positions for row in rows.values() if row.label == label)
-        own = [mark for model in report.models_in_order for mark in marks(model, label)]
-        panels.append(Panel(f"{excerpt(label, 24)} · {counted(positions, 'position')}", own, measure.scale))
+        differences = [
+            row
+            for row in report.differences
+            if (row.measure, row.label, row.tag) == (measure.name, label, None)
+            and row.model in shown
+            and (row.baseline_model == row.model or (row.baseline_model, row.model) in told)
+        ]
+        return LabelPanel(
+            f"{excerpt(label, 24)} · {counted(positions, 'position')}",
+            [mark for model in report.models_in_order for mark in marks(model, label)],
+            measure.scale,
+            study=report.title,
+            subject=measure.subject,
+            label=label,
+            positions=positions,
+            levels={(model, arm): rows[model, arm, label] for model in shown for arm in tally.arms},
+            changes={(title_of(row), row.model): row for row in differences},
+            left_out=[model for model in tally.models if model not in tally.included],
+        )
+
+    having = {row.label for row in rows.values() if row.value is not None}
+    panels = [panel(label) for label in tally.labels if label in having or not having]
     what = f"how often {measure.action} is chosen" if measure.name == WATCHED else measure.subject
     shifts = [
         excerpt(f"{one.ends}, {one.label}: {said}.", 60 + 50 * min(len(panels), 2))
@@ -84,13 +106,14 @@ def _plot(report: Report, tally: Tally, changes: Sequence[Change]) -> Plot:
 
 
 def _not_legal(outcomes: Mapping[str, float]) -> str:
-    share = 1 - outcomes["legal"] / max(sum(outcomes.values()), 1)
-    kinds = [name for name, count in outcomes.items() if count and name != "legal"]
-    return (
-        f"{share:.0%} {kinds[0] if len(kinds) == 1 else 'not legal'}"
-        if kinds and share > MANY_UNUSABLE
-        else ""
-    )
+    """A call that failed has no reply, legal or not."""
+    total = max(sum(outcomes.values()), 1)
+    kinds = [name for name, count in outcomes.items() if count and name not in ("legal", "failed")]
+    shares = {
+        kinds[0] if len(kinds) == 1 else "not legal": sum(outcomes[name] for name in kinds) / total,
+        "failed": outcomes["failed"] / total,
+    }
+    return ", ".join(f"{share:.0%} {name}" for name, share in shares.items() if share > MANY_UNUSABLE)
 
 
 def _outcomes(counts: Mapping[str, float]) -> str:

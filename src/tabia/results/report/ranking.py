@@ -147,5 +147,5 @@ def _cells(row: RankRow, measure: Measure) -> list[str]:
         " to ".join(map(str, dict.fromkeys(row.rank_range))),
         measure.scale.level(row.mean),
         measure.scale.span(row.ci or row.suite_ci),
-        percent(1 - row.outcomes["legal"] / sum(row.outcomes.values())),
+        percent(1 - row.outcomes["legal"] / (sum(row.outcomes.values()) - row.outcomes["failed"])),
     ]
