@@ -11,7 +11,7 @@ import pyspiel
 from tabia import play_matches, verify_matches
 from tabia.errors import TabiaError
 
-PLAYABLE = 66
+PLAYABLE = 63
 """Of OpenSpiel 2.0. A refusal is no failure by itself, so this keeps them from growing."""
 
 

@@ -161,7 +161,7 @@ def test_the_liars_dice_records_give_a_suite_with_its_players_real_errors(real_d
     extract_positions(log, "kai", out=out, probe="guaranteed-bid", per_label=10)
     targets = [one for one in load_suite([out]).positions if one.label == "target"]
     erred = [one for one in targets if one.recorded == [{"type": "challenge"}]]
-    assert len(erred) >= 6 and erred == targets[: len(erred)]
+    assert len(erred) == 9 and erred == targets[: len(erred)]
     assert {one.source["player"] for one in erred} == {
         one.player for one in errors.players if one.errors.count
     }

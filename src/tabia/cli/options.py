@@ -41,12 +41,15 @@ Verbose = Annotated[
     bool, typer.Option("--verbose", help="Print everything, with the tables, in place of one screen.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Title = Annotated[
+    str | None, typer.Option("--title", metavar="TEXT", help="Of the figure and tables of --figures.")
+]
 Figures = Annotated[
     str,
     typer.Option(
         "--figures",
         metavar="FORMATS",
-        help="Also write the plots as svg, pdf or svg,pdf, and the tables as LaTeX.",
+        help="Also write a paper's figure as svg, pdf or svg,pdf, and its tables as LaTeX.",
         show_default=False,
     ),
 ]

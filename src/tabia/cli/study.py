@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tabia.cli.options import Budget, EvalPath, Figures, Json, Models, Out, Ray, Samples, Verbose
+from tabia.cli.options import Budget, EvalPath, Figures, Json, Models, Out, Ray, Samples, Title, Verbose
 
 
 def run(
@@ -16,6 +16,7 @@ def run(
     budget: Budget = None,
     ray: Ray = None,
     figures: Figures = "",
+    title: Title = None,
     verbose: Verbose = False,
     explain: Annotated[
         bool,
@@ -28,7 +29,7 @@ def run(
 
     start_afresh(path, out)
     eval = load_eval(path, models=model, samples=samples, budget=budget)
-    draft = judge_eval(eval, out, figures, ray=ray, progress=True, explain=explain)
+    draft = judge_eval(eval, out, figures, ray=ray, progress=True, explain=explain, title=title)
     raise typer.Exit(draft.tell_and_write(verbose=verbose).exit_code)
 
 
@@ -40,6 +41,7 @@ def report(
     budget: Budget = None,
     ray: Ray = None,
     figures: Figures = "",
+    title: Title = None,
     verbose: Verbose = False,
 ) -> None:
     """Write the report and judge the gates from the ledger alone.
@@ -51,7 +53,9 @@ def report(
 
     start_afresh(path, out)
     eval = load_eval(path, models=model, samples=samples, budget=budget)
-    raise typer.Exit(judge_eval(eval, out, figures, offline=True).tell_and_write(verbose=verbose).exit_code)
+    raise typer.Exit(
+        judge_eval(eval, out, figures, offline=True, title=title).tell_and_write(verbose=verbose).exit_code
+    )
 
 
 def accept(
@@ -96,16 +100,20 @@ def analyze(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The report folder. Default: reports/<table's stem>.")
     ] = None,
+    model: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this model. May be repeated.")
+    ] = None,
     figures: Figures = "",
+    title: Title = None,
     verbose: Verbose = False,
 ) -> None:
     """Write the report from samples collected elsewhere."""
     from tabia.study.analyze import draft_analysis
 
     folder = out or Path("reports", table.stem)
-    draft_analysis(table, folder, watch or (), compare or (), headline, figures).tell_and_write(
-        verbose=verbose
-    )
+    draft_analysis(
+        table, folder, watch or (), compare or (), headline, figures, title, model or ()
+    ).tell_and_write(verbose=verbose)
 
 
 def show(

@@ -148,6 +148,7 @@ def build_report(tally: Tally, context: Context) -> Report:
     ranked = rankings(tally, tally.measures[headline]) if context.ranks else []
     unranked = [NO_RANKING.format(headline)] if context.ranks and not ranked else []
     comparisons = [*comparisons, *(_every_pair(tally) if context.ranks else ())]
+    solved = eval and any(position.solution for position in eval.suite.positions)
     levels = list(figures.level_rows(tally, names))
     graded = [name for name in names if tally.measures[name].scale.graded]
     rated = [name for name in names if name not in graded]
@@ -155,7 +156,7 @@ def build_report(tally: Tally, context: Context) -> Report:
         **_opening(tally, context, faults),
         findings=(
             *map(str, ranked),
-            *findings(tally, changes, tally.measures[headline]),
+            *findings(tally, changes, tally.measures[headline], not solved),
             *agreement_findings(tally),
         ),
         diagnostics=(

@@ -90,9 +90,10 @@ def judge_eval(
     progress: bool = False,
     explain: bool = False,
     offline: bool = False,
+    title: str | None = None,
 ) -> Draft[Report]:
     start_afresh(eval, out)
-    eval, formats = as_eval(eval), figure_formats(figures)
+    eval, formats = as_eval(eval), figure_formats(figures, title)
     path = eval.ledger_path(out)
     is_empty = not (path.is_file() and path.stat().st_size)  # as a run that was refused leaves it
     if offline and is_empty and not eval.only_decisions:

@@ -21,7 +21,7 @@ from tabia.models.protocol import Reply, message_text
 from tabia.replies.message import take_apart
 from tabia.replies.reading import logged_actions
 from tabia.suites.extract.labels import Labeller, WatchCheck
-from tabia.suites.extract.pool import Found, Shortlist, traits
+from tabia.suites.extract.pool import ERRED, Found, Shortlist, traits
 from tabia.text import counted
 
 
@@ -183,7 +183,9 @@ def gather(
                 watched.see(decision, position)
                 tools = (decision.tools if entry.messages else None) or []
                 grading = digest([entry.watch, position.answers])
-                if identity := pool.wants(position.identity, entry.label, grading, tools):
+                if identity := pool.wants(
+                    position.identity, entry.label, grading, tools, ERRED in position.tags
+                ):
                     data = entry.model_dump(exclude_defaults=True) | {"id": _name(decision)}
                     varies = vary(decision) if vary else traits(position, decision.match)
                     pool.keep(Found(identity, data, varies, tools, turn))
