@@ -16,6 +16,12 @@ def plugin_names(group: str) -> list[str]:
 
 
 @cache
+def outside_plugins(group: str) -> list[str]:
+    """The names of those that other packages bring."""
+    return sorted(entry.name for entry in entry_points(group=group) if not entry.module.startswith("tabia."))
+
+
+@cache
 def load_plugin(group: str, name: str, noun: str) -> Any:
     found = entry_points(group=group)
     if name not in found.names:

@@ -1,6 +1,7 @@
 """One conversation, spelt in each dialect and packed in each container, is read as the same two decisions."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from support.logs import write_log
 
 from tabia import TabiaError
 from tabia.logs import read_logs
+from tabia.models.protocol import message_text
 
 SAMPLES = Path(__file__).with_name("samples")
 FUNCTION, ARGUMENTS = TOOL["function"], {"order": 7}
@@ -86,7 +88,23 @@ def genai():
     return "messages", turns, {"tools": [TOOL]}, lambda reply: [reply]
 
 
-DIALECTS = [chat, responses, anthropic, gemini, genai]
+def converse():
+    use = {"toolUseId": "c", "name": "find_order", "input": ARGUMENTS}
+    turns = [
+        {"role": "user", "content": [{"text": QUESTION}, {"cachePoint": {"type": "default"}}]},
+        {"role": "assistant", "content": [{"toolUse": use}]},
+        {
+            "role": "user",
+            "content": [{"toolResult": {"toolUseId": "c", "content": [{"json": json.loads(RESULT)}]}}],
+        },
+        {"role": "assistant", "content": [{"text": ANSWER}]},
+    ]
+    tool = {"toolSpec": NAMED | {"inputSchema": {"json": FUNCTION["parameters"]}}}
+    rest = {"system": [{"text": POLICY}], "toolConfig": {"tools": [tool]}}
+    return "messages", turns, rest, lambda reply: {"output": {"message": reply}, "stopReason": "end_turn"}
+
+
+DIALECTS = [chat, responses, anthropic, gemini, genai, converse]
 
 
 def pairs(dialect):
@@ -109,10 +127,13 @@ def read(tmp_path):
 def assert_is_the_conversation(decisions, tools=(TOOL,)):
     first, second = decisions
     assert (first.action, second.action) == ({"type": "find_order", "order": 7}, {"type": "respond"})
-    assert first.messages == [{"role": "system", "content": POLICY}, {"role": "user", "content": QUESTION}]
+    assert [(one["role"], message_text(one)) for one in first.messages] == [
+        ("system", POLICY),
+        ("user", QUESTION),
+    ]
     *start, called, result = second.messages
     [call] = called["tool_calls"]
-    assert (start, second.reply) == (first.messages, ANSWER)
+    assert (list(map(message_text, start)), second.reply) == ([POLICY, QUESTION], ANSWER)
     assert (call["function"]["name"], json.loads(call["function"]["arguments"])) == ("find_order", ARGUMENTS)
     assert call["id"] and result == {"role": "tool", "tool_call_id": call["id"], "content": RESULT}
     assert first.tools == second.tools == (tools and list(tools))
@@ -144,8 +165,17 @@ def test_a_langfuse_trace_in_any_dialect_is_read_in_the_order_of_time(read, dial
 
 @pytest.mark.parametrize("path", sorted(SAMPLES.iterdir()), ids=lambda path: path.name)
 def test_what_each_tracing_library_writes(path):
-    tools = None if path.stem == "otel-parts" else [TOOL]  # that library records none
-    assert_is_the_conversation(list(read_logs(path, path.stem.split("-")[0])), tools)
+    decisions = list(read_logs(path, None))
+    assert decisions == list(read_logs(path, path.stem.split("-")[0]))
+    assert not any(one.left_out or one.dropped for one in decisions)
+    tools = None if path.stem in ("otel-parts", "otel-agents-chat") else [TOOL]  # those record none
+    if path.stem == "otel-agents-responses":
+        tools = [TOOL | {"function": FUNCTION | {"strict": False}}]
+    assert_is_the_conversation(decisions, tools)
+    if re.search("langchain|langsmith|agents|vercel|boto3", path.stem):
+        assert [one.settings["temperature"] for one in decisions] == [0.5, 0.5]
+        assert decisions[0].reply.startswith("One moment.\nfind_order(")
+        assert decisions[1].messages[2]["content"] == "One moment."
 
 
 def test_a_call_inside_another_is_one_decision_only_if_it_is_the_same_call(read):
@@ -184,6 +214,7 @@ RIGHT = {
     "calls": lambda: pairs(anthropic),
     "conversations --messages-key traj": lambda: [conversation(chat, "traj")],
     "langfuse": lambda: [{"observations": [generation(0, pairs(chat)[0])]}],
+    "langsmith": lambda: [json.loads((SAMPLES / "langsmith-chat.jsonl").read_text().splitlines()[0])],
     "otel": lambda: [json.loads((SAMPLES / "otel-parts.json").read_bytes())],
     "inspect": lambda: [json.loads((SAMPLES / "inspect.json").read_bytes())],
 }
@@ -191,26 +222,33 @@ RIGHT = {
 
 @pytest.mark.parametrize("right", RIGHT)
 def test_the_wrong_format_is_an_error_that_names_the_right_one(read, right):
-    for wrong in {"decisions", "calls", "conversations", "langfuse", "otel", "inspect"} - {right}:
+    for wrong in {"decisions", "calls", "conversations", "langfuse", "langsmith", "otel", "inspect"} - {
+        right
+    }:
         with pytest.raises(TabiaError, match=f"a.jsonl:1: .*try --from {right}$"):
             read(RIGHT[right](), wrong)
 
 
+@pytest.mark.parametrize("right", RIGHT)
+def test_the_format_is_worked_out_from_the_file(read, right):
+    name, _, key = right.partition(" --messages-key ")
+    assert read(RIGHT[right](), None) == read(RIGHT[right](), name, messages_key=key or None) != []
+
+
 @pytest.mark.parametrize(
-    ("response", "named"),
+    ("response", "reason"),
     [
         ({"result": "Hello"}, "the response is not understood: it is an object with 'result'"),
-        ({"output": [{"type": "computer_call"}]}, "OpenAI Responses: a part of the type 'computer_call'"),
-        (
-            {"content": [{"type": "server_tool_use"}], "stop_reason": "end_turn"},
-            "'server_tool_use' is not understood",
-        ),
-        ({"candidates": [{"content": {"parts": [{"executableCode": {}}]}}]}, "Gemini: .*'executable_code'"),
+        ({"output": [{"type": "computer_call"}]}, "with a provider's own tool"),
+        ({"content": [{"type": "server_tool_use"}], "stop_reason": "end_turn"}, "with a provider's own tool"),
+        ({"content": [{"type": "hologram"}], "stop_reason": "end_turn"}, "the unknown kind “hologram”"),
+        ({"candidates": [{"content": {"parts": [{"executableCode": {}}]}}]}, "with a provider's own tool"),
     ],
 )
-def test_a_shape_that_is_not_understood_is_named_and_is_no_decision(read, response, named):
-    with pytest.raises(TabiaError, match=f"a.jsonl:1: .*{named}"):
-        read([pairs(chat)[0] | {"response": response}], "calls")
+def test_a_reply_that_is_not_understood_leaves_out_its_own_call_only(read, response, reason):
+    odd, *others = read([pairs(chat)[0] | {"response": response}, *pairs(chat)], "calls")
+    assert reason in odd.left_out and odd.action is None
+    assert_is_the_conversation(others)
 
 
 @pytest.mark.parametrize(
@@ -230,5 +268,5 @@ def test_a_reply_that_was_cut_has_no_action_and_says_why(read, dialect, ending):
 def test_a_trace_without_content_says_how_to_capture_it(read):
     attributes = [{"key": "gen_ai.operation.name", "value": {"stringValue": "chat"}}]
     span = {"traceId": "t", "spanId": "s", "startTimeUnixNano": "1", "attributes": attributes}
-    with pytest.raises(TabiaError, match=r"span s: .*without its messages; turn on the capture"):
-        read([{"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}], "otel")
+    [decision] = read([{"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}], "otel")
+    assert decision.left_out.startswith("traced without their messages (turn on the capture")

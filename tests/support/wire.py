@@ -1,4 +1,4 @@
-"""What the HTTP APIs of OpenAI, Anthropic and Gemini accept and answer, after their API references."""
+"""What the HTTP APIs of OpenAI, Anthropic, Gemini and Bedrock accept and answer, after their API references."""
 
 import json
 import re
@@ -27,7 +27,7 @@ def require(condition, complaint):
 
 
 def dialect_of(path):
-    for dialect in (OpenAI, Responses, Anthropic, Gemini):
+    for dialect in (OpenAI, Responses, Anthropic, Gemini, Converse):
         if re.search(dialect.path, path):
             return dialect
     raise Refused(f"no such path: {path}")
@@ -79,13 +79,60 @@ class OpenAI:
 
 
 class Responses:
-    """POST /v1/responses. A script answers it with a `Raw`."""
+    """POST /v1/responses."""
 
     path = r"/v1/responses$"
 
     @staticmethod
     def check(call):
         require(call.body.get("model") and call.body.get("input"), "model and input are required")
+
+    @staticmethod
+    def reply(says, usage, version):
+        (say,) = says
+        output = []
+        if say.text is not None:
+            content = [{"type": "output_text", "text": say.text, "annotations": []}]
+            output.append({"type": "message", "id": "msg_1", "role": "assistant", "content": content})
+        if say.tool:
+            call = {"call_id": "call_0", "name": say.tool, "arguments": json.dumps(say.arguments or {})}
+            output.append({"type": "function_call", "id": "fc_1", **call})
+        counts = {"input_tokens": usage[0], "output_tokens": usage[1], "total_tokens": sum(usage)}
+        return {
+            "id": "resp_1",
+            "object": "response",
+            "created_at": 1,
+            "model": version,
+            "status": "completed",
+            "output": [item | {"status": "completed"} for item in output],
+            "usage": counts,
+        }
+
+
+class Converse:
+    """POST /model/MODEL/converse, at Bedrock."""
+
+    path = r"/model/[^/]+/converse$"
+
+    @staticmethod
+    def check(call):
+        roles = {message["role"] for message in call.body["messages"]}
+        require(roles <= {"user", "assistant"}, "messages: invalid role")
+
+    @staticmethod
+    def reply(says, usage, version):
+        (say,) = says
+        content = [] if say.text is None else [{"text": say.text}]
+        if say.tool:
+            content.append(
+                {"toolUse": {"toolUseId": "use_1", "name": say.tool, "input": say.arguments or {}}}
+            )
+        return {
+            "output": {"message": {"role": "assistant", "content": content}},
+            "stopReason": say.finish or ("tool_use" if say.tool else "end_turn"),
+            "usage": {"inputTokens": usage[0], "outputTokens": usage[1], "totalTokens": sum(usage)},
+            "metrics": {"latencyMs": 1},
+        }
 
 
 class Anthropic:

@@ -59,8 +59,8 @@ LogFormat = Annotated[
     typer.Option(
         "--from",
         metavar="FORMAT",
-        help="decisions, calls (or openai), conversations, langfuse, otel, inspect, tabia, kai, game-arena, "
-        "mtga, pgn, puzzles, or a plug-in's.",
+        help="decisions, calls (or openai), conversations, langfuse, langsmith, otel, inspect, tabia, kai, "
+        "game-arena, mtga, pgn, puzzles, or a plug-in's. Default: worked out from each file.",
     ),
 ]
 MessagesKey = Annotated[

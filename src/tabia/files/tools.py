@@ -21,7 +21,7 @@ _GEMINI_COUNTS = ("minItems", "maxItems", "minLength", "maxLength", "minProperti
 
 
 def openai_tools(definitions: Any, *, checked: bool = True) -> list[Data]:
-    """From OpenAI's (chat or Responses), Anthropic's, Gemini's or MCP's: a list, or an object that has one.
+    """From OpenAI's (chat or Responses), Anthropic's, Gemini's, Bedrock's or MCP's: a list, or an object that has one.
 
     Raises ValueError for what is no such list and, if `checked`, for a tool whose parameters might be lost.
     """
@@ -37,14 +37,12 @@ def openai_tools(definitions: Any, *, checked: bool = True) -> list[Data]:
         parameters = _parameters(found, from_gemini)
         if checked and not parameters:
             _check_has_no_parameters(tool, found)
-        rest = {
-            "description": found.get("description"),
-            "parameters": parameters,
-            "strict": found.get("strict"),
-        }
-        functions[found["name"]] = {"name": found["name"]} | {
-            key: value for key, value in rest.items() if value
-        }
+        rest = {"description": found.get("description"), "parameters": parameters}
+        # To leave `strict` out is not to say false: OpenAI's Responses API then makes the tool strict.
+        strict = {"strict": found["strict"]} if found.get("strict") is not None else {}
+        functions[found["name"]] = (
+            {"name": found["name"]} | {key: value for key, value in rest.items() if value} | strict
+        )
     return [{"type": "function", "function": function} for function in functions.values()]
 
 
@@ -63,6 +61,8 @@ def _each_tool(definitions: Any) -> Iterator[tuple[Any, bool]]:
             ]:
                 raise ValueError(f"{others[0]!r} is a provider's own tool; only functions can be sent")
             yield from ((declaration, True) for declaration in declarations)
+        elif isinstance(tool, dict) and tool.keys() & {"toolSpec", "cachePoint"}:  # Bedrock's
+            yield from [(tool["toolSpec"], False)] if "toolSpec" in tool else []
         else:
             yield tool, False
 
@@ -78,13 +78,13 @@ def _parameters(definition: Data, from_gemini: bool) -> Any:
     if not isinstance(schema, dict):
         return schema
     if key == "parameters" and (from_gemini or schema.get("type") == "OBJECT"):
-        return _json_schema(schema)
+        return json_schema_of(schema)
     return (
         schema["json"] if schema.keys() == {"json"} else schema
     )  # Bedrock has MCP's key, but wraps the schema
 
 
-def _json_schema(gemini: Any) -> Any:
+def json_schema_of(gemini: Any) -> Any:
     """Gemini's `parameters` are a part of OpenAPI, whose keys its Python library spells as `any_of`."""
     if not isinstance(gemini, dict):
         return gemini
@@ -95,9 +95,9 @@ def _json_schema(gemini: Any) -> Any:
     nullable = schema.pop("nullable", False)
     for key in schema.keys() & {"properties", "defs"}:
         if isinstance(schema[key], dict):
-            schema[key] = {name: _json_schema(inner) for name, inner in schema[key].items()}
+            schema[key] = {name: json_schema_of(inner) for name, inner in schema[key].items()}
     for key in schema.keys() & {"items", "additionalProperties"}:
-        schema[key] = _json_schema(schema[key])
+        schema[key] = json_schema_of(schema[key])
     for key in schema.keys() & _GEMINI_COUNTS:
         schema[key] = int(schema[key]) if str(schema[key]).isdecimal() else schema[key]
     if "defs" in schema:
@@ -105,7 +105,7 @@ def _json_schema(gemini: Any) -> Any:
     if "ref" in schema:
         schema["$ref"] = str(schema.pop("ref")).replace("#/defs/", "#/$defs/")
     if isinstance(schema.get("anyOf"), list):
-        schema["anyOf"] = [*map(_json_schema, schema["anyOf"]), *([{"type": "null"}] if nullable else [])]
+        schema["anyOf"] = [*map(json_schema_of, schema["anyOf"]), *([{"type": "null"}] if nullable else [])]
     if isinstance(schema.get("type"), str):
         kind = schema["type"].lower()
         schema["type"] = [kind, "null"] if nullable and kind != "null" else kind

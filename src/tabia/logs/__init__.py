@@ -81,10 +81,22 @@ LogReader = Callable[[Path], Iterator[Decision]]
 
 
 def find_reader(name: str | None, *, messages_key: str | None = None) -> LogReader:
-    if messages_key is not None and name != "conversations":
+    """With no name, one that works out the format of each file."""
+    if messages_key is not None and name not in (None, "conversations"):
         raise TabiaError("--messages-key goes with --from conversations")
-    reader: Callable[..., Iterator[Decision]] = load_plugin("tabia.logs", name or "decisions", "log format")
+    if name is None and messages_key is None:
+        return _read_as_it_looks
+    reader: Callable[..., Iterator[Decision]] = load_plugin(
+        "tabia.logs", name or "conversations", "log format"
+    )
     return reader if messages_key is None else partial(reader, messages_key=messages_key)
+
+
+def _read_as_it_looks(path: Path) -> Iterator[Decision]:
+    from tabia.logs.formats import format_of_file
+
+    name, _, messages_key = format_of_file(path).partition(" --messages-key ")
+    return find_reader(name, messages_key=messages_key or None)(path)
 
 
 def log_paths(logs: str | Path | Iterable[str | Path]) -> list[Path]:

@@ -9,12 +9,20 @@ from typing import Any
 from tabia.data import Data
 from tabia.logs import Decision
 from tabia.logs.calls import as_decision
-from tabia.logs.decisions import of_an_agent
 from tabia.logs.dialects import dialect_of, gemini, openai_responses, read_prompt
-from tabia.logs.dialects.exchange import Prompt, Response, mapping, objects, shape
-from tabia.logs.files import advice_for, json_values, located
+from tabia.logs.dialects.exchange import GOES_ON, Prompt, Response, mapping, objects, shape, without_notes
+from tabia.logs.files import json_values, located
+from tabia.logs.formats import advice_for
 
 _OF_THE_REQUEST = ("system", "instructions", "systemInstruction", "system_instruction", "tools", "model")
+_SETTINGS = (
+    "tool_choice",
+    "parallel_tool_calls",
+    "response_format",
+    "temperature",
+    "max_tokens",
+    "toolConfig",
+)
 _OF_EACH_DECISION = ("match", "label", "watch", "tags")
 
 
@@ -41,7 +49,7 @@ def _records(path: Path) -> Iterator[tuple[int, str, Any]]:
 
 def _prompt(record: Data, key: str) -> Prompt:
     items = objects(record[key], key)
-    request = {name: record[name] for name in _OF_THE_REQUEST if record.get(name)}
+    request = {name: record[name] for name in (*_OF_THE_REQUEST, *_SETTINGS) if record.get(name) is not None}
     dialect = dialect_of(items)
     if dialect is gemini:
         return read_prompt(request | {"contents": items})
@@ -68,10 +76,17 @@ def _decisions(record: object, key: str, file: str, number: int) -> Iterator[Dec
     whole, turn = _prompt(fields, key), 0
     keys: Data = {"match": f"{file.split('.')[0]}-{number}", "hidden": _hidden(fields, key)}
     keys |= {name: fields[name] for name in _OF_EACH_DECISION if fields.get(name) is not None}
-    for at, message in enumerate(whole.messages):
-        if message["role"] == "assistant":
+    if whole.left_out:
+        yield as_decision(whole, Response(), file, number, keys)
+    start = 0
+    for end, message in enumerate(whole.messages, 1):
+        if message["role"] == "assistant" and GOES_ON not in message:
             turn += 1
-            prompt = replace(whole, messages=whole.messages[:at])
-            decision = as_decision(prompt, Response(message), file, number, keys | {"turn": turn})
-            results = takewhile(lambda later: later["role"] in ("tool", "function"), whole.messages[at + 1 :])
-            yield replace(of_an_agent(decision), results=tuple(results))
+            prompt, response = (
+                replace(whole, messages=whole.messages[:start]),
+                Response(whole.messages[start:end]),
+            )
+            decision = as_decision(prompt, response, file, number, keys | {"turn": turn})
+            results = takewhile(lambda later: later["role"] in ("tool", "function"), whole.messages[end:])
+            yield replace(decision, results=tuple(map(without_notes, results)))
+        start = start if GOES_ON in message else end

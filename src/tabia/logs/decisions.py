@@ -14,7 +14,11 @@ from tabia.actions import RESPOND, Action, Option
 from tabia.data import Data
 from tabia.logs import Decision
 from tabia.logs.chat import reply_text, tool_name
-from tabia.logs.files import Logged, advice_for, json_records, located
+from tabia.logs.dialects.settings import ONLY_NAMES, Rest, read_rest, route_of
+from tabia.logs.files import Logged, json_records, located
+from tabia.logs.formats import advice_for
+from tabia.logs.sendable import sendable, stand_in
+from tabia.models.chat.completion import after_prefill
 from tabia.models.protocol import Reply
 from tabia.replies.reading import logged_actions
 
@@ -70,7 +74,8 @@ class Line(Logged):
     source: Data | None = None
     label: Any = None
     watch: Any = None
-    """A harness may have keys of these two names for its own ends, so values of other kinds are ignored."""
+    settings: Any = None
+    """A harness may have keys of these three names for its own ends, so values of other kinds are ignored."""
 
     @model_validator(mode="before")
     @classmethod
@@ -83,9 +88,14 @@ class Line(Logged):
         return line
 
     def decision(self, file: str, line: int | None) -> Decision:
+        messages, left_out, dropped = sendable(self.messages or [])
+        rest = _rest(self.settings, self.tools) if messages else Rest()
         reply, message = self.reply, None
+        if isinstance(reply, str):
+            reply = after_prefill(messages, {"content": reply})["content"]
         text: str | None
         if isinstance(reply, dict) and reply.keys() & {"role", "tool_calls", "function_call"}:
+            reply = after_prefill(messages, reply)
             text, message = reply_text(reply), Reply(reply, str(self.finish_reason))
         else:
             text = reply if reply is None or isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
@@ -98,7 +108,7 @@ class Line(Logged):
             time=self.time,
             player=self.player,
             state=self.state,
-            messages=self.messages or None,
+            messages=messages or None,
             tools=self.tools or None,
             options=self.options or None,
             reply=text,
@@ -111,13 +121,23 @@ class Line(Logged):
             label=self.label if isinstance(self.label, str) and self.label.strip() else None,
             watch=patterns(self.watch),
             message=None if stated else message,
+            settings=rest.settings,
+            route=route_of(self.player),
+            left_out=left_out or rest.left_out or stand_in(text),
+            dropped=tuple(dict.fromkeys([*dropped, *rest.dropped])),
         )
+        if stand_in(text):
+            return replace(decision, message=None)
         if stated or text is None:
             return decision
         if message:
             return _with_actions(decision, message, list(map(tool_name, self.tools or [])))
         # Text alone does not show whether a call came with it, so it is never taken for `respond`.
         return _with_actions(decision, Reply({"content": text}, str(self.finish_reason)), [])
+
+
+def _rest(settings: object, tools: list[Data] | None) -> Rest:
+    return read_rest(settings, names=map(tool_name, tools or [])) if isinstance(settings, dict) else Rest()
 
 
 def patterns(watch: object) -> tuple[Action, ...]:
@@ -143,7 +163,8 @@ def of_an_agent(decision: Decision) -> Decision:
 
 def with_tools(decision: Decision, tools: list[Data]) -> Decision:
     """As it would have been read, had the log named these tools."""
-    decision = replace(decision, tools=tools)
+    left_out = "" if decision.left_out == ONLY_NAMES else decision.left_out
+    decision = replace(decision, tools=tools, left_out=left_out)
     return (
         _with_actions(decision, decision.message, list(map(tool_name, tools)))
         if decision.message
@@ -159,7 +180,7 @@ def _misspelling_of(key: str) -> str | None:
 
 
 def read(path: Path) -> Iterator[Decision]:
-    for number, place, line in json_records(path):
+    for number, place, line in json_records(path, advice_for):
         with located(place):
             decision = Line.model_validate(line).decision(path.name, number)
         yield decision

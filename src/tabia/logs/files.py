@@ -1,7 +1,9 @@
 """Opening logs, so that whatever is wrong with one becomes an error that says where."""
 
+import csv
 import json
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -14,40 +16,6 @@ from tabia.data import Data, Invalid
 from tabia.errors import TabiaError
 from tabia.logs.unpacking import LogText, open_log
 from tabia.text import excerpt
-
-_TELLING_KEYS = {
-    "otel": ("resourceSpans", "resource_spans", "batches"),
-    "langfuse": ("observations", "parentObservationId", "parent_observation_id"),
-    "inspect": ("eval",),
-    "calls": ("request", "response"),
-    "game-arena": ("steps",),
-    "decisions": ("state", "action", "reply", "options"),
-}
-
-
-def format_of(record: object) -> str | None:
-    """The words after `--from`, if its keys tell."""
-    if _are_messages(record):
-        return "conversations"
-    if isinstance(record, list):
-        return format_of(record[0]) if record and isinstance(record[0], dict) else None
-    if not isinstance(record, dict):
-        return None
-    for name, keys in _TELLING_KEYS.items():
-        if any(key in record for key in keys):
-            return name
-    key = next((key for key, value in record.items() if _are_messages(value)), None)
-    return key and ("conversations" if key == "messages" else f"conversations --messages-key {key}")
-
-
-def advice_for(record: object, tried: str = "") -> str:
-    """Empty if the format that was `tried` is the right one, and the fault lies in the record."""
-    found = format_of(record)
-    return "check --from" if found is None else "" if found == tried else f"try --from {found}"
-
-
-def _are_messages(value: object) -> bool:
-    return isinstance(value, list) and any(isinstance(item, dict) and "role" in item for item in value)
 
 
 class Logged(BaseModel):
@@ -68,10 +36,10 @@ def located(place: str, advice: str = "") -> Iterator[None]:
     try:
         yield
     except (ValueError, RecursionError) as error:
-        raise TabiaError("; ".join(filter(None, [f"{place}: {_fault(error)}", advice]))) from None
+        raise TabiaError("; ".join(filter(None, [f"{place}: {fault_of(error)}", advice]))) from None
 
 
-def _fault(error: Exception) -> str:
+def fault_of(error: Exception) -> str:
     if isinstance(error, RecursionError):
         return "the data is nested too deeply"
     return excerpt(Invalid.of(error).with_path if isinstance(error, ValidationError) else str(error), 400)
@@ -100,7 +68,7 @@ def _filled(log: LogText) -> Iterator[tuple[int, str]]:
             log.release()
 
 
-def json_records(path: Path) -> Iterator[tuple[int, str, Data]]:
+def json_records(path: Path, advice_for: Callable[[object], str]) -> Iterator[tuple[int, str, Data]]:
     """The objects of JSON Lines, streamed, or of one JSON array: each with its number, and its place for messages."""
     advice = "each line must hold one whole JSON object"
     with open_log(path) as log:
@@ -157,3 +125,19 @@ def json_document(path: Path) -> Any:
     """The one JSON value that a file holds."""
     with open_log(path) as log:
         return parse_json(log.rest(), path)
+
+
+def csv_rows(path: Path) -> Iterator[tuple[int, str, Data]]:
+    """The rows under a header, streamed, each with the number of its last line and its place for messages."""
+    csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
+    with open_log(path) as log:
+        rows = csv.DictReader((line for _, line in log), strict=True)
+        try:
+            for row in rows:
+                place = f"{path}:{rows.line_num}"
+                if None in row or None in row.values():
+                    raise TabiaError(f"{place}: this row does not have as many cells as the header")
+                yield rows.line_num, place, row
+                log.release()
+        except csv.Error as error:
+            raise TabiaError(f"{path}:{rows.line_num}: not valid CSV ({error})") from None

@@ -9,23 +9,23 @@ from pydantic import Field
 from tabia.data import Data
 from tabia.logs import Decision
 from tabia.logs.calls import as_decision
-from tabia.logs.decisions import of_an_agent
+from tabia.logs.dialects import unread
 from tabia.logs.dialects.exchange import (
     Prompt,
     Response,
     chat_messages,
-    functions,
+    common_part,
     image_part,
     mapping,
-    not_understood,
     objects,
     shape,
     text_part,
     tool_call,
     tool_result,
-    words,
+    typed_parts,
 )
-from tabia.logs.files import Logged, advice_for, decode_json, json_values, located
+from tabia.logs.files import Logged, decode_json, json_values, located
+from tabia.logs.formats import advice_for
 from tabia.logs.unpacking import is_archive, members
 
 _ATTACHMENT = "attachment://"
@@ -40,6 +40,8 @@ class _Sample(Logged):
     events: list[Data] = Field(default_factory=list)
     attachments: dict[str, str] = Field(default_factory=dict)
     events_data: Data | None = None
+    message_pool: list[Data] | None = None
+    """Where earlier releases kept `events_data.messages`."""
 
 
 class _ModelEvent(Logged):
@@ -49,6 +51,8 @@ class _ModelEvent(Logged):
     input_refs: list[tuple[int, int]] | None = None
     """Ranges of the sample's pool of messages, in place of `input`."""
     tools: list[Data] = Field(default_factory=list)
+    tool_choice: Any = None
+    config: Data = Field(default_factory=dict)
     output: Data
     error: Any = None
 
@@ -66,22 +70,15 @@ def _attached(value: Any, attachments: dict[str, str]) -> Any:
     return value
 
 
-def _parts(content: object) -> Iterator[Data]:
-    for part in [text_part(content)] if isinstance(content, str) else objects(content, "a message's content"):
-        if part.get("type") == "text":
-            yield text_part(part.get("text"))
-        elif part.get("type") == "image":
-            yield image_part(part.get("image"))
-        elif part.get("type") != "reasoning":
-            raise not_understood(part, "Inspect")
-
-
 def _message(given: Data) -> Data:
-    parts = list(_parts(given.get("content")))
+    parts = [
+        image_part(part.get("image")) if part.get("type") == "image" else common_part(part)
+        for part in typed_parts(given.get("content"))
+    ]
     if given.get("role") == "tool":
         error = mapping(given.get("error"))
         return tool_result(
-            given.get("tool_call_id"), f"Error: {error.get('message')}" if error else words(parts)
+            given.get("tool_call_id"), [text_part(f"Error: {error.get('message')}")] if error else parts
         )
     calls = [
         # Arguments that Inspect could not parse are logged as none, which would read as a sound call.
@@ -92,19 +89,20 @@ def _message(given: Data) -> Data:
 
 
 def _exchange(event: _ModelEvent, sample: _Sample) -> tuple[Prompt, Response]:
-    pool = objects(mapping(sample.events_data).get("messages"), "events_data.messages")
+    pool = sample.message_pool or objects(mapping(sample.events_data).get("messages"), "events_data.messages")
     if any(end > len(pool) for _, end in event.input_refs or []):
         raise ValueError("a model call refers to messages that the sample lacks")
     asked = event.input or [message for start, end in event.input_refs or [] for message in pool[start:end]]
     tools = [{key: tool.get(key) for key in ("name", "description", "parameters")} for tool in event.tools]
     choices = objects(event.output.get("choices"), "choices")
     asked, tools, choices = _attached([asked, tools, choices], sample.attachments)
-    prompt = Prompt(list(map(_message, asked)), functions(tools), event.model)
+    rest = event.config | {"system_message": None, "tool_choice": event.tool_choice if tools else None}
+    prompt = Prompt(list(map(_message, asked)), tools, event.model, rest)
     if event.error or not choices:
-        return prompt, Response(None)
+        return prompt, Response()
     cost = mapping(event.output.get("usage")).get("total_cost")
     message = _message(mapping(choices[0].get("message")))
-    return prompt, Response(message, choices[0].get("stop_reason"), time=event.timestamp, cost_usd=cost)
+    return prompt, Response([message], choices[0].get("stop_reason"), time=event.timestamp, cost_usd=cost)
 
 
 def _decisions(sample: _Sample, file: str) -> Iterator[Decision]:
@@ -117,8 +115,11 @@ def _decisions(sample: _Sample, file: str) -> Iterator[Decision]:
             return
         if event.get("event") == "model":
             turn += 1
-            prompt, response = _exchange(_ModelEvent.model_validate(event), sample)
-            yield of_an_agent(as_decision(prompt, response, file, None, keys | {"turn": turn}))
+            try:
+                prompt, response = _exchange(_ModelEvent.model_validate(event), sample)
+            except ValueError as error:
+                prompt, response = Prompt([], left_out=unread(error)), Response()
+            yield as_decision(prompt, response, file, None, keys | {"turn": turn})
 
 
 def _archived(path: Path) -> Iterator[Any]:

@@ -1,18 +1,22 @@
 """Langfuse's exports: traces with their observations, or observations by themselves. A generation is a decision."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from tabia.data import Data
 from tabia.logs import Decision
 from tabia.logs.dialects import read_prompt, read_response
-from tabia.logs.dialects.exchange import Prompt, Response, mapping, objects, shape, tool_call
-from tabia.logs.files import Exported, advice_for, decode_json, json_values, located
-from tabia.logs.spans import Span, decisions_of
+from tabia.logs.dialects.attributes import exchange_of, is_model_call, parameters
+from tabia.logs.dialects.exchange import Prompt, decoded, mapping, objects, shape
+from tabia.logs.files import Exported, csv_rows, json_values, located
+from tabia.logs.formats import advice_for, format_by_first_line
+from tabia.logs.spans import Span, decisions_of, seconds
+
+_NO_SETTINGS = ("finishReason", "maxSteps", "mode")
+"""Langfuse lists them among a model's parameters."""
 
 
 class _Observation(Exported):
@@ -27,37 +31,11 @@ class _Observation(Exported):
     level: str | None = None
     model: str | None = None
     provided_model_name: str | None = None
+    model_parameters: Any = None
     input: Any = None
     output: Any = None
     metadata: Any = None
     total_cost: float | None = None
-
-
-def _decoded(value: Any) -> Any:
-    """An export may hold a list or an object as JSON text. Other text is the model's or the user's own."""
-    if isinstance(value, str):
-        with suppress(ValueError):
-            if isinstance(decoded := decode_json(value), list | dict | str):
-                return decoded
-    return value
-
-
-def _from_langchain(message: Any) -> Any:
-    """Its callback keeps the provider's own calls under `additional_kwargs`, and lists them again as `args`."""
-    if not isinstance(message, dict) or not (message.get("additional_kwargs") or message.get("tool_calls")):
-        return message
-    extra = mapping(message.get("additional_kwargs"))
-    calls = [
-        tool_call(call.get("id"), call.get("name"), call["args"]) if "args" in call else call
-        for call in objects(extra.get("tool_calls") or message.get("tool_calls"), "tool_calls")
-    ]
-    found = {"tool_calls": calls or None, "refusal": extra.get("refusal")}
-    if not calls:
-        found["function_call"] = extra.get("function_call")
-    kept = {
-        key: value for key, value in message.items() if key not in ("additional_kwargs", "invalid_tool_calls")
-    }
-    return kept | {key: value for key, value in found.items() if value}
 
 
 def _is_a_definition(message: Any) -> bool:
@@ -66,36 +44,42 @@ def _is_a_definition(message: Any) -> bool:
     return message.get("role") == "tool" and isinstance(message.get("content"), dict) and len(message) == 2
 
 
-def _prompt(given: Any) -> Prompt:
-    if isinstance(given, list):
-        given = {
-            "messages": [_from_langchain(message) for message in given if not _is_a_definition(message)],
-            "tools": [message["content"] for message in given if _is_a_definition(message)],
+def _prompt(given: _Observation) -> Prompt:
+    asked = decoded(given.input)
+    if isinstance(asked, list):
+        asked = {
+            "messages": [message for message in asked if not _is_a_definition(message)],
+            "tools": [message["content"] for message in asked if _is_a_definition(message)],
         }
-    return read_prompt(given)
-
-
-def _seconds(time: datetime) -> float:
-    return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+    prompt, settings = read_prompt(asked), parameters(given.model_parameters)
+    return replace(
+        prompt,
+        tools=prompt.tools or settings.get("tools"),
+        model=prompt.model or given.model or given.provided_model_name,
+        rest={key: value for key, value in settings.items() if key not in _NO_SETTINGS} | prompt.rest,
+    )
 
 
 def _span(given: _Observation, place: str, session: str | None) -> Span:
-    start, end = _seconds(given.start_time), _seconds(given.end_time or given.start_time)
-    attributes = mapping(_decoded(mapping(_decoded(given.metadata)).get("attributes")))
+    start, end = seconds(given.start_time), seconds(given.end_time or given.start_time)
+    attributes = mapping(decoded(mapping(decoded(given.metadata)).get("attributes")))
     span = Span(
         place, given.trace_id, given.id, given.parent_observation_id, given.name or "", start, end, attributes
     )
-    if given.type.upper() != "GENERATION":
+    of_vercel = "ai.operationId" in attributes
+    if given.type.upper() != "GENERATION" or (of_vercel and not is_model_call(attributes)):
         return span
-    asked, answered = _decoded(given.input), _decoded(given.output)
-    prompt: Prompt | None = _prompt(asked) if asked else None
-    response: Response | None = read_response(_from_langchain(answered)) if answered else None
+    response = read_response(given.output, traced=True) if decoded(given.output) else None
+    if "ai.response.toolCalls" in attributes:  # of which the output may have only the words
+        response = exchange_of(
+            {"ai.response.text": response and (response.message or {}).get("content")} | attributes
+        )[1]
     return replace(
         span,
         is_model_call=True,
-        prompt=prompt and replace(prompt, model=prompt.model or given.model or given.provided_model_name),
+        prompt=_prompt(given) if decoded(given.input) else None,
         response=response and replace(response, cost_usd=given.total_cost or None),
-        failed=given.level == "ERROR" or not (answered or given.end_time),
+        failed=given.level == "ERROR" or not (response or given.end_time),
         session=given.session_id or session,
     )
 
@@ -106,7 +90,7 @@ def _observations(record: object) -> Iterator[tuple[Data, str | None]]:
     if isinstance(fields.get("data"), list):  # a page of the API
         for item in fields["data"]:
             yield from _observations(item)
-    elif fields.keys() & {"startTime", "start_time"}:
+    elif fields.keys() & {"startTime", "start_time"} and "run_type" not in fields:
         yield fields, None
     elif "observations" in fields or "observations" in mapping(fields.get("trace")):
         trace = mapping(fields.get("trace")) or fields
@@ -119,8 +103,19 @@ def _observations(record: object) -> Iterator[tuple[Data, str | None]]:
         )
 
 
+def _records(path: Path) -> Iterator[tuple[str, Any]]:
+    if format_by_first_line(path) != "langfuse":
+        yield from ((place, record) for _, place, record in json_values(path))
+        return
+    for _, place, row in csv_rows(path):
+        # Some releases write every cell as JSON.
+        cells = {key: decoded(cell) if cell.startswith('"') else cell for key, cell in row.items()}
+        if any(cells.values()):
+            yield place, {key: cell for key, cell in cells.items() if cell not in ("", "null")}
+
+
 def _spans(path: Path) -> Iterator[Span]:
-    for _, place, record in json_values(path):
+    for place, record in _records(path):
         with located(place, advice_for(record, "langfuse")):
             observations = list(_observations(record))
         for observation, session in observations:

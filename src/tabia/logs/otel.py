@@ -9,9 +9,10 @@ from pydantic import AliasChoices, Field
 
 from tabia.data import Data
 from tabia.logs import Decision
-from tabia.logs.dialects.attributes import is_model_call, prompt_of, response_of
-from tabia.logs.dialects.exchange import mapping, objects, shape
-from tabia.logs.files import Exported, advice_for, format_of, json_values, located
+from tabia.logs.dialects.attributes import exchange_of, is_model_call
+from tabia.logs.dialects.exchange import Prompt, mapping, objects, shape
+from tabia.logs.files import Exported, json_values, located
+from tabia.logs.formats import advice_for, format_of
 from tabia.logs.spans import Span, decisions_of
 
 _Nanoseconds = Annotated[int, Field(ge=0, lt=2**64)]
@@ -73,18 +74,12 @@ def _span(given: _Span, place: str) -> Span:
     )
     if not is_model_call(attributes):
         return span
+    prompt, response = exchange_of(attributes)
     if given.dropped_attributes_count:
-        raise ValueError(
-            "the tracer dropped some of this call's attributes; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT"
-        )
+        cut = "of which the tracer dropped some attributes (raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT)"
+        prompt, response = Prompt([], left_out=cut), None
     failed = given.status.get("code") in (2, "STATUS_CODE_ERROR")
-    return replace(
-        span,
-        is_model_call=True,
-        prompt=prompt_of(attributes),
-        response=response_of(attributes),
-        failed=failed,
-    )
+    return replace(span, is_model_call=True, prompt=prompt, response=response, failed=failed)
 
 
 def _spans(path: Path) -> Iterator[Span]:

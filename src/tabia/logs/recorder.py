@@ -14,6 +14,22 @@ from tabia.errors import TabiaError, suggest
 from tabia.logs.decisions import Line
 from tabia.logs.files import decode_json, located
 
+_SETTINGS = (
+    *(
+        "tool_choice",
+        "parallel_tool_calls",
+        "response_format",
+        "temperature",
+        "top_p",
+        "top_k",
+        "stop",
+        "seed",
+    ),
+    *("max_tokens", "max_completion_tokens", "frequency_penalty", "presence_penalty", "logit_bias"),
+    *("reasoning_effort", "thinking", "verbosity", "extra_body", "web_search_options"),
+)
+"""Of the arguments that litellm shows a callback, among many of its own."""
+
 
 def _plain(value: object) -> Any:
     """A copy as JSON data. Takes dataclasses, pydantic models such as an SDK's messages, and numpy's values."""
@@ -63,6 +79,7 @@ class Recorder:
     def litellm_callback(self) -> Any:
         """For `litellm.callbacks`: records every chat completion, with what its `metadata["tabia"]` holds."""
         from litellm.integrations.custom_logger import CustomLogger
+        from litellm.utils import type_to_response_format_param
 
         recorder, snapshot = self, f"tabia_{id(self)}"
 
@@ -76,6 +93,10 @@ class Recorder:
                 if kwargs.get("call_type") in ("completion", "acompletion"):
                     own = (kwargs["litellm_params"].get("metadata") or {}).get("tabia", {})
                     sent = {"player": model, "messages": messages, "tools": kwargs.get("tools")}
+                    settings = {key: kwargs[key] for key in _SETTINGS if kwargs.get(key) not in (None, {})}
+                    if isinstance(form := settings.get("response_format"), type):  # a pydantic model
+                        settings["response_format"] = type_to_response_format_param(form)
+                    sent["settings"] = settings or None
                     kwargs[snapshot] = _plain(sent | own)
 
             def log_success_event(

@@ -12,14 +12,24 @@ from tabia.data import Data
 from tabia.errors import TabiaError
 from tabia.logs import Decision
 from tabia.logs.calls import History, as_decision
-from tabia.logs.decisions import of_an_agent
 from tabia.logs.dialects import with_system
 from tabia.logs.dialects.attributes import completed, finish_reason_of, system_of
 from tabia.logs.dialects.exchange import Prompt, Response
+from tabia.logs.dialects.settings import echoed
 from tabia.logs.files import located
-from tabia.models.protocol import Reply, message_text
+from tabia.models.protocol import Ending, Reply, ending_of, message_text
 from tabia.replies.message import take_apart
 from tabia.replies.reading import logged_actions
+
+_NOT_CAPTURED = (
+    "traced without their {} (turn on the capture of content, as with "
+    "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY)"
+)
+
+
+def seconds(time: datetime) -> float:
+    """Since 1970. A time with no zone is in UTC."""
+    return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +75,7 @@ class _Trace:
     def _are_one_call(self, outer: Span, inner: Span) -> bool:
         """A call may also lie inside another because a tool made it, and beside another because both ran at once."""
         if outer.id in self._above[inner.id]:
-            bare = not (outer.prompt and inner.prompt)
+            bare = not (outer.asked and inner.asked)
             return bare or outer.asked == inner.asked or outer.answered == inner.answered
         at_once = outer.name != inner.name and outer.start <= inner.start and inner.end <= outer.end
         return at_once and outer.answered == inner.answered and outer.asked[-1:] == inner.asked[-1:]
@@ -80,29 +90,28 @@ class _Trace:
         for outer, inner in combinations(spans, 2):
             if not self._are_one_call(outer, inner):
                 continue
-            has_less = not inner.prompt or not (inner.response or inner.failed)
-            stays, goes = (outer, inner) if has_less and outer.prompt else (inner, outer)
+            has_less = not inner.asked or not (inner.response or inner.failed)
+            stays, goes = (outer, inner) if has_less and outer.asked else (inner, outer)
             kept.pop(goes.id, None)
             if stays.id in kept and goes.prompt:
-                kept[stays.id] = _with_tools_of(goes, kept[stays.id])
+                kept[stays.id] = _with_rest_of(goes, kept[stays.id])
         return iter(kept.values())
 
 
-def _with_tools_of(other: Span, span: Span) -> Span:
-    with located(other.place):
-        tools = other.prompt and completed(other.prompt, other.attributes).tools
-    if not span.prompt or completed(span.prompt, span.attributes).tools or not tools:
+def _with_rest_of(other: Span, span: Span) -> Span:
+    """With the tools and settings that only the other layer has."""
+    if not (span.prompt and other.prompt):
         return span
-    return replace(span, prompt=replace(span.prompt, tools=tools))
+    own, more = completed(span.prompt, span.attributes), completed(other.prompt, other.attributes)
+    rest = more.rest | {key: value for key, value in own.rest.items() if value is not None}
+    return replace(span, prompt=replace(span.prompt, tools=own.tools or more.tools, rest=rest))
 
 
 def _exchange(span: Span, parent: Span | None, history: History) -> tuple[Prompt, Response]:
-    if span.prompt is None or (span.response is None and not span.failed):
-        raise ValueError(
-            f"this model call was traced without its {'reply' if span.prompt else 'messages'}; turn on the "
-            "capture of content, as with OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY"
-        )
-    attributes, response = span.attributes, span.response or Response(None)
+    attributes = span.attributes
+    response = span.response or Response(left_out="" if span.failed else _NOT_CAPTURED.format("reply"))
+    if span.prompt is None:
+        return Prompt([], left_out=_NOT_CAPTURED.format("messages")), response
     # An agent's instructions may stand only on its own span.
     instructions = system_of(attributes) or (system_of(parent.attributes) if parent else [])
     response = replace(
@@ -111,9 +120,18 @@ def _exchange(span: Span, parent: Span | None, history: History) -> tuple[Prompt
         finish_reason="error" if span.failed else response.finish_reason or finish_reason_of(attributes),
         echo=with_system(response.echo, instructions),
     )
+    if span.failed:
+        response = replace(response, left_out="")
+    elif (
+        ending_of(response.finish_reason) is Ending.CALL
+        and not take_apart(Reply(response.message or {})).calls
+    ):
+        response = replace(response, left_out=response.left_out or "with a tool call that the trace lacks")
     prompt, conversation = completed(span.prompt, attributes), attributes.get("gen_ai.conversation.id")
+    rest = echoed(response.echo.rest) | prompt.rest
     if conversation in history or str(conversation).startswith("resp_"):
-        prompt = replace(prompt, continues=conversation)
+        rest["previous_response_id"] = conversation
+    prompt = replace(prompt, rest=rest)
     return history.complete(prompt, response), response
 
 
@@ -133,10 +151,15 @@ def decisions_of(spans: Iterable[Span], path: Path) -> Iterator[Decision]:
         with located(span.place):
             prompt, response = _exchange(span, traces[span.trace].spans.get(span.parent or ""), history)
             session = span.session or span.attributes.get("session.id")
-            conversation = None if prompt.continues else span.attributes.get("gen_ai.conversation.id")
+            conversation = (
+                None
+                if prompt.rest.get("previous_response_id")
+                else span.attributes.get("gen_ai.conversation.id")
+            )
             match = str(session or conversation or span.trace)
             turns[match] += 1
             time = datetime.fromtimestamp(span.start, UTC).isoformat(timespec="milliseconds")
             keys = {"match": match, "turn": turns[match], "time": time, "source": {"span": span.id}}
+            keys["provider"] = span.attributes.get("gen_ai.provider.name")
             decision = as_decision(prompt, response, path.name, None, keys)
-        yield of_an_agent(decision)
+        yield decision

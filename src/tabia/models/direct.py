@@ -11,7 +11,8 @@ from urllib.parse import urlsplit
 
 from tabia.data import Data
 from tabia.models.chat import failures
-from tabia.models.chat.completion import not_a_completion, parsed, read_completion
+from tabia.models.chat.completion import not_a_completion, parsed, read_completion, with_prefill
+from tabia.models.chat.mending import mended, mending_warnings
 from tabia.models.chat.providers import OPENROUTER, steered_body, with_routing
 from tabia.models.chat.rejections import check_request
 from tabia.models.keys import Redactor, given_key, missing_key
@@ -84,7 +85,7 @@ _MOST_STOPS = 4
 
 
 def body_of(spec: ModelSpec, request: Request, n: int) -> Data:
-    fields = _without_nulls(with_routing(spec, steered_body(spec, request)))
+    fields = _without_nulls(with_routing(spec, mended(spec, steered_body(spec, request))))
     extra = fields.pop("extra_body", {})
     body = {"model": spec.model.partition("/")[2], **fields, **extra}
     body["messages"] = list(map(_without_nulls, fields["messages"]))
@@ -121,7 +122,7 @@ class DirectModel:
         self._redact = Redactor(spec, key)
 
     def check(self, request: Request) -> list[str] | None:
-        return check_request(self._spec, request.body)
+        return check_request(self._spec, request.body) + mending_warnings(self._spec, request.body)
 
     async def sample(self, request: Request, n: int) -> Completion:
         status, headers, text = await self._post(self._url, body_of(self._spec, request, n))
@@ -129,7 +130,7 @@ class DirectModel:
         if 200 <= status < 300:
             if not isinstance(answer, dict):
                 raise not_a_completion(text, self._redact)
-            return read_completion(answer, n, self._provider, self._redact)
+            return with_prefill(read_completion(answer, n, self._provider, self._redact), request.messages)
         if mistake := failures.models_mistake(text, self._redact):
             return Completion((mistake,), provider=self._provider)
         words = failures.words_of(answer.get("error") or answer) if isinstance(answer, dict) else text

@@ -77,8 +77,8 @@ _SPELLINGS = {
     Ending.CUT: "max_tokens max_output_tokens model_length model_context_window_exceeded compaction pause_turn "
     "continuation",
     Ending.FILTERED: "content_filtered refusal safety recitation blocklist prohibited_content spii sensitive "
-    "guardrail_intervened language error_toxic",
-    Ending.CALL: "function_call tool_use tool_call",
+    "guardrail_intervened language error_toxic model_armor content-filter",
+    Ending.CALL: "function_call tool_use tool_call tool-calls",
 }
 _ENDINGS = {word: ending for ending, words in _SPELLINGS.items() for word in (ending, *words.split())}
 

@@ -158,7 +158,9 @@ def _thoughts(value: object, depth: int = 0) -> str:
 def _calls(message: Data, parts: list[Data]) -> list[Any]:
     if calls := message.get("tool_calls"):
         return calls if isinstance(calls, list) else [calls]
-    if function := message.get("function_call"):
+    function = message.get("function_call")
+    # Some gateways put an empty one beside plain words.
+    if any(function.values()) if isinstance(function, dict) else function:
         return [{"type": "function", "function": function}]
     return [{"type": "function", "function": _function(part)} for part in parts]
 

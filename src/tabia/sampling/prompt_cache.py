@@ -15,6 +15,7 @@ from itertools import groupby, takewhile
 from math import inf
 
 from tabia.data import Data
+from tabia.files.positions import SYSTEM_ROLES
 from tabia.models.protocol import Prefix, PromptCache, Request
 from tabia.sampling.calls import Call
 
@@ -145,7 +146,7 @@ def billed_tokens(cache: PromptCache | None, tokens: float, read: float, written
 
 def _prompt_of(request: Request, least_tokens: int) -> _Prompt:
     every = list(_prefixes(request))
-    system = len(list(takewhile(lambda message: message.get("role") == "system", request.messages)))
+    system = len(list(takewhile(lambda message: message.get("role") in SYSTEM_ROLES, request.messages)))
     prefixes = [
         prefix
         for prefix, can_end in zip(

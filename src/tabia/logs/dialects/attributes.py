@@ -1,4 +1,4 @@
-"""A model call in a span's attributes: as GenAI's messages, as the older numbered keys, or as OpenInference's."""
+"""A model call in a span's attributes: as GenAI's messages, its older numbered keys, OpenInference's or Vercel's."""
 
 import json
 from collections import defaultdict
@@ -7,27 +7,36 @@ from dataclasses import replace
 from typing import Any
 
 from tabia.data import Data
-from tabia.logs.dialects import genai, read_prompt, read_response, with_system
+from tabia.logs.dialects import genai, read_prompt, read_response, unread, vercel, with_system
 from tabia.logs.dialects.exchange import (
     Prompt,
     Response,
-    as_text,
     chat_messages,
-    functions,
+    data_part,
+    decoded,
     image_part,
-    not_understood,
+    in_one_reply,
+    mapping,
+    other_part,
     text_part,
     tool_call,
     tool_result,
     with_call_ids,
 )
+from tabia.logs.dialects.settings import echoed
 from tabia.logs.files import decode_json
 
 _ADK_REQUEST, _ADK_RESPONSE = "gcp.vertex.agent.llm_request", "gcp.vertex.agent.llm_response"
+_SETTINGS = ("gen_ai.request.", "ai.settings.", "llm.request.")
+"""What the keys of settings start with."""
+_NO_SETTINGS = ("type", "functions", "mode", "maxSteps", "output")
+_MODEL = ("gen_ai.request.model", "llm.model_name", "ai.model.id", "gen_ai.response.model")
 
 
 def is_model_call(attributes: Data) -> bool:
     """An agent's span may have messages too, but they are those of many calls."""
+    if operation := attributes.get("ai.operationId"):
+        return str(operation).endswith((".doGenerate", ".doStream"))
     if kind := attributes.get("openinference.span.kind"):
         return bool(kind == "LLM")
     if operation := attributes.get("gen_ai.operation.name", attributes.get("llm.request.type")):
@@ -47,7 +56,7 @@ def _json(attributes: Data, key: str) -> Any:
         ) from None
 
 
-def _numbered(attributes: Data, prefix: str, inner: str = "") -> list[Data]:
+def _numbered(attributes: Data, prefix: str, inner: str = "", *, gaps: bool = False) -> list[Data]:
     """`prefix.0.inner.key` is the `key` of the first item."""
     items: dict[int, Data] = defaultdict(dict)
     for key, value in attributes.items():
@@ -55,24 +64,28 @@ def _numbered(attributes: Data, prefix: str, inner: str = "") -> list[Data]:
             number, _, rest = key.removeprefix(f"{prefix}.").partition(".")
             if number.isdecimal():
                 items[int(number)][rest.removeprefix(inner and f"{inner}.")] = value
-    if sorted(items) != list(range(len(items))):
+    if not gaps and sorted(items) != list(range(len(items))):
         raise ValueError(
             f"some of {prefix}.N are missing; a limit on the number of attributes may have cut them"
         )
-    return [items[number] for number in range(len(items))]
+    return [items[number] for number in sorted(items)]
 
 
 def _pieces(message: Data) -> Iterator[Data]:
-    if message.get("content") is not None:
-        yield text_part(as_text(message["content"]))
-    for part in _numbered(message, "contents", "message_content"):
+    parts = _numbered(message, "contents", "message_content")
+    if message.get("content") is not None and not any(
+        "text" in part for part in parts
+    ):  # else it repeats them
+        yield data_part(message["content"])
+    for part in parts:
         if part.get("type") == "image":
             yield image_part(part.get("image.image.url"))
         elif part.get("type") in ("text", None) and "text" in part:
             yield text_part(part["text"])
-        elif part.get("type") not in ("reasoning", "tool_use"):  # a call is also among the tool_calls
-            raise not_understood(part, genai.NAME)
-    for call in _numbered(message, "tool_calls", "tool_call"):
+        elif part.get("type") != "tool_use":  # a call is also among the tool_calls
+            yield other_part(part.get("type"))
+    # OpenAI's agents library numbers calls across the messages.
+    for call in _numbered(message, "tool_calls", "tool_call", gaps=True):
         name, arguments = (call.get(key, call.get(f"function.{key}")) for key in ("name", "arguments"))
         yield tool_call(call.get("id"), name, arguments)
 
@@ -82,18 +95,10 @@ def _messages(numbered: list[Data], default_role: str) -> list[Data]:
     for message in numbered:
         role = message.get("role", default_role)
         if role == "tool" or message.get("tool_call_id"):
-            text = "".join(piece.get("text", "") for piece in _pieces(message))
-            found.append(tool_result(message.get("tool_call_id"), text))
+            found.append(tool_result(message.get("tool_call_id"), _pieces(message)))
         else:
             found += chat_messages("assistant" if role == "model" else role, _pieces(message))
-    return with_call_ids(found)
-
-
-def _one_reply(messages: list[Data]) -> Data:
-    """OpenInference lists each item of one reply of the Responses API as a message."""
-    texts = [text_part(message["content"]) for message in messages if message["content"]]
-    calls = [call for message in messages for call in message.get("tool_calls", [])]
-    return chat_messages("assistant", texts + calls)[0]
+    return with_call_ids(in_one_reply(found))
 
 
 def system_of(attributes: Data) -> list[Data]:
@@ -101,49 +106,91 @@ def system_of(attributes: Data) -> list[Data]:
     return genai.messages([{"role": "system", "parts": parts}]) if parts else []
 
 
-def tools_of(attributes: Data) -> list[Data] | None:
+def _tools(attributes: Data) -> Any:
     older = [
         tool | {"parameters": _json(tool, "parameters") or _json(tool, "input_schema"), "input_schema": None}
         for tool in _numbered(attributes, "llm.request.functions")
     ]
     inference = [_json(tool, "json_schema") for tool in _numbered(attributes, "llm.tools", "tool")]
-    return functions(_json(attributes, "gen_ai.tool.definitions") or older or inference)
+    return (
+        _json(attributes, "gen_ai.tool.definitions")
+        or _json(attributes, "ai.prompt.tools")
+        or older
+        or inference
+    )
 
 
-def prompt_of(attributes: Data) -> Prompt | None:
-    """None if the span does not hold it."""
-    if whole := _json(attributes, "gen_ai.input.messages") or _json(attributes, _ADK_REQUEST):
-        return read_prompt(whole)
+def _prompt(attributes: Data) -> Prompt | None:
+    for key in ("gen_ai.input.messages", _ADK_REQUEST, "ai.prompt.messages"):
+        if whole := _json(attributes, key):
+            return read_prompt(whole)
+    # OpenInference keeps what the client was given, of which its numbered keys are a summary.
+    given = decoded(attributes.get("input.value"))
+    if mapping(given).keys() & {"messages", "input", "contents"} or (isinstance(given, list) and given):
+        prompt = read_prompt(given)
+        if not prompt.left_out:
+            first = _numbered(attributes, "llm.input_messages", "message", gaps=True)[:1]
+            return with_system(
+                prompt, _messages([one for one in first if one.get("role") == "system"], "user")
+            )
     numbered = _numbered(attributes, "gen_ai.prompt") or _numbered(
         attributes, "llm.input_messages", "message"
     )
     return Prompt(_messages(numbered, "user")) if numbered else None
 
 
-def response_of(attributes: Data) -> Response | None:
+def _response(attributes: Data) -> Response | None:
     if whole := _json(attributes, "gen_ai.output.messages") or _json(attributes, _ADK_RESPONSE):
         return read_response(whole)
+    if attributes.keys() & {"ai.response.text", "ai.response.toolCalls", "ai.response.object"}:
+        text = attributes.get("ai.response.text") or attributes.get("ai.response.object")
+        return vercel.reply(text, _json(attributes, "ai.response.toolCalls"))
     if choices := _numbered(attributes, "gen_ai.completion"):
-        return Response(_messages(choices, "assistant")[0], choices[0].get("finish_reason"))
+        return Response(_messages(choices[:1], "assistant"), choices[0].get("finish_reason"))
+    given = decoded(attributes.get("output.value"))
+    if mapping(given).keys() & {"choices", "output"} and (response := read_response(given)).messages:
+        return response
     if items := _numbered(attributes, "llm.output_messages", "message"):
         choices_of_one_call = '"choices"' in str(attributes.get("output.value"))
-        return Response(_one_reply(_messages(items[:1] if choices_of_one_call else items, "assistant")))
+        return Response(_messages(items[:1] if choices_of_one_call else items, "assistant"))
     return None
+
+
+def exchange_of(attributes: Data) -> tuple[Prompt | None, Response | None]:
+    """None for what the span does not hold."""
+    try:
+        return _prompt(attributes), _response(attributes)
+    except (ValueError, RecursionError) as error:
+        return Prompt([], left_out=unread(error)), None
+
+
+def parameters(given: object) -> Data:
+    """A tracer's record of a call's settings. One that has an id was copied from the response."""
+    found = mapping(decoded(given))
+    return echoed(found) if {"id", "created_at"} <= found.keys() else found
 
 
 def completed(prompt: Prompt, attributes: Data) -> Prompt:
     """With what stands in attributes of its own."""
-    names = ("gen_ai.request.model", "llm.model_name", "gen_ai.response.model")
-    return replace(
-        with_system(prompt, system_of(attributes)),
-        tools=prompt.tools or tools_of(attributes),
-        model=prompt.model or next(filter(None, map(attributes.get, names)), None),
-    )
+    settings = {"tool_choice": attributes.get("ai.prompt.toolChoice")}
+    for key, value in attributes.items():
+        for name in (key.removeprefix(prefix) for prefix in _SETTINGS if key.startswith(prefix)):
+            settings |= {} if name.partition(".")[0] in _NO_SETTINGS else {name: value}
+    rest = settings | parameters(attributes.get("llm.invocation_parameters")) | prompt.rest
+    try:
+        return replace(
+            with_system(prompt, system_of(attributes)),
+            tools=prompt.tools or _tools(attributes) or rest.get("tools"),
+            model=prompt.model or next(filter(None, map(attributes.get, _MODEL)), None),
+            rest=rest,
+            api=prompt.api
+            or ("responses" if attributes.get("ai.model.provider") == "openai.responses" else ""),
+        )
+    except (ValueError, RecursionError) as error:
+        return replace(prompt, left_out=unread(error))
 
 
 def finish_reason_of(attributes: Data) -> Any:
-    reasons = attributes.get("gen_ai.response.finish_reasons")
-    if isinstance(reasons, str) and reasons.startswith("["):
-        reasons = _json(attributes, "gen_ai.response.finish_reasons")
+    reasons = decoded(attributes.get("gen_ai.response.finish_reasons"))
     first = reasons[0] if isinstance(reasons, list) and reasons else reasons
     return first or attributes.get("llm.finish_reason")

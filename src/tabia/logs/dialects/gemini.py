@@ -6,22 +6,22 @@ from pydantic.alias_generators import to_snake
 
 from tabia.data import Data
 from tabia.logs.dialects.exchange import (
-    Prompt,
+    DROPPED,
+    LEFT_OUT,
+    REFERRED,
+    THINKING,
     Response,
     chat_messages,
-    data_url,
-    functions,
-    image_part,
+    data_part,
     mapping,
-    not_understood,
+    media_part,
     objects,
+    other_part,
     text_part,
     tool_call,
     tool_result,
     with_call_ids,
 )
-
-NAME = "Gemini"
 
 
 def is_own(message: Data) -> bool:
@@ -38,39 +38,43 @@ def _pieces(content: object) -> Iterator[Data]:
     given = content["parts"] if isinstance(content, dict) and "parts" in content else content
     for item in given if isinstance(given, list) else [] if given is None else [given]:
         part = _fields(item) if isinstance(item, dict) else {"text": item}
-        inline = _fields(part.get("inline_data"))
-        if part.get("thought") or part.keys() <= {"thought_signature"}:
+        if part.pop("thought_signature", None) or part.get("thought"):
+            yield {DROPPED: THINKING}
+        if part.pop("thought", None) or not part:
             continue
         if "text" in part:
             yield text_part(part["text"])
         elif call := _fields(part.get("function_call")):
-            yield tool_call(call.get("id"), call.get("name"), call.get("args"))
+            in_pieces = call.keys() & {"partial_args", "will_continue"} or "name" not in call
+            yield (
+                {LEFT_OUT: "with a call's arguments streamed in pieces"}
+                if in_pieces
+                else tool_call(call.get("id"), call.get("name"), call.get("args"))
+            )
         elif result := _fields(part.get("function_response")):
-            yield tool_result(result.get("id"), result.get("response")) | {"name": result.get("name")}
-        elif str(inline.get("mime_type")).startswith("image/"):
-            yield image_part(data_url(inline["mime_type"], inline.get("data")))
+            said = [data_part(result.get("response")), *_pieces(result.get("parts"))]
+            yield tool_result(result.get("id"), said) | {"name": result.get("name")}
+        elif inline := _fields(part.get("inline_data")):
+            # The library writes base64 in the alphabet for addresses, which only Google takes.
+            data = str(inline.get("data")).replace("-", "+").replace("_", "/")
+            yield media_part(inline.get("mime_type"), data)
         else:
-            raise not_understood(part, NAME)
+            yield {LEFT_OUT: REFERRED} if "file_data" in part else other_part(next(iter(part)))
 
 
 def messages(items: list[Data]) -> list[Data]:
     found = []
     for item in items:
         role = item.get("role") or "user"
-        found += chat_messages("assistant" if role == "model" else role, _pieces(item))
+        found += chat_messages(
+            "assistant" if role == "model" else role, _pieces(item.get("parts", item.get("content")))
+        )
     return with_call_ids(found)
 
 
-def prompt(request: Data) -> Prompt | None:
-    if "contents" not in request:
-        return None
-    settings = _fields(request) | _fields(request.get("config"))
-    if "cached_content" in settings:
-        raise ValueError(f"{NAME}: the request names cached content, whose text the log does not have")
-    instruction, given = settings.get("system_instruction"), request["contents"]
-    items = [{"parts": given}] if isinstance(given, str) else objects(given, "contents")
-    system = chat_messages("system", _pieces(instruction)) if instruction else []
-    return Prompt(system + messages(items), functions(settings.get("tools")), request.get("model"))
+def _first(body: Data) -> Data:
+    candidates = map(_fields, objects(body.get("candidates"), "candidates"))
+    return next((candidate for candidate in candidates if not candidate.get("index")), {})
 
 
 def response(body: Data) -> Response | None:
@@ -78,7 +82,19 @@ def response(body: Data) -> Response | None:
     alone = "parts" in mapping(body.get("content"))
     if not alone and not body.keys() & {"candidates", "promptFeedback", "prompt_feedback"}:
         return None
-    candidates = [body] if alone else objects(body.get("candidates"), "candidates")
-    first = _fields(candidates[0]) if candidates else {"finish_reason": "safety"}
-    [message] = messages([{"role": "model", "parts": mapping(first.get("content")).get("parts")}])
-    return Response(message, first.get("finish_reason"))
+    first = _fields(body) if alone else _first(body) or {"finish_reason": "safety"}
+    said = messages([{"role": "model", "parts": mapping(first.get("content")).get("parts")}])
+    return Response(said, first.get("finish_reason"))
+
+
+def assembled(chunks: list[Data]) -> Data | None:
+    if not any(chunk.keys() & {"candidates", "promptFeedback", "prompt_feedback"} for chunk in chunks):
+        return None
+    firsts = list(filter(None, map(_first, chunks)))
+    parts = [
+        part for first in firsts for part in objects(mapping(first.get("content")).get("parts"), "parts")
+    ]
+    ending = next(
+        (first["finish_reason"] for first in reversed(firsts) if first.get("finish_reason")), "error"
+    )
+    return {"candidates": [{"content": {"parts": parts}, "finish_reason": ending}] if firsts else []}

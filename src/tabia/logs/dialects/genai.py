@@ -1,24 +1,19 @@
 """OpenTelemetry's GenAI conventions: messages of a `role` and typed `parts`. A span's attributes hold them."""
 
-from collections.abc import Iterator
-
 from tabia.data import Data
 from tabia.logs.dialects.exchange import (
-    Prompt,
     Response,
     chat_messages,
-    data_url,
+    common_part,
+    data_part,
     image_part,
     mapping,
-    not_understood,
-    objects,
-    text_part,
+    media_part,
     tool_call,
     tool_result,
+    typed_parts,
     with_call_ids,
 )
-
-NAME = "OpenTelemetry GenAI"
 
 
 def is_own(message: Data) -> bool:
@@ -26,35 +21,31 @@ def is_own(message: Data) -> bool:
     return isinstance(parts, list) and any("type" in mapping(part) for part in parts)
 
 
-def _pieces(parts: object) -> Iterator[Data]:
-    for part in objects(parts, "a message's parts"):
-        kind = part.get("type")
-        if kind == "text":
-            yield text_part(part.get("content"))
-        elif kind == "tool_call":
-            yield tool_call(part.get("id"), part.get("name"), part.get("arguments"))
-        elif kind == "tool_call_response":
-            yield tool_result(part.get("id"), part.get("response", part.get("result")))
-        elif kind == "uri" and part.get("modality") == "image":
-            yield image_part(part.get("uri"))
-        elif kind == "blob" and part.get("modality") == "image":
-            yield image_part(data_url(part.get("mime_type"), part.get("content")))
-        elif kind not in ("reasoning", "thinking"):
-            raise not_understood(part, NAME)
+def _piece(part: Data) -> Data:
+    kind = part.get("type")
+    if kind == "tool_call":
+        return tool_call(part.get("id"), part.get("name"), part.get("arguments"))
+    if kind == "tool_call_response":
+        return tool_result(part.get("id"), [data_part(part.get("response", part.get("result")))])
+    if kind == "uri" and part.get("modality") == "image":
+        return image_part(part.get("uri"))
+    if kind in ("uri", "blob"):
+        return media_part(part.get("mime_type") or part.get("modality"), part.get("content"))
+    return common_part(part)
 
 
 def messages(items: list[Data]) -> list[Data]:
     if not all("parts" in item for item in items):
-        raise ValueError(f"{NAME}: a message has no parts")
+        raise ValueError("a message has no parts")
     return with_call_ids(
-        [one for item in items for one in chat_messages(item.get("role"), _pieces(item["parts"]))]
+        [
+            one
+            for item in items
+            for one in chat_messages(item.get("role"), map(_piece, typed_parts(item["parts"])))
+        ]
     )
 
 
-def prompt(request: Data) -> Prompt | None:
-    """It has no request of its own, only lists of messages."""
-    return None
-
-
 def response(body: Data) -> Response | None:
+    """It has no response of its own, only lists of messages."""
     return None

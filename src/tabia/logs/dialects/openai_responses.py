@@ -1,115 +1,90 @@
 """OpenAI's Responses API: a list of items, of which several in a row may be one reply."""
 
-from collections.abc import Iterator
-from itertools import groupby
-
 from tabia.data import Data
 from tabia.logs.dialects.exchange import (
     Prompt,
     Response,
     chat_messages,
-    functions,
+    common_part,
     image_part,
+    in_one_reply,
     mapping,
-    not_understood,
     objects,
+    other_part,
     text_part,
     tool_call,
     tool_result,
-    words,
+    typed_parts,
 )
 
-NAME = "OpenAI Responses"
-
-_TEXTS = ("input_text", "output_text")
+_TEXTS = {"input_text": "text", "output_text": "text", "refusal": "refusal"}
 
 
 def is_own(message: Data) -> bool:
     content = message.get("content")
     parts = content if isinstance(content, list) else []
     return ("role" not in message and "type" in message) or any(
-        mapping(part).get("type") in (*_TEXTS, "input_image", "input_file") for part in parts
+        mapping(part).get("type") in ("input_text", "output_text", "input_image", "input_file")
+        for part in parts
     )
 
 
-def _parts(content: object) -> Iterator[Data]:
-    if isinstance(content, str):
-        yield text_part(content)
-        return
-    for part in objects(content, "an item's content"):
-        if part.get("type") in _TEXTS:
-            yield text_part(part.get("text"))
-        elif part.get("type") == "refusal":
-            yield text_part(part.get("refusal"))
-        elif part.get("type") == "input_image":
-            yield image_part(part.get("image_url"))
-        else:
-            raise not_understood(part, NAME)
+def _part(part: Data) -> Data:
+    if key := _TEXTS.get(str(part.get("type"))):
+        return text_part(part.get(key))
+    if part.get("type") == "input_image":
+        return image_part(part.get("image_url"), part.get("detail"))
+    return common_part(part)
 
 
-def _pieces(item: Data) -> Iterator[Data]:
+def _messages(item: Data) -> list[Data]:
     kind = item.get("type") or "message"
     if kind == "message":
-        yield from _parts(item.get("content"))
-    elif kind == "function_call":
-        yield tool_call(item.get("call_id"), item.get("name"), item.get("arguments"))
-    elif kind == "function_call_output":
-        yield tool_result(item.get("call_id"), words(_parts(item.get("output"))))
-    elif kind != "reasoning":
-        raise not_understood(item, NAME)
-
-
-def _is_the_models(item: Data) -> bool:
-    return item.get("role") == "assistant" or item.get("type") in ("function_call", "reasoning")
+        said = chat_messages(item.get("role"), map(_part, typed_parts(item.get("content"))))
+        return [message | ({"phase": item["phase"]} if item.get("phase") else {}) for message in said]
+    if kind == "function_call":
+        return chat_messages(
+            "assistant", [tool_call(item.get("call_id"), item.get("name"), item.get("arguments"))]
+        )
+    if kind == "function_call_output":
+        return [tool_result(item.get("call_id"), map(_part, typed_parts(item.get("output"))))]
+    return chat_messages(item.get("role", "assistant"), [other_part(kind)])
 
 
 def messages(items: list[Data]) -> list[Data]:
-    found = []
-    for by_model, run in groupby(items, _is_the_models):
-        if by_model:
-            found += chat_messages("assistant", [piece for item in run for piece in _pieces(item)])
-        else:
-            found += [one for item in run for one in chat_messages(item.get("role"), _pieces(item))]
-    return found
+    return in_one_reply([message for item in items for message in _messages(item)])
 
 
-def _settings(body: Data, items: list[Data]) -> Prompt:
-    """What a request has and its response repeats."""
-    instructions = body.get("instructions")
-    if isinstance(instructions, str):
-        instructions = [{"role": "system", "content": instructions}] if instructions else []
-    # What a stored conversation holds is never in the log, and its id is that of no response.
-    stored = body.get("conversation") and "a stored conversation"
-    if mapping(body.get("prompt")).get("id"):
-        raise ValueError(f"{NAME}: the request names a stored prompt, whose text the log does not have")
-    return Prompt(
-        messages([*objects(instructions, "instructions"), *items]),
-        functions(body.get("tools")),
-        body.get("model"),
-        body.get("previous_response_id") or stored or None,
+def instructions(body: Data) -> list[Data]:
+    given = body.get("instructions") or []
+    return messages(
+        [{"role": "system", "content": given}] if isinstance(given, str) else objects(given, "instructions")
     )
 
 
-def prompt(request: Data) -> Prompt | None:
-    if "input" not in request or "messages" in request:
-        return None
-    given = request["input"]
-    items = [{"role": "user", "content": given}] if isinstance(given, str) else objects(given, "input")
-    return _settings(request, items)
-
-
 def response(body: Data) -> Response | None:
-    if not isinstance(body.get("output"), list):
+    items = body.get("output")
+    if not isinstance(items, list) or not all("type" in mapping(item) for item in items):
         return None
-    items = objects(body["output"], "output")
-    [message] = chat_messages("assistant", [piece for item in items for piece in _pieces(item)])
     parts = [part for item in items if isinstance(item.get("content"), list) for part in item["content"]]
     ending = None
     if body.get("status") == "incomplete":
         ending = mapping(body.get("incomplete_details")).get("reason") or "error"
-    elif body.get("error") or body.get("status") not in (None, "completed"):
+    elif body.get("error") or body.get("status") not in (None, "completed", "complete"):
         ending = "error"
     elif any(mapping(part).get("type") == "refusal" for part in parts):
         ending = "refusal"
-    cost = mapping(body.get("usage")).get("cost")
-    return Response(message, ending, body.get("id"), body.get("created_at"), cost, _settings(body, []))
+    said = messages([{"role": "assistant"} | item for item in items or [{"content": ""}]])
+    echo = Prompt(instructions(body), body.get("tools"), body.get("model"), body, "responses")
+    return Response(
+        said, ending, body.get("id"), body.get("created_at"), mapping(body.get("usage")).get("cost"), echo
+    )
+
+
+def assembled(events: list[Data]) -> Data | None:
+    """The last event has the whole response, though some servers leave its items to the earlier ones."""
+    if not any(str(event.get("type")).startswith("response.") for event in events):
+        return None
+    last = next((mapping(event["response"]) for event in reversed(events) if "response" in event), {})
+    items = [event.get("item") for event in events if event.get("type") == "response.output_item.done"]
+    return {"status": "in_progress"} | last | {"output": last.get("output") or items}

@@ -12,7 +12,7 @@ from tabia.models.chat.failures import (
     models_mistake,
     words_of,
 )
-from tabia.models.protocol import CallFailed, Completion, Ending, Reply, ending_of
+from tabia.models.protocol import CallFailed, Completion, Ending, Reply, ending_of, message_text
 
 
 def tokens(usage: object) -> tuple[int, int] | tuple[None, None]:
@@ -98,6 +98,27 @@ def read_completion(body: Data, n: int, provider: str, redact: Redact) -> Comple
         cache_read_tokens=read,
         cache_write_tokens=written,
     )
+
+
+def after_prefill(messages: list[Data], reply: Data) -> Data:
+    """With the start of a JSON object that the prompt's last message wrote for the model, unless it is repeated."""
+    last, words = messages[-1] if messages else {}, reply.get("content")
+    if last.get("role") != "assistant" or not isinstance(words, str) or not words:
+        return reply
+    prefill = message_text(last)
+    repeated = "".join(words.split()).startswith("".join(prefill.split()))
+    return (
+        reply
+        if repeated or prefill.count("{") <= prefill.count("}")
+        else reply | {"content": prefill + words}
+    )
+
+
+def with_prefill(completion: Completion, messages: list[Data]) -> Completion:
+    if not messages or messages[-1].get("role") != "assistant":
+        return completion
+    replies = (replace(one, message=after_prefill(messages, one.message)) for one in completion.replies)
+    return replace(completion, replies=tuple(replies))
 
 
 def not_a_completion(text: str, redact: Redact) -> CallFailed:

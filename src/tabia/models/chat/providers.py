@@ -45,6 +45,8 @@ def bills_prompt_once(spec: ModelSpec) -> bool:
 
 
 _MARK = {"cache_control": {"type": "ephemeral"}}
+_BREAKPOINT = {"prompt_cache_breakpoint": {"mode": "explicit"}}
+_HAS_BREAKPOINTS = re.compile(r"gpt-(5\.([6-9]|\d\d)|[6-9]|\d\d\b(?!-turbo))")
 
 
 def steered_body(spec: ModelSpec, request: Request) -> Data:
@@ -52,6 +54,8 @@ def steered_body(spec: ModelSpec, request: Request) -> Data:
     body = request.body
     if not request.reused or _steers_itself(body):
         return body
+    if is_openai(spec) and _HAS_BREAKPOINTS.search(spec.model):
+        return _with_breakpoints(request)
     if is_openai(spec):
         # Calls with one key go to one machine, which takes only so many a minute. So the narrowest key is best.
         return body | {"prompt_cache_key": request.reused[-1].digest[:32]}
@@ -67,18 +71,36 @@ def steered_body(spec: ModelSpec, request: Request) -> Data:
     return body
 
 
+def _with_breakpoints(request: Request) -> Data:
+    """From GPT-5.6 on, a cache is matched only at a breakpoint, and OpenAI puts one only on the last message.
+
+    So the system prompt gets one, and all the calls that have it share a key.
+    """
+    messages = list(request.messages)
+    ends = (prefix for prefix in request.reused if 0 < prefix.messages < len(messages))
+    shared = next(
+        (end for end in ends if messages[end.messages - 1]["role"] in ("system", "developer")), None
+    )
+    if shared:
+        messages[shared.messages - 1] = _marked(messages[shared.messages - 1], True, _BREAKPOINT)
+    return request.body | {
+        "messages": messages,
+        "prompt_cache_key": (shared or request.reused[-1]).digest[:32],
+    }
+
+
 def _steers_itself(body: Data) -> bool:
-    return any(node.keys() & {"cache_control", "prompt_cache_key"} for _, node in nodes(body))
+    return any(node.keys() & {"cache_control", "prompt_cache_key", *_BREAKPOINT} for _, node in nodes(body))
 
 
-def _marked(message: Data, in_parts: bool) -> Data:
+def _marked(message: Data, in_parts: bool, mark: Data = _MARK) -> Data:
     """OpenRouter takes a mark only on a part. Anthropic takes none on the parts of a tool's result."""
     content = message["content"]
     if not in_parts and (isinstance(content, str) or message["role"] == "tool"):
-        return message | _MARK
+        return message | mark
     parts = [{"type": "text", "text": content}] if isinstance(content, str) else content
-    return message | {"content": _last_marked(parts)}
+    return message | {"content": _last_marked(parts, mark)}
 
 
-def _last_marked(items: list[Data]) -> list[Data]:
-    return [*items[:-1], items[-1] | _MARK]
+def _last_marked(items: list[Data], mark: Data = _MARK) -> list[Data]:
+    return [*items[:-1], items[-1] | mark]

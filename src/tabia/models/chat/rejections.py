@@ -57,9 +57,17 @@ _OPENAI_MODEL = re.compile(r"/(ft:)?(gpt-(?!oss)|o\d)")
 _NOT_STRICT = ("oneOf", "allOf", "not", "if", "dependentRequired", "dependentSchemas")
 
 
+def is_openais_model(spec: ModelSpec) -> bool:
+    return bool(_OPENAI_MODEL.search(f"/{spec.model}")) or spec.model.startswith("azure/")
+
+
+def is_deepseek(spec: ModelSpec) -> bool:
+    return spec.model.startswith("deepseek/") or "//api.deepseek.com" in (spec.api_base or "")
+
+
 def check_request(spec: ModelSpec, body: Data) -> list[str]:
     """Raises TabiaError where the model's provider rejects it, and warns where a server of any kind may."""
-    openai = bool(_OPENAI_MODEL.search(f"/{spec.model}")) or spec.model.startswith("azure/")
+    openai = is_openais_model(spec)
     claude = "claude" in spec.model.lower()
     strictness = list(_not_strict(body))
     refusals = [
@@ -131,7 +139,6 @@ def _claude_thinking(body: Data) -> Iterator[str]:
 
 def _deepseek_schema(spec: ModelSpec, body: Data) -> Iterator[str]:
     """Other hosts of DeepSeek's models do force one."""
-    deepseek = spec.model.startswith("deepseek/") or "//api.deepseek.com" in (spec.api_base or "")
     form = body.get("response_format")
-    if deepseek and isinstance(form, dict) and form.get("type") == "json_schema":
+    if is_deepseek(spec) and isinstance(form, dict) and form.get("type") == "json_schema":
         yield "DeepSeek rejects a response schema; give the arm `reply: {mode: json}`"

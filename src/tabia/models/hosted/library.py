@@ -27,9 +27,12 @@ def litellm() -> Any:
     return litellm
 
 
-async def complete(on_body: Callable[[object], None], **arguments: Any) -> Any:
-    """`litellm.acompletion` without its outer wrapper. `on_body` is given the answer before litellm reshapes it.
+async def complete(
+    on_request: Callable[[object], None], on_body: Callable[[object], None], **arguments: Any
+) -> Any:
+    """`litellm.acompletion` without its outer wrapper.
 
+    `on_request` may change the provider's request before it is sent, and `on_body` is given the answer as it came.
     The wrapper holds the cache, retries and callbacks, which a host application may have switched on for the
     whole process, and a costing and log of each call that take more processor time than the call itself.
     """
@@ -42,6 +45,13 @@ async def complete(on_body: Callable[[object], None], **arguments: Any) -> Any:
         litellm_call_id=str(uuid4()),
         function_id="",
     )
+    pre_call = log.pre_call
+
+    def before_sending(*given: Any, **named: Any) -> None:
+        on_request((named.get("additional_args") or {}).get("complete_input_dict"))
+        pre_call(*given, **named)
+
+    log.pre_call = before_sending
     log.post_call = lambda original_response, *_, **__: on_body(original_response)
     return await unwrap(litellm().main.acompletion)(**arguments, litellm_logging_obj=log)
 

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
+from functools import cached_property, partial
 from inspect import iscoroutinefunction
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from tabia.data import Data, canonical_json
 from tabia.errors import TabiaError
-from tabia.models.chat.completion import is_choice, parsed, read_completion
+from tabia.models.chat.completion import is_choice, parsed, read_completion, with_prefill
 from tabia.models.chat.failures import Redact, by_status, cut_off, fit_to_keep, models_mistake, timed_out
+from tabia.models.chat.mending import mended, mending_warnings, restore_flags
 from tabia.models.chat.providers import steered_body, with_routing
 from tabia.models.chat.rejections import check_request
 from tabia.models.hosted import support
@@ -169,10 +171,25 @@ class HostedModel:
         self._warnings: dict[str, list[str]] = {}
 
     def check(self, request: Request) -> list[str]:
-        body = support.without_words(request, self._spec.samples_per_request)
+        body = self._without_idle_choice(support.without_words(request, self._spec.samples_per_request))
         if (form := canonical_json(body)) not in self._warnings:
             self._warnings[form] = self._check(body)
-        return self._warnings[form]
+        has_system = request.messages[0].get("role") == "system"
+        demoted = self._system_warnings if has_system else []
+        return self._warnings[form] + mending_warnings(self._spec, request.body) + demoted
+
+    @cached_property
+    def _system_warnings(self) -> list[str]:
+        return support.demotes_system(self._spec)
+
+    @cached_property
+    def _takes_tool_choice(self) -> bool:
+        return support.takes_tool_choice(self._spec)
+
+    def _without_idle_choice(self, body: Data) -> Data:
+        """Some models take tools and no choice among them. To leave `auto` out is to honour it."""
+        idle = body.get("tool_choice") == "auto" and not self._takes_tool_choice
+        return {key: value for key, value in body.items() if key != "tool_choice"} if idle else body
 
     def _check(self, body: Data) -> list[str]:
         spec = self._spec
@@ -201,7 +218,7 @@ class HostedModel:
             body = translated(response, body)
         if self._provider == "ollama":
             mark_if_cut(body, request.sampling)
-        completion = read_completion(body, n, self._provider, self._redact)
+        completion = with_prefill(read_completion(body, n, self._provider, self._redact), request.messages)
         if self._spec.price is None and completion.input_tokens:
             return replace(completion, cost_usd=self._list_price(completion, response))
         return completion
@@ -211,11 +228,12 @@ class HostedModel:
 
     async def _call(self, request: Request, n: int, bodies: list[object]) -> Any:
         spec = self._spec
-        body = with_routing(spec, steered_body(spec, request))
+        body = self._without_idle_choice(with_routing(spec, mended(spec, steered_body(spec, request))))
         _use_clients(self)
         # litellm's timeout is for each read, so a provider that trickles bytes would never reach it.
         async with asyncio.timeout(spec.timeout):
             return await complete(
+                partial(restore_flags, spec, body),
                 bodies.append,
                 model=spec.model,
                 api_base=spec.api_base,

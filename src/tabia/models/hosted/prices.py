@@ -65,6 +65,7 @@ def _cache(spec: ModelSpec, entry: Data) -> PromptCache | None:
 
 def _entry(spec: ModelSpec) -> Data:
     provider, model = route(spec)
+    model = re.sub("^(responses|converse)/", "", model)  # they name an API, and no other model
     table = litellm().model_cost
     if entry := table.get(f"{provider}/{model}"):
         return dict(entry)

@@ -10,7 +10,7 @@ from copy import deepcopy
 
 from tabia.data import Data, canonical_json
 from tabia.models.chat.rejections import nodes, schemas
-from tabia.models.hosted.library import litellm
+from tabia.models.hosted.library import litellm, route
 from tabia.models.protocol import ModelSpec, Request
 from tabia.text import excerpt, listed
 
@@ -158,6 +158,26 @@ def _lost(spec: ModelSpec, name: str, body: Data, whole: Data, without: Data | s
         as_tool = _marked(whole.get("tools")) and not body.get("tools")
         return whole == without or not _marked(whole) or (as_tool and not whole.get("tool_choice"))
     return whole == without
+
+
+def takes_tool_choice(spec: ModelSpec) -> bool:
+    provider, model = route(spec)
+    known = litellm().get_supported_openai_params(model=model, custom_llm_provider=provider)
+    return (
+        known is None
+        or "tool_choice" in known
+        or "tool_choice" in spec.sampling.get("allowed_openai_params", ())
+    )
+
+
+def demotes_system(spec: ModelSpec) -> list[str]:
+    """A warning, if litellm sends a system prompt as the user's words, as it does where its table is silent."""
+    sent = wire(
+        spec, {"messages": [{"role": "system", "content": _MARK}, {"role": "user", "content": "Go."}]}
+    )
+    if not any(node.get("role") == "user" and _MARK in str(node) for _, node in nodes(sent)):
+        return []
+    return [f"model {spec.name}: litellm sends {spec.model} the system prompt as the user's words"]
 
 
 def ollama_chat(spec: ModelSpec) -> str:

@@ -16,13 +16,16 @@ from tabia.files.positions import CONTROL, SYSTEM_ROLES, TARGET
 from tabia.files.tools import openai_tools
 from tabia.logs import Decision
 from tabia.logs.decisions import with_tools
+from tabia.logs.dialects.exchange import text_of
 from tabia.logs.files import located
-from tabia.models.protocol import Reply, message_text
+from tabia.models.protocol import Reply
 from tabia.replies.message import take_apart
 from tabia.replies.reading import logged_actions
 from tabia.suites.extract.labels import Labeller, WatchCheck
 from tabia.suites.extract.pool import ERRED, Found, Shortlist, traits
-from tabia.text import counted
+from tabia.text import counted, listed
+
+_REASONS = 12
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,18 @@ def _calls(messages: list[Data]) -> list[_Call]:
             at = next((at for at in waiting if calls[at].id == message.get("tool_call_id")), None)
             if at is not None:
                 waiting.remove(at)
-                calls[at] = replace(calls[at], result=message_text(message))
+                calls[at] = replace(calls[at], result=text_of(message["content"], "\n"))
     return calls
+
+
+def _spelt_alike(message: Data) -> Data:
+    """A log may have one text as a part in one call, and by itself in the next."""
+    content = message.get("content")
+    return (
+        message | {"content": text_of(content)}
+        if isinstance(content, list) and len(content) == 1 and text_of(content)
+        else message
+    )
 
 
 class ToolResults:
@@ -78,7 +91,7 @@ class ToolResults:
         if not calls:
             return None
         before = len(calls) - len(_calls(reply))
-        said = [message for message in messages[:start] if message["role"] not in SYSTEM_ROLES]
+        said = [_spelt_alike(message) for message in messages[:start] if message["role"] not in SYSTEM_ROLES]
         point = digest([decision.source.get("file"), decision.match, said])
         answered = [
             (at, call.action, call.result) for at, call in enumerate(calls) if call.result is not None
@@ -119,13 +132,35 @@ class Gathered:
     chosen: list[Found] = field(default_factory=list)
     unreadable: dict[str, tuple[int, str]] = field(default_factory=dict)
     """For each reason why no action was read: how often, and the first case."""
+    left_out: dict[str, tuple[int, str]] = field(default_factory=dict)
+    """The same, for each reason why a call cannot be sent again."""
+    dropped: Counter[str] = field(default_factory=Counter)
+    """Of the decisions that gave a position, how many had each thing that a replay will not."""
 
     @property
     def warnings(self) -> list[str]:
+        lost = [f"{name} ({counted(count, 'call')})" for name, count in self.dropped.most_common()]
         return [
-            f"No action could be read in {counted(count, 'logged reply', 'logged replies')}, as at {first}."
-            for count, first in sorted(self.unreadable.values(), key=lambda seen: -seen[0])[:3]
+            *(f"Left out {reason}." for reason in self.reasons_left_out),
+            *([f"A replay will not have {listed(lost, len(lost))}."] if lost else []),
+            *(
+                f"No action could be read in {counted(count, 'logged reply', 'logged replies')}, as at {first}."
+                for count, first in sorted(self.unreadable.values(), key=lambda seen: -seen[0])[:3]
+            ),
         ]
+
+    @property
+    def reasons_left_out(self) -> list[str]:
+        """The commonest first."""
+        ranked = sorted(self.left_out.items(), key=lambda item: -item[1][0])
+        told = [f"{counted(count, 'call')} {why}, as at {first}" for why, (count, first) in ranked[:_REASONS]]
+        others = sum(count for _, (count, _) in ranked[_REASONS:])
+        return told + ([f"{counted(others, 'call')} for other reasons"] if others else [])
+
+
+def _count(seen: dict[str, tuple[int, str]], why: str, case: str) -> None:
+    count, first = seen.get(why, (0, case))
+    seen[why] = count + 1, first
 
 
 def offered(decisions: Iterable[Decision], tools: str | Path | None) -> Iterator[Decision]:
@@ -167,8 +202,10 @@ def gather(
         for decision in decisions:
             gathered.decisions += 1
             if why := decision.unreadable.partition(":")[0]:
-                count, first = gathered.unreadable.get(why, (0, f"{decision.place}: {decision.unreadable}"))
-                gathered.unreadable[why] = count + 1, first
+                _count(gathered.unreadable, why, f"{decision.place}: {decision.unreadable}")
+            if decision.left_out and (labeller.keeps_messages or decision.state is None):
+                _count(gathered.left_out, decision.left_out, decision.place)
+                continue
             if not labeller.holds_position(decision):
                 gathered.empty += 1
                 continue
@@ -181,6 +218,7 @@ def gather(
                 if entry.label in (TARGET, CONTROL) and not (entry.watch or labeller.probe):
                     watched.require(decision, labeller.source)
                 watched.see(decision, position)
+                gathered.dropped.update(_lost(decision) if entry.messages else ())
                 tools = (decision.tools if entry.messages else None) or []
                 grading = digest([entry.watch, position.answers])
                 if identity := pool.wants(
@@ -189,6 +227,8 @@ def gather(
                     data = entry.model_dump(exclude_defaults=True) | {"id": _name(decision)}
                     varies = vary(decision) if vary else traits(position, decision.match)
                     pool.keep(Found(identity, data, varies, tools, turn))
+        if gathered.left_out and sum(count for count, _ in gathered.left_out.values()) == gathered.decisions:
+            raise TabiaError(f"no call in the logs can be sent again: {'; '.join(gathered.reasons_left_out)}")
         counts = pool.counts()
         gathered.twins, gathered.conflicts = pool.twins, counts[None]
         gathered.found = {label: counts[label] for label in labeller.labels}
@@ -196,6 +236,11 @@ def gather(
             _with_results(found, results) for label in labeller.labels for found in pool.chosen(label)
         ]
     return gathered
+
+
+def _lost(decision: Decision) -> list[str]:
+    called = decision.message and not decision.tools and take_apart(decision.message).calls
+    return [*decision.dropped, *(["the tools, which the log lacks and --tools can give"] if called else [])]
 
 
 def _with_results(found: Found, results: ToolResults) -> Found:
