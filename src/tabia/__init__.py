@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from tabia.checks.audit import audit_logs
     from tabia.errors import TabiaError
     from tabia.explain.ablate import ablate_eval
+    from tabia.explain.cover import cover_eval
     from tabia.explain.hunt import hunt_eval
     from tabia.files.arms import Arm
     from tabia.files.evals import Eval, load_eval
@@ -30,6 +31,7 @@ __all__ = [
     "accept_eval",
     "analyze_table",
     "audit_logs",
+    "cover_eval",
     "extract_positions",
     "hunt_eval",
     "load_eval",
@@ -51,6 +53,7 @@ _HOMES = {
     "accept_eval": "study.accept",
     "analyze_table": "study.analyze",
     "audit_logs": "checks.audit",
+    "cover_eval": "explain.cover",
     "extract_positions": "suites.extract",
     "hunt_eval": "explain.hunt",
     "load_eval": "files.evals",

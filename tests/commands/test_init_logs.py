@@ -125,7 +125,7 @@ def test_a_tool_that_may_act_is_not_taken_for_a_read():
 def test_a_paid_model_gets_a_budget_and_plan_says_the_same_cost(init, monkeypatch):
     monkeypatch.setattr("tabia.models.backends.prices_of", lambda _: Prices(Price(input=100, output=100)))
     cost = re.search(r"about (\d+) calls, or (\$[\d.]+)\. ", init().out)
-    [outlook] = plan_eval(EVAL).decisions
+    [outlook] = plan_eval(EVAL).decision_gates
     assert (outlook.change_calls, f"${outlook.change_usd:.2f}") == (int(cost[1]), cost[2])
     assert load_eval(EVAL).budget_usd >= outlook.change_usd + outlook.baseline_usd
     assert outlook.catches[0].fails < 0.1 and max(one.fails for one in outlook.catches) > 0.9

@@ -51,7 +51,9 @@ def test_the_same_tools_get_no_mention_wherever_they_come_from(two):
 
 def test_a_missing_renamed_is_suggested_by_show_and_by_the_refusal(two, tabia):
     path = two({"tools": NEW_TOOLS}, gates=[CHANGE])
-    suggestion = "add 'renamed: {cancel: cancel_booking, cancel.reservation_id: booking_id}' to b.yaml"
+    suggestion = (
+        "renamed:\n  cancel: cancel_booking  # unsure\n  cancel.reservation_id: booking_id  # unsure\n"
+    )
     assert suggestion in tabia("show", path, "--diff", "a", "b").out
     refused = tabia("run", path)
     assert refused.code == 2 and "'renamed'" in refused.err
@@ -71,7 +73,7 @@ def test_a_missing_renamed_is_suggested_by_show_and_by_the_refusal(two, tabia):
         (
             {"renamed": RENAMED},
             {"position": {"watch": {"type": "cancel_booking"}}},
-            "cancel_booking is the arm's new name",
+            "cancel_booking has the arm's new name",
         ),
         (
             {"tools": NEW_TOOLS},

@@ -201,7 +201,7 @@ def test_arms_that_run_code_are_compared_as_rendered_and_each_program_starts_onc
     )
     for name in "old", "new":
         write(tmp_path / f"{name}.yaml", {"render": {"command": [sys.executable, "agent.py", f"{name}.md"]}})
-    assert "system, as rendered" in tabia(*ABLATE).out
+    assert "new.md:3 (system)" in tabia(*ABLATE).out
     [cause] = report(tmp_path)["causes"]
     assert (cause["file"], cause["added"], cause["undone"], cause["undone_verdict"]) == (
         None,

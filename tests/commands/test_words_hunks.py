@@ -69,6 +69,8 @@ def test_text_is_split_where_a_reader_would_split_it():
         ("A a.\n\nD d.", "A a.\n\nB b. C c.\n\nD d.", "B b.", "A a.\n\nC c.\n\nD d."),
         ("A a.\n\nD d.", "A a.\n\nB b. C c.\n\nD d.", "C c.", "A a.\n\nB b.\n\nD d."),
         ("- A a.\n- D d.\n", "- A a.\n- B b. C c.\n- D d.\n", "B b.", "- A a.\n- C c.\n- D d.\n"),
+        ("A a.\n- C c.", "A a.\n\nB b.\n- C c.\n- D d.", "D d.", "A a.\n\nB b.\n- C c."),
+        ("A a.\n\nB b.\n- C c.", "A a.", "C c.", "A a.\n\n- C c."),
         ("A a. B b.\n\nC c.", "A a.\n\nC c. D d.", "B b.", "A a. B b.\n\nC c. D d."),
     ],
 )
@@ -84,49 +86,45 @@ def test_a_rewritten_sentence_is_one_edit_beside_a_new_one():
     ]
 
 
-def test_a_tools_name_description_and_arguments_are_hunks_of_their_own():
-    text = {"type": "string"}
-    old = arm(reply={"mode": "tool"}, contract={"cancel": tool("Cancels.", id=text), "get": tool("Gets.")})
+def test_a_tools_description_and_arguments_are_hunks_of_their_own_and_a_new_name_is_one():
+    text, keys = {"type": "string"}, {"reply": {"mode": "tool"}}
+    old = arm(**keys, contract={"cancel": tool("Cancels.", id=text), "get": tool("Gets.")})
     new = arm(
-        reply={"mode": "tool"},
-        contract={"drop": tool("Cancels. Use freely.", ref=text, why=text), "get": tool("Gets.")},
-        renamed={"cancel": "drop", "cancel.id": "ref"},
+        **keys, contract={"cancel": tool("Cancels. Use freely.", id=text, why=text), "get": tool("Gets.")}
     )
     hunks = hunks_of(old, new)
     assert quotes(hunks) == [
-        ("renamed.cancel", "cancel", "drop"),
-        ("renamed.cancel.id", "id", "ref"),
-        ("contract.cancel.description", "", "Use freely."),
-        ("contract.cancel.parameters.properties.why", "", '{"type": "string"}'),
-        ("contract.cancel.parameters.required", '["id"]', '["id", "why"]'),
+        ("tools.cancel.description", "", "Use freely."),
+        ("tools.cancel.parameters.properties.why", "", '{"type": "string"}'),
+        ("tools.cancel.parameters.required", '["id"]', '["id", "why"]'),
     ]
-    sent = [hunks.between(hunk, "one").render(position()).tools[0]["function"] for hunk in hunks.hunks]
-    assert [(one["name"], one["description"], one["parameters"]["required"]) for one in sent] == [
-        ("drop", "Cancels.", ["id"]),
-        ("cancel", "Cancels.", ["ref"]),
-        ("cancel", "Cancels. Use freely.", ["id"]),
-        ("cancel", "Cancels.", ["id", "why"]),
+    terms = [hunks.between(hunk, "one").contract_for(position())["cancel"] for hunk in hunks.hunks]
+    assert [(one.description, one.parameters["required"]) for one in terms] == [
+        ("Cancels. Use freely.", ["id"]),
+        ("Cancels.", ["id", "why"]),
     ]
 
 
-def test_lookups_follow_a_tools_name():
+def test_a_tools_new_name_comes_with_its_reading_and_its_lookups():
     keys = {"reply": {"mode": "tool"}}
     old = arm(**keys, contract={"get": {}}, lookups={"tools": ["get"]})
     new = arm(
         **keys, user="Now.", contract={"find": {}}, lookups={"tools": ["find"]}, renamed={"get": "find"}
     )
     hunks = hunks_of(old, new)
-    assert [hunks.between(hunk, "one").file.lookups.tools for hunk in hunks.hunks] == [["get"], ["find"]]
-
-
-def test_edits_that_break_a_template_alone_are_made_together():
-    old = arm(user="One.\n\nTwo.\n\nThree.")
-    new = arm(user="{% if true %}\n\nOne.\n\nTwo too.\n\n{% endif %}\n\nThree.")
-    hunks = hunks_of(old, new)
-    assert sorted([edit.added for edit in step] for step in hunks.steps) == [
-        ["Two too."],
-        ["{% if true %}", "{% endif %}"],
+    mixes = [hunks.between(hunk, "one") for hunk in hunks.hunks]
+    assert [(one.file.lookups.tools, [*one.contract_for(position())]) for one in mixes] == [
+        (["get"], ["get"]),
+        (["find"], ["find"]),
     ]
+
+
+def test_a_logged_prompt_differs_from_its_copy_only_in_the_edits():
+    logged = position(
+        messages=[{"role": "system", "content": "One. Two. Three."}, {"role": "user", "content": "Hi."}]
+    )
+    hunks = hunks_of(arm(user=None), arm(user=None, system="One. Two too. Three."), [logged])
+    assert quotes(hunks) == [("system", "Two.", "Two too.")]
 
 
 def test_a_moved_sentence_is_never_only_removed():
@@ -141,12 +139,6 @@ def test_a_prompt_that_moved_into_a_file_differs_only_in_its_edits_and_stays_pla
     assert hunks.between(hunks.hunks[0], "one").render(position()).text == "One {{ x }}.\n\nTwo.\n\nGo."
     with pytest.raises(TabiaError, match="differ in nothing"):
         hunks_of(arm(system="One."), arm(system={"text": "One."}, reply={"mode": "json"}))
-
-
-def test_a_new_part_is_blank_until_its_words_are_taken():
-    hunks = hunks_of(arm(), arm(user="Go.\n\n{{ parts.tip }}", parts={"tip": "Fold. Fast."}))
-    texts = [hunks.between(frozenset(mix), "one").render(position()).text for mix in ([0], [1], [0, 2])]
-    assert texts == ["Go.\n\n", "Go.", "Go.\n\nFast."]
 
 
 def test_each_edit_is_placed_in_the_file_that_has_it(tmp_path, monkeypatch):
@@ -164,6 +156,7 @@ def test_each_edit_is_placed_in_the_file_that_has_it(tmp_path, monkeypatch):
         write(folder / "parent.yaml", parent + f"  plain: First.\n    Then {word}.\n")
         own = (
             f"format: 1\nextends: parent.yaml\nsystem: {{file: policy.md}}\nuser: |\n  Go.\n\n  Go {word}.\n"
+            "  {{ parts.folded }}\n  {{ parts.plain }}\nreply: {mode: tool}\n"
         )
         return load_arm(write(folder / "arm.yaml", own))
 
@@ -208,7 +201,7 @@ def test_the_contract_of_an_arm_that_runs_code_is_not_compared_twice():
         return own.with_functions(render=lambda _: {"messages": [{"role": "user", "content": words}]})
 
     hunks = hunks_of(coded("Go.", "Folds."), coded("Go on.", "Gives up."))
-    assert quotes(hunks) == [("user", "Go.", "Go on."), ("contract.fold.description", "Folds.", "Gives up.")]
+    assert quotes(hunks) == [("user", "Go.", "Go on."), ("tools.fold.description", "Folds.", "Gives up.")]
     request = hunks.between(hunks.hunks[1], "one").render(position())
     assert (request.text, request.tools[0]["function"]["description"]) == ("Go.", "Gives up.")
 

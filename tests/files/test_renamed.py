@@ -95,9 +95,7 @@ def test_the_users_code_works_in_the_arms_names():
     "keys", [{"messages": history("cancel_booking", {})}, {"tools": [*TOOLS, tool("cancel_booking")]}]
 )
 def test_a_new_name_that_a_position_already_uses_is_an_error(keys):
-    with pytest.raises(
-        TabiaError, match=r"'cancel' becomes 'cancel_booking', which the position already has.*'p'"
-    ):
+    with pytest.raises(TabiaError, match=r"cancel_booking and cancel would be spelt alike.*'p'"):
         agent(renamed=RENAMED).render(agent_position(**keys))
 
 
@@ -108,8 +106,8 @@ def test_a_new_name_that_a_position_already_uses_is_an_error(keys):
         ({"cancel_booking": "cancel"}, "no tool 'cancel'"),
         (RENAMED | {"cancel.reservation_id": "id"}, "cancel_booking has no argument 'id'"),
         ({"cancel_booking.booking": "booking_id", "a.b": "think"}, r"no tool 'a'.*is written \\\."),
-        ({"cancel": "think", "stop": "think"}, "'cancel' and 'stop' are both renamed 'think'"),
-        ({"think": "cancel_booking"}, "still has 'think'"),
+        ({"cancel": "think", "stop": "think"}, "cancel and stop would be spelt alike"),
+        ({"think": "cancel_booking"}, "think and cancel_booking would be read alike"),
         ({"cancel.": "x"}, "write 'tool: new_name'"),
     ],
 )

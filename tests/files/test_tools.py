@@ -76,7 +76,7 @@ def test_a_real_mcp_servers_tools_reach_the_provider_whole(tabia, tmp_path, real
     "definitions",
     [
         [{"type": "function", "function": {"name": "bet", "parameters": SCHEMA}}],
-        [{"type": "function", "name": "bet", "parameters": SCHEMA, "strict": False}],
+        [{"type": "function", "name": "bet", "parameters": SCHEMA}],
         [{"name": "bet", "input_schema": SCHEMA}],
         {"jsonrpc": "2.0", "id": 1, "result": {"tools": [{"name": "bet", "inputSchema": SCHEMA}]}},
         [{"functionDeclarations": [{"name": "bet", "parameters": SCHEMA}]}],

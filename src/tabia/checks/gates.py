@@ -27,9 +27,7 @@ def different_lookups(baseline: Arm, arm: Arm, positions: Sequence[Position]) ->
     if not (baseline.file.lookups or arm.file.lookups) or arm.waiver(DIFFERENT_LOOKUPS, ""):
         return None
     for position in positions:
-        old, new = (
-            [one.renaming.back.name(kind) for kind in one.contract_for(position)] for one in (baseline, arm)
-        )
+        old, new = (one.contract_as_logged(position) for one in (baseline, arm))
         shared = [{"type": kind} for kind in old if kind in new]
         for one, other in (baseline, arm), (arm, baseline):
             if names := [call["type"] for call in shared if one.looks_up(call) and not other.looks_up(call)]:
@@ -47,7 +45,7 @@ def lost_name(measure: MeasureEntry, baseline: Arm, arm: Arm, positions: Sequenc
     if not any(map(measure.reads, ("action", "actions", "lookups"))) or arm.waiver(code, ""):
         return None
     source = f"{measure.source} {measure.when or ''}"
-    for change in tool_changes(baseline, arm, positions).changes:
+    for change in tool_changes(baseline, arm, positions):
         named = all(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", source) for name in change.place)
         if change.kind == "removed" and named:
             return (
@@ -108,14 +106,13 @@ def blind_to_decisions(eval: Eval) -> Iterator[Diagnostic]:
 
 def _passed_off(baseline: Arm, arm: Arm, positions: Sequence[Position]) -> str | None:
     """A tool that the baseline has too is no new name for another."""
-    for position in positions[:1] if arm.file.renamed else ():
+    for position in positions[:1] if arm.renaming else ():
         before, after = baseline.contract_for(position), arm.contract_for(position)
         for name in before.keys() & after.keys():
-            was, now = baseline.renaming.back.name(name), arm.renaming.back.name(name)
-            if was != now and (arm.renaming.name(was) == name or before[name] == after[name]):
-                return (
-                    f"{arm} says in 'renamed' that {now} is now called {name}, but {baseline.name} has both"
-                )
+            was, now = (one.renaming.back.contract({name: after[name]}).keys() for one in (baseline, arm))
+            taken = sorted(now - was)
+            if taken and (before[name] == after[name] or was.isdisjoint(arm.contract_as_logged(position))):
+                return f"{arm} says in 'renamed' that {taken[0]} is now {name}, but {baseline.name} has both"
     return None
 
 

@@ -9,6 +9,7 @@ from tabia.actions import (
     Action,
     call_arguments,
     has_values,
+    in_words,
     matches,
     options_by_name,
     same,
@@ -19,7 +20,6 @@ from tabia.files.arms import Arm
 from tabia.files.contract import Term
 from tabia.files.eval_file import WATCHED
 from tabia.files.positions import Position
-from tabia.files.renaming import key_of, places_of
 
 ACCURACY, AS_RECORDED = "accuracy", "as_recorded"
 CODES = {WATCHED: "unmatched-watch", ACCURACY: "unmatched-answer"}
@@ -71,7 +71,10 @@ def reach(arm: Arm, position: Position, measure: str) -> Reach:
     wanted, patterns, options = _wanted(position, measure), patterns_of(position, measure), position.options
     # Without options a contract says what is legal. With them it matters only where it is forced on the model.
     binding = bool(patterns) and not arm.parser and (options is None or arm.file.reply.is_forced)
-    contract = dict(arm.renaming.back.contract(arm.contract_for(position))) if binding else {}
+    contract = dict(arm.contract_as_logged(position)) if binding else {}
+
+    def is_new(pattern: Action) -> bool:
+        return not has_values(arm.renaming.back.action(arm.renaming.action(pattern)), pattern)
 
     def obstacle(pattern: Action) -> str | None:
         if measure == AS_RECORDED and pattern == RESPOND and arm.file.reply.no_call:
@@ -80,8 +83,8 @@ def reach(arm: Arm, position: Position, measure: str) -> Reach:
             return "it takes several calls, and the arm lacks 'calls: many'"
         if "type" in pattern and measure != AS_RECORDED and arm.looks_up(pattern):
             return f"{pattern['type']} is one of its lookups, which are no decision"
-        if isinstance(pattern.get("type"), str) and (new := arm.renaming.clash(places_of(pattern))):
-            return f"{key_of(new)} is the arm's new name, and patterns keep the positions' old one"
+        if isinstance(pattern.get("type"), str) and arm.renaming and is_new(pattern):
+            return f"{in_words(pattern)} has the arm's new name, and patterns keep the positions' old one"
         return _obstacle(pattern, arm, contract, position)
 
     obstacles = [list(map(obstacle, ways)) for ways in wanted]

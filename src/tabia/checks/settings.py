@@ -6,9 +6,10 @@ from tabia.checks.reach import AS_RECORDED, reach
 from tabia.diagnostic import Diagnostic, warning
 from tabia.files.arms import Arm, restated
 from tabia.files.documents import shown_path
+from tabia.files.drafting import drafted
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
-from tabia.files.renaming import key_of
+from tabia.files.renaming import Renaming, place_of
 from tabia.files.tool_changes import ToolChange, tool_changes
 from tabia.text import listed, printable, quoted
 
@@ -35,13 +36,12 @@ def tools_sentence(baseline: Arm, arm: Arm, positions: Sequence[Position]) -> st
             return f"{'.'.join([*change.place[:-1], change.old])} → {change.new}"
         return ".".join(change.place)
 
-    found, parts = tool_changes(baseline, arm, positions), []
+    changes, parts = tool_changes(baseline, arm, positions), []
     for heading, words in _HEADINGS.items():
-        if names := [named(one) for one in found.changes if (one.kind, bool(one.place[1:])) == heading]:
+        if names := [named(one) for one in changes if (one.kind, bool(one.place[1:])) == heading]:
             parts.append(f"{words}: {listed(names, 8)}.")
-    if found.missing:
-        entries = ", ".join(f"{old}: {new}" for old, new in found.missing.items())
-        parts.append(f"If only the names are new, add 'renamed: {{{entries}}}' to {arm}.")
+    if drafted(baseline, arm, positions[0]):
+        parts.append(f"{arm} seems to lack a 'renamed', which `tabia show --diff` drafts.")
     return (
         printable(" ".join([f"The tools of {arm.name} differ from those of {baseline.name}.", *parts]))
         if parts
@@ -79,9 +79,8 @@ def _idle_settings(arm: Arm, positions: Sequence[Position]) -> Iterator[str]:
     if not (arm.file.lookups or arm.file.renamed):
         return
     offered = {kind for position in positions for kind in arm.contract_for(position)}
-    if idle := [
-        key_of(old) for old in arm.renaming.names if offered and arm.renaming.name(old[0]) not in offered
-    ]:
+    own = Renaming.of(arm.file.renamed)
+    if idle := [key for key in arm.file.renamed if offered and own.place(place_of(key))[0] not in offered]:
         yield f"{arm}: 'renamed' has {listed(idle)}, but no position is offered such a tool; is it misspelt?"
     if lookups := arm.file.lookups:
         if idle := [name for name in lookups.names if name not in offered]:

@@ -14,7 +14,19 @@ from tabia.errors import BrokenRun, TabiaError
 from tabia.text import printable
 
 INTERRUPTED = 130
-_WRITE_FILES = ("init", "run", "accept", "add", "report", "analyze", "extract", "play", "ablate", "hunt")
+_WRITE_FILES = (
+    "init",
+    "run",
+    "accept",
+    "add",
+    "report",
+    "analyze",
+    "extract",
+    "play",
+    "ablate",
+    "cover",
+    "hunt",
+)
 """Commands whose work is not lost if what they print is."""
 
 app = typer.Typer(
@@ -30,6 +42,7 @@ for command in (
         study.run,
         study.accept,
         suites.add,
+        explain.cover,
         study.report,
         study.analyze,
         study.show,

@@ -60,6 +60,27 @@ def ablate(
     raise typer.Exit(found.exit_code)
 
 
+def cover(
+    path: EvalPath,
+    arm: Annotated[
+        str | None, typer.Option("--arm", metavar="ARM", help="Whose prompt. Default: the eval's last arm.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The report folder. Default: reports/<eval's stem>/cover."),
+    ] = None,
+    model: Models = None,
+    budget: Budget = None,
+    ray: Ray = None,
+) -> None:
+    """Find which rules of the prompt no position tests."""
+    from tabia import cover_eval, load_eval
+    from tabia.results.writer import print_result
+
+    eval = load_eval(path, models=model, budget=budget)
+    print_result(cover_eval(eval, arm=arm, out=out, ray=ray, progress=True), verbose=True)
+
+
 def hunt(
     path: EvalPath,
     arm: Annotated[

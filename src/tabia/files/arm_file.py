@@ -1,7 +1,7 @@
 """An arm's file, and how one extends another."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -13,7 +13,7 @@ from tabia.errors import TabiaError, suggest
 from tabia.files.contract import Schema, Term, contract_of, spelling, terms_from_tools
 from tabia.files.documents import Document, VersionedFile, one_or_more
 from tabia.files.limits import compiled
-from tabia.files.renaming import Renaming
+from tabia.files.renaming import Renaming, Step, built_on
 from tabia.files.templates import Wording, with_texts
 from tabia.files.tools import openai_tools
 
@@ -165,15 +165,20 @@ class ArmFile(VersionedFile):
     """Another number draws samples of its own, even for the same requests."""
     waive: dict[str, str] = Field(default_factory=dict)
     """Findings of `tabia lint` to accept, each with the reason."""
-    renamed: dict[str, str] = Field(default_factory=dict)
-    """The positions' name for a tool, or `tool.argument`, and this arm's name for it."""
+    renamed_before: list[Step] = Field(default_factory=list)
+    """Earlier changes of the schema, the oldest first. A candidate has those of the accepted agent."""
+    translate: CommandSpec | None = None
+    """Turns calls into this arm's spelling and back, where `renamed` cannot."""
+    renamed: Step = Field(default_factory=dict)
+    """For a tool, or `tool.argument`, as the positions spell it: its name in this arm, or what becomes of it."""
     lookups: LookupSpec | None = None
     """Tools whose calls are answered, after which the model goes on. They are named as this arm names them."""
 
     @field_validator("renamed")
     @classmethod
-    def _renames_to_its_tools(cls, renamed: dict[str, str], info: ValidationInfo) -> dict[str, str]:
-        Renaming.of(renamed).check(info.data.get("contract", {}))
+    def _renames_to_its_tools(cls, renamed: Step, info: ValidationInfo) -> Step:
+        Renaming.of(*info.data.get("renamed_before", ()))
+        Renaming.of(renamed).check({} if info.data.get("translate") else info.data.get("contract", {}))
         return renamed
 
     @field_validator("lookups")
@@ -196,8 +201,9 @@ class ArmFile(VersionedFile):
         for name in names:
             if names.count(name) > 1:
                 raise ValueError(f"two actions of the contract are spelt {name!r}")
-        if self.render is not None and not self.render.command:
-            raise ValueError("'render' needs a 'command'")
+        for key, spec in {"render": self.render, "translate": self.translate}.items():
+            if spec is not None and not spec.command:
+                raise ValueError(f"{key!r} needs a 'command'")
         if self.render is not None and (self.system is not None or self.user is not None):
             raise ValueError("'render' builds the whole request; remove 'system' and 'user'")
         for kind, term in self.contract.items():
@@ -213,8 +219,12 @@ class ArmFile(VersionedFile):
         return self.logged_system == "keep" if self.logged_system else self.system is None
 
     @property
+    def schema_changes(self) -> list[Step]:
+        return [step for step in (*self.renamed_before, self.renamed) if step]
+
+    @property
     def runs_commands(self) -> bool:
-        return any(spec and spec.command for spec in (self.render, self.reply, self.lookups))
+        return any(spec and spec.command for spec in (self.render, self.reply, self.lookups, self.translate))
 
 
 def merge(parent: Data, child: Data) -> Data:
@@ -233,7 +243,7 @@ def merge(parent: Data, child: Data) -> Data:
 
 def _place_commands(merged: Data, own: Data, folder: Path) -> None:
     """Gives each command its full folder, from the nearest file that names one."""
-    for key in ("render", "reply", "lookups"):
+    for key in ("render", "reply", "lookups", "translate"):
         spec: Any = merged.get(key)
         if isinstance(spec, dict) and spec.get("command"):
             named = (own.get(key) or {}).get("cwd") or own.get("cwd") or spec.get("cwd") or "."
@@ -241,7 +251,9 @@ def _place_commands(merged: Data, own: Data, folder: Path) -> None:
     merged.pop("cwd", None)
 
 
-def _flatten(path: Path, read: Reader, heirs: tuple[Path, ...]) -> tuple[Data, ArmFile]:
+def _flatten(
+    path: Path, read: Reader, heirs: tuple[Path, ...], before: Sequence[Step]
+) -> tuple[Data, ArmFile]:
     document = read(path)
     own = dict(document.mapping())
     with document.at():
@@ -260,7 +272,7 @@ def _flatten(path: Path, read: Reader, heirs: tuple[Path, ...]) -> tuple[Data, A
         except TabiaError as error:
             raise document.error([key], error) from None
         if key == "extends":
-            inherited = _flatten(named, read, (*heirs, path.resolve()))[0]
+            inherited = _flatten(named, read, (*heirs, path.resolve()), before)[0]
             inherited.pop("description", None)
         else:
             with source.at():
@@ -269,10 +281,12 @@ def _flatten(path: Path, read: Reader, heirs: tuple[Path, ...]) -> tuple[Data, A
                 inherited["contract"] = terms_from_tools(tools)
     merged = merge(inherited, with_texts(own, document, path.parent, read))
     _place_commands(merged, own, path.parent)
+    renamed = merged.get("renamed") or {}
+    steps = built_on(before, renamed) if before and isinstance(renamed, dict) else {}
     with document.at():
-        return merged, ArmFile.model_validate(merged)
+        return merged, ArmFile.model_validate(merged | steps)
 
 
-def read_arm_file(path: Path, read: Reader) -> ArmFile:
+def read_arm_file(path: Path, read: Reader, before: Sequence[Step] = ()) -> ArmFile:
     """The arm with all that it extends, its tools in its contract, its texts read, and no relative path left."""
-    return _flatten(path, read, ())[1]
+    return _flatten(path, read, (), before)[1]

@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
@@ -11,8 +11,8 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
-from tabia.actions import Action, Option
-from tabia.data import Data, Invalid, Strict, canonical_json
+from tabia.actions import Action, Option, TypedAction
+from tabia.data import Data, Invalid, Strict, digest
 from tabia.errors import TabiaError
 from tabia.files.arm_file import ArmFile, CommandSpec, Reader, read_arm_file
 from tabia.files.contract import (
@@ -27,7 +27,8 @@ from tabia.files.contract import (
 )
 from tabia.files.documents import read_document, shown_path
 from tabia.files.positions import SYSTEM_ROLES, Message, Position
-from tabia.files.renaming import Renaming, places_in, places_of
+from tabia.files.renaming import Renaming, Step
+from tabia.files.spelling import Spelling
 from tabia.files.templates import MAX_PROMPT_BYTES, TOO_LONG, Parts, Verbatim
 from tabia.files.tools import openai_tools
 from tabia.files.user_code import Command, Function, UserCode
@@ -44,6 +45,10 @@ class _Rendered(Strict):
     tools: list[Data] | None = None
     tool_choice: str | Data | None = None
     response_format: Data | None = None
+
+
+class _Translated(Strict):
+    call: TypedAction
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,12 +100,36 @@ class Arm:
     @cached_property
     def reader(self) -> int:
         """Equal for arms that are sure to read a reply alike."""
-        settings = self.file.model_dump_json(include={"reply", "contract", "renamed", "lookups"})
-        return hash((settings, self.reply_function))
+        settings = self.file.model_dump_json(include={"reply", "contract", "translate", "lookups"})
+        return hash((settings, repr(self.renaming), self.reply_function))
 
     @cached_property
     def renaming(self) -> Renaming:
-        return Renaming.of(self.file.renamed)
+        return Renaming.of(*self.file.schema_changes)
+
+    @cached_property
+    def _spellings(self) -> dict[str, Spelling]:
+        return {}
+
+    def spelling(self, position: Position) -> Spelling:
+        key = position.identity if position.tools else ""
+        if key not in self._spellings:
+            logged, translate = (
+                contract_of(position.tools or ()),
+                self._translate if self.file.translate else None,
+            )
+            shared = next(reversed(self._spellings.values()), None)  # most positions have the same tools
+            own = Spelling(self.renaming, logged, self.file.contract, translate)
+            self._spellings[key] = shared if shared is not None and shared.logged == logged else own
+        return self._spellings[key]
+
+    def _translate(self, direction: str, call: Action) -> Action:
+        assert self.translator
+        answer = self._asked(self.translator, {"direction": direction, "call": call})
+        try:
+            return call if answer is None else _Translated.model_validate(answer).call
+        except ValidationError as error:
+            raise self.translator.error(f"gave neither {{call}} nor null: {Invalid.of(error)}") from None
 
     @property
     def offers_tools(self) -> bool:
@@ -110,8 +139,7 @@ class Arm:
     def looks_up(self, action: Action) -> bool:
         """Whether an action, as the positions spell it, is one of this arm's lookups."""
         return (
-            self.file.lookups is not None
-            and self.renaming.name(str(action["type"])) in self.file.lookups.names
+            self.file.lookups is not None and self.renaming.action(action)["type"] in self.file.lookups.names
         )
 
     def _user_code(
@@ -136,27 +164,35 @@ class Arm:
         return self._user_code("lookups", None, self.file.lookups)
 
     @cached_property
-    def _looked_up(self) -> dict[tuple[str, str], Any]:
+    def translator(self) -> UserCode | None:
+        return self._user_code("translate", None, self.file.translate)
+
+    @cached_property
+    def _answers(self) -> dict[str, Any]:
         return {}
 
+    def _asked(self, code: UserCode, question: Data) -> Any:
+        """It is asked once, whatever it would say next."""
+        if (key := digest(question)) not in self._answers:
+            self._answers[key] = code(question)
+        return self._answers[key]
+
     def look_up(self, position: Position, call: Action) -> Any:
-        """What the lookups command answers. It is asked once, whatever it would say next."""
-        key = position.identity, canonical_json(call)
-        if key not in self._looked_up and self.lookup_command:
-            self._looked_up[key] = self.lookup_command({"position": self.view(position), "call": call})
-        return self._looked_up.get(key)
+        """What the lookups command answers."""
+        command = self.lookup_command
+        return command and self._asked(command, {"position": self.view(position), "call": call})
 
     def start(self) -> None:
         """Starts the commands that get replies, so that a missing one is found before a reply is paid for."""
-        for code in (self.parser, self.lookup_command):
+        for code in (self.parser, self.lookup_command, self.translator):
             if isinstance(code, Command):
                 code.start()
 
     def close(self) -> None:
         """Stops its commands. They start again, with their code as it is then, when they are needed."""
         self._requests.clear()
-        self._looked_up.clear()
-        for code in filter(None, [self.builder, self.parser, self.lookup_command]):
+        self._answers.clear()
+        for code in filter(None, [self.builder, self.parser, self.lookup_command, self.translator]):
             code.close()
 
     def _order(self, position: Position, index: int) -> list[int]:
@@ -172,20 +208,18 @@ class Arm:
             options if self.file.shuffle is False else tuple(options[i] for i in self._order(position, index))
         )
 
-    def renamed(self, option: Option) -> Option:
-        if not self.file.renamed:
-            return option
-        self.renaming.refuse_clash(places_of(option.action))
-        return option.model_copy(update={"action": self.renaming.action(option.action)})
+    def renamed(self, option: Option, position: Position) -> Option:
+        spelling = self.spelling(position)
+        return option.model_copy(update={"action": spelling.to(option.action)}) if spelling else option
 
     def view(self, position: Position, index: int = 0) -> Data:
         """What the user's code is told of a position, in this arm's names."""
-        options = [self.renamed(option) for option in self.shown(position, index)]
+        options = [self.renamed(option, position) for option in self.shown(position, index)]
         view = position.visible | {
-            "messages": position.messages and self.renaming.messages(position.messages),
+            "messages": position.messages and self.spelling(position).messages(position.messages),
             "options": [{"action": o.action, "name": o.name, "facts": o.facts} for o in options] or None,
         }
-        return view | ({"tools": build_tools(self._offered(position), {})} if position.tools else {})
+        return view | ({"tools": build_tools(self.spelling(position).offered, {})} if position.tools else {})
 
     @cached_property
     def _requests(self) -> dict[tuple[str, int], Request]:
@@ -236,7 +270,7 @@ class Arm:
         options = [
             {
                 "number": number,
-                "action": spell(contract, self.renamed(option).action),
+                "action": spell(contract, self.renamed(option, position).action),
                 "name": option.name or "",
                 "facts": option.facts,
             }
@@ -263,7 +297,7 @@ class Arm:
         dropped = () if self.file.keeps_logged_system else SYSTEM_ROLES
         logged = [
             self._edited(one)
-            for one in self.renaming.messages(position.messages or [])
+            for one in self.spelling(position).messages(position.messages or [])
             if one["role"] not in dropped
         ]
         messages = [*message("system", self.file.system), *logged, *message("user", self.file.user)]
@@ -287,25 +321,13 @@ class Arm:
 
     def _contract(self, position: Position) -> Contract:
         """Its own, else that of the position's tools."""
-        return self.file.contract or self._offered(position)
-
-    @cached_property
-    def _offers(self) -> dict[str, Contract]:
-        return {}
-
-    def _offered(self, position: Position) -> Contract:
-        """The position's own tools, in this arm's names."""
-        if not position.tools:
-            return {}
-        if position.identity not in self._offers:
-            contract = contract_of(position.tools)
-            self.renaming.refuse_clash(places_in(contract))
-            self._offers[position.identity] = self.renaming.contract(contract)
-        return self._offers[position.identity]
+        return self.file.contract or self.spelling(position).offered
 
     def _forced(self, position: Position) -> Data:
         """What the provider is asked to force."""
         reply, contract = self.file.reply, self._contract(position)
+        if not (reply.is_forced or self.builder or self.file.user):  # the logged question, as it was asked
+            return {"response_format": position.settings.get("response_format")}
         if not reply.is_forced or (self.builder and not contract):
             return {}
         if reply.mode == "tool" and reply.no_call:
@@ -336,6 +358,11 @@ class Arm:
         except ValueError as error:
             raise self.builder.error(f"gave bad tools: {error}") from None
 
+    def contract_as_logged(self, position: Position) -> Contract:
+        """In the positions' spelling. What a `translate` command makes of a schema is not known."""
+        contract = self.renaming.back.contract(self.contract_for(position))
+        return {**contract, **self.spelling(position).logged} if self.file.translate else contract
+
 
 def restated(arm: Arm, **keys: object) -> Arm:
     """The arm as if its file gave these keys other values. They are not checked."""
@@ -365,7 +392,12 @@ def started(arms: Iterable[Arm]) -> Iterator[None]:
         yield
 
 
-def load_arm(path: str | Path, *, read: Reader = read_document) -> Arm:
-    """Reads an arm's file, and whatever it extends. The arm is named by the file's stem."""
+def load_arm(path: str | Path, *, read: Reader = read_document, before: Sequence[Step] = ()) -> Arm:
+    """Reads an arm's file, and whatever it extends. The arm is named by the file's stem.
+
+    `before` are the changes of schema that its `renamed` builds on.
+    """
     path = Path(path)
-    return Arm(path.stem, read_arm_file(path, read), path.parent, shown_path(path), source=(path, read))
+    return Arm(
+        path.stem, read_arm_file(path, read, before), path.parent, shown_path(path), source=(path, read)
+    )

@@ -9,8 +9,7 @@ from pydantic import AfterValidator, Field, ValidationError
 
 from tabia.actions import Action, arguments_of, texts_in
 from tabia.data import Data, Invalid, Strict
-
-_JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
+from tabia.files.reshaping import constant
 
 
 def _valid_schema(schema: Data) -> Data:
@@ -87,14 +86,9 @@ def checked_term(name: str, as_json: str) -> Term:
         raise ValueError(f"tool {name!r}: {Invalid.of(error)}") from None
 
 
-def _constant(value: Any) -> Data:
-    # A one-value enum, since some providers do not read `const`.
-    return {"type": _JSON_TYPES.get(type(value), "null"), "enum": [value]}
-
-
 def _extended(parameters: Data, before: Data, term: Term) -> Data:
     """An object's schema with required fields put before its own, and the constants after."""
-    after = {key: _constant(value) for key, value in term.constants.items()}
+    after = {key: constant(value) for key, value in term.constants.items()}
     if not before and not after:
         return parameters
     required = dict.fromkeys([*before, *parameters.get("required", []), *after])
@@ -150,7 +144,7 @@ def build_response_format(contract: Contract, fields: Data, action_key: str) -> 
         for name, definition in parameters.pop("$defs", {}).items():
             if definitions.setdefault(name, definition) != definition:
                 raise ValueError(f"two actions define '$defs/{name}' differently; rename one")
-        variant = _extended(parameters, {"type": _constant(spelling(contract, kind))}, term)
+        variant = _extended(parameters, {"type": constant(spelling(contract, kind))}, term)
         variants.append(variant | ({"description": term.description} if term.description else {}))
     action = variants[0] if len(variants) == 1 else {"anyOf": variants}
     schema = {"type": "object", "properties": fields | {action_key: action}}

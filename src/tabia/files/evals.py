@@ -31,6 +31,7 @@ from tabia.files.eval_file import (
 from tabia.files.git import revision_of
 from tabia.files.judges import judges_of
 from tabia.files.positions import Position, Suite, load_suite
+from tabia.files.renaming import Step
 from tabia.models.backends import backend_of
 from tabia.models.protocol import ModelSpec
 from tabia.stats.bounds import rounds
@@ -164,9 +165,9 @@ def _existing(folder: Path, name: str) -> Path:
     return path
 
 
-def _load_arm(entry: ArmEntry, folder: Path) -> Arm:
+def _load_arm(entry: ArmEntry, folder: Path, before: Sequence[Step]) -> Arm:
     if entry.git is None:
-        arm = load_arm(_existing(folder, entry.file))
+        arm = load_arm(_existing(folder, entry.file), before=before)
     else:
         try:
             arm = load_arm(folder / entry.file, read=revision_of(entry.git, folder / entry.file).read)
@@ -183,11 +184,11 @@ def _load_arm(entry: ArmEntry, folder: Path) -> Arm:
     return replace(arm, name=entry.name or arm.name)
 
 
-def _load_arms(document: Document, file: EvalFile, folder: Path) -> tuple[Arm, ...]:
+def _load_arms(document: Document, file: EvalFile, folder: Path, before: Sequence[Step]) -> tuple[Arm, ...]:
     arms: dict[str, Arm] = {}
     for index, entry in enumerate(file.arms):
         with document.at("arms", index):
-            arm = _load_arm(entry, folder)
+            arm = _load_arm(entry, folder, before)
             if arms.setdefault(arm.name, arm) is not arm:
                 raise ValueError(f"two arms are called {arm.name!r}; write one as {{name: ..., file: ...}}")
     return tuple(arms.values())
@@ -347,25 +348,27 @@ def load_eval(
     for index, name in enumerate(file.positions):
         with document.at("positions", index):
             suite_paths.append(_existing(path.parent, name))
-    suite, arms = load_suite(suite_paths), _load_arms(document, file, path.parent)
+    accepted, unread = None, ""
+    try:
+        accepted = load_accepted(path.parent / file.accepted, document.name) if file.accepted else None
+    except TabiaError as error:
+        if not without_accepted:
+            raise
+        unread = str(error)
+    before = accepted.arm.file.schema_changes if accepted else ()
+    suite, arms = load_suite(suite_paths), _load_arms(document, file, path.parent, before)
     chosen = _choose_models(
         document, file, path.parent, [models] if isinstance(models, str) else models or ()
     )
-    accepted = None
     if file.accepted is not None:
         with document.at("accepted"):
             if len(chosen) > 1 or any(arm.name == ACCEPTED for arm in arms):
                 raise ValueError(
                     f"beside an accepted agent an eval has one model, and no other arm called {ACCEPTED!r}"
                 )
-        try:
-            accepted = load_accepted(path.parent / file.accepted, document.name)
-        except TabiaError as error:
-            if not without_accepted:
-                raise
-            accepted = Accepted(
-                path.parent / file.accepted, replace(arms[0], name=ACCEPTED), "", fault=str(error)
-            )
+        accepted = accepted or Accepted(
+            path.parent / file.accepted, replace(arms[0], name=ACCEPTED), "", fault=unread
+        )
         arms = (accepted.arm, *arms)
     if any(arm.file.reply.calls == "many" for arm in arms):
         with document.at("positions"):

@@ -22,7 +22,7 @@ _ANY_TEXT = {"": "text"}
 
 def _schemas(arm: Arm, position: Position) -> dict[Place, Data]:
     """In the positions' names."""
-    contract = dict(arm.renaming.back.contract(arm.contract_for(position)))
+    contract = dict(arm.contract_as_logged(position))
     form = arm.file.reply.response_format or position.settings.get("response_format") or {}
     if schema := (form.get("json_schema") or {}).get("schema"):
         contract.setdefault(ANSWER, Term.model_construct(parameters=schema))
@@ -52,7 +52,7 @@ class Decider:
         ]
 
     def plain(self, made: Made, side: int) -> list[Action]:
-        """Its calls, with defaults spelt out and without what is not compared."""
+        """Its calls, with defaults spelt out. The arm's lack what its tools no longer take, even if it is written."""
         no_call = self._arms[side].file.reply.no_call
         return [
             RESPOND
@@ -76,7 +76,7 @@ class Decider:
             if inner is not None
             and (at := (*place, key)) not in self.added
             and not (at in self._wording and self._is_free_text(inner, at))
-            and not (at in self._removed and inner == defaults.get(key))
+            and not (at in self._removed and (side or inner == defaults.get(key)))
         }
 
     def _is_free_text(self, value: Any, place: Place) -> bool:

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from tabia.actions import Action, in_words, matches
 from tabia.files.eval_file import Gate
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
-from tabia.files.renaming import key_of
+from tabia.files.renaming import key_of, places_of
 from tabia.gates.decisions import Decider
 from tabia.gates.verdict import GateRow, Verdict
 from tabia.measures.sample import Made
@@ -57,8 +57,18 @@ class Sameness:
     """The tools that the baseline was seen to call."""
     added: Collection[str] = ()
     """The arguments that only the arm has, which are not compared."""
-    shifts: Mapping[str, Callable[[Sequence[Made]], float]] = field(default_factory=dict)
-    """For each position in `changed`: the share of some samples, read as the arm's, that show its change."""
+    symptoms: Mapping[str, "Symptom"] = field(default_factory=dict)
+    """For each position in `changed`."""
+    given: Collection[str] = ()
+    """The arguments that the baseline was seen to give."""
+
+
+class Symptom(NamedTuple):
+    shown_by: Callable[[Sequence[Made]], list[bool]]
+    """For further samples, less those that failed: whether each has the change."""
+    before: float
+    after: float
+    """Its share of the baseline's samples, and of the arm's."""
 
 
 def _row(gate: Gate, model: str, verdict: Verdict, brief: str, *, hint: str = "", **keys: Any) -> GateRow:
@@ -105,16 +115,15 @@ class Comparing:
         for shift in sorted(found.shifts, key=lambda shift: shift.kind != "changed"):
             for at in (at for at in _showing(shift, found) if at not in changed):
                 changed[at] = self._changed(at, shift, found, vocabulary)
-                shifts[self._ids[at]] = self._share_showing(at, shift, found)
+                shifts[self._ids[at]] = self._symptom(at, shift, found)
         rows = [changed[at] for at in sorted(changed)]
-        called = {
-            call["type"]
-            for before, _ in self._made
-            for made in before
-            for call in [*made.actions, *made.lookups]
-        }
+        calls = [call for before, _ in self._made for one in before for call in [*one.actions, *one.lookups]]
+        called, given = (
+            {call["type"] for call in calls},
+            {key_of(at) for call in calls for at in places_of(call)},
+        )
         added = sorted({key_of(place) for decider in self._deciders for place in decider.added})
-        return Sameness(self._verdict(found, rows), rows, called, added, shifts)
+        return Sameness(self._verdict(found, rows), rows, called, added, shifts, given)
 
     def _draw(self, sizes: Array, settled: Array) -> list[Sides]:
         made = self._sampler(dict(zip(self._ids, sizes.tolist(), strict=True)))
@@ -125,14 +134,12 @@ class Comparing:
         )
         return [(before, after) for before, after in labelled]
 
-    def _share_showing(self, at: int, shift: Shift, found: Compared) -> Callable[[Sequence[Made]], float]:
-        def share(samples: Sequence[Made]) -> float:
-            decisions = answered(
-                self._deciders[at].labelled([self._made[at][0], samples], found.fresh_from[at, 0])[1]
-            )
-            return sum(map(shift.shows[at], decisions)) / max(len(decisions), 1)
+    def _symptom(self, at: int, shift: Shift, found: Compared) -> Symptom:
+        def shown_by(samples: Sequence[Made]) -> list[bool]:
+            _, decisions = self._deciders[at].labelled([self._made[at][0], samples], found.fresh_from[at, 0])
+            return list(map(shift.shows[at], answered(decisions)))
 
-        return share
+        return Symptom(shown_by, *(_share(shift, at, answered(side)) for side in found.samples[at]))
 
     def _changed(self, at: int, shift: Shift, found: Compared, vocabulary: Collection[str]) -> ChangedRow:
         sides = found.samples[at]

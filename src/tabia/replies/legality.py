@@ -40,17 +40,21 @@ def without_paths(value: Any, places: Sequence[ArgumentPath]) -> Any:
     return value
 
 
+def faults_of(arguments: Data, schema: Data) -> list[Any]:
+    from referencing import Registry
+
+    return list(_validator_class()(schema, registry=Registry()).iter_errors(arguments))
+
+
 def check_arguments(name: str, arguments: Data, schema: Data) -> tuple[str, list[ArgumentPath]]:
     """What is wrong with them, if anything; and the optional ones that are left out by being null."""
     from jsonschema.exceptions import best_match
-    from referencing import Registry
     from referencing.exceptions import Unresolvable
 
-    validator = _validator_class()(schema, registry=Registry())
     try:
-        faults = list(validator.iter_errors(arguments))
+        faults = faults_of(arguments, schema)
         nulls = [tuple(fault.absolute_path) for fault in faults if fault.instance is None]
-        if not faults or (nulls and validator.is_valid(without_paths(arguments, nulls))):
+        if not faults or (nulls and not faults_of(without_paths(arguments, nulls), schema)):
             return "", nulls
     except OverflowError:
         return "bad arguments: a number is too large to check", []

@@ -56,7 +56,7 @@ class Lookups:
         return list(map(self._result, reading.lookups))
 
     def _result(self, call: Action) -> str:
-        written = self.arm.renaming.action(call)
+        written = self.arm.spelling(self.position).to(call)
         if written["type"] in self.spec.fixed:
             return self.spec.fixed[written["type"]]
         for recorded in self.position.results:

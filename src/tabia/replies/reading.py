@@ -13,7 +13,6 @@ from tabia.files.arm_file import ReplySpec
 from tabia.files.arms import Arm
 from tabia.files.contract import spell, spelling
 from tabia.files.positions import Position
-from tabia.files.renaming import key_of, places_of
 from tabia.files.user_code import UserCode
 from tabia.models.protocol import Ending, Reply
 from tabia.replies.json_objects import Ambiguous, is_one_object, leading_object
@@ -100,7 +99,9 @@ def _name(arm: Arm, position: Position, said: Said, index: int) -> list[Named]:
         return from_calls(said, spec, (spelling(contract, kind) for kind in contract if kind != in_words))
     if spec.mode == "number":
         options = {
-            number: option.model_copy(update={"action": spell(arm.file.contract, arm.renamed(option).action)})
+            number: option.model_copy(
+                update={"action": spell(arm.file.contract, arm.renamed(option, position).action)}
+            )
             for number, option in enumerate(arm.shown(position, index), spec.number_from)
         }
         return [from_number(said.answer, options, said.cut)]
@@ -113,19 +114,19 @@ def _name(arm: Arm, position: Position, said: Said, index: int) -> list[Named]:
 
 def _rule_on_action(arm: Arm, position: Position, written: Action, index: int) -> Ruling:
     """It is judged in the arm's names, and comes back in the positions'."""
-    contract, back = arm.contract_for(position, index), arm.renaming.back
+    contract, own = arm.contract_for(position, index), arm.spelling(position)
     lookups = [spelling(contract, kind) for kind in arm.file.lookups.names] if arm.file.lookups else []
     # A lookup is no move, and so none of the options.
     options = None if written["type"] in lookups else position.options
-    renamed = options and list(map(arm.renamed, options))
+    renamed = options and [arm.renamed(option, position) for option in options]
     ruling = rule_on(written, contract, renamed, arm.file.reply.no_call)
     if options and renamed and ruling.option:
-        option = next(own for own, other in zip(options, renamed, strict=True) if other is ruling.option)
+        option = next(one for one, other in zip(options, renamed, strict=True) if other is ruling.option)
         return replace(ruling, action=option.action, option=option)
-    # A schema may let an old name through. Mapped back, it would look just like the new one.
-    old = back.clash(places_of(ruling.action))
-    refusal = f"{key_of(old)!r} is an old name, which this arm has renamed" if old else ""
-    return replace(ruling, action=back.action(ruling.action), refusal=ruling.refusal or refusal)
+    if not own:
+        return ruling
+    old = "it has an old name or value, which this arm has renamed" if own.is_old(ruling.action) else ""
+    return replace(ruling, action=own.back(ruling.action), refusal=ruling.refusal or old)
 
 
 def _rule(arm: Arm, position: Position, choice: Action | int | str, index: int) -> Ruling:

@@ -23,7 +23,7 @@ SearchStage = Literal["survey", "search", "confirm"]
 Sampler = Callable[[SearchStage, Mapping[Mix, int], Array], MixSums]
 """The first so many samples a cell of each mix, at the positions with those numbers."""
 
-SearchOutcome = Literal["found", "thin", "unconfirmed", "chance", "none"]
+SearchOutcome = Literal["found", "thin", "unconfirmed", "redundant", "chance", "none"]
 """With `chance` the survey showed a change and fresh samples did not. With `none` the survey showed none."""
 
 NOTHING: Mix = frozenset()

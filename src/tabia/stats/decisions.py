@@ -199,19 +199,23 @@ def _hypergeometric(others: int, own: int, hits: int) -> Array:
     return np.array([one / comb(others + own, hits) for one in ways])
 
 
+def chance_by_luck(positions: Sequence[tuple[Sequence[bool], Sequence[bool]]]) -> float:
+    """Of so many hits on the second side: Fisher's exact test or, over positions, that of Mantel and Haenszel."""
+    chances = np.ones(1)
+    for before, after in positions:
+        chances = np.convolve(chances, _hypergeometric(len(before), len(after), sum(before) + sum(after)))
+    return float(chances[sum(sum(after) for _, after in positions) :].sum())
+
+
 def _tested(shift: Shift, samples: Sequence[Sides], seen: Array) -> tuple[Shift, float]:
-    """With the chance of so many by luck: Fisher's exact test or, over positions, that of Mantel and Haenszel."""
-    chances, hits, shares = np.ones(1), 0, []
+    hits = []
     for at, shows in shift.shows.items():
         before, after = (
             list(map(shows, answered(side[n:]))) for side, n in zip(samples[at], seen[at], strict=True)
         )
-        if before and after:
-            chances = np.convolve(chances, _hypergeometric(len(before), len(after), sum(before) + sum(after)))
-            hits += sum(after)
-            shares.append((fmean(before), fmean(after)))
-    old, new = np.mean(shares or [(0, 0)], axis=0).tolist()
-    return replace(shift, before=old, after=new), float(chances[hits:].sum())
+        hits += [(before, after)] if before and after else []
+    old, new = np.mean([list(map(fmean, sides)) for sides in hits] or [[0, 0]], axis=0).tolist()
+    return replace(shift, before=old, after=new), chance_by_luck(hits)
 
 
 def _is_promising(shift: Shift, chance: float, look: int) -> bool:

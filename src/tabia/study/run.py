@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tabia.errors import TabiaError
+from tabia.explain.decisions import with_causes
 from tabia.explain.words.telling import explain_gates, how_to_explain
 from tabia.files.accepted import ACCEPTED, UNCOMPARED, fingerprint
 from tabia.files.alterations import alterations
@@ -61,7 +62,7 @@ def run_eval(
         ray: A Ray cluster to sample on, or `local`.
         progress: Whether to show it on standard error.
         figures: Formats for a paper's plots, such as `svg,pdf`. They come with `tables.tex`.
-        explain: Go on to find the words behind each failed change gate. That changes no verdict.
+        explain: Go on to find the edits behind each changed decision and failed change gate. That changes no verdict.
     """
     return judge_eval(eval, out, figures, ray=ray, progress=progress, explain=explain).write()
 
@@ -111,6 +112,7 @@ def judge_eval(
             if explain
             else how_to_explain(eval, decided.gates, out)
         )
+        sameness = [with_causes(study, one) if explain else one for one in decided.sameness]
         context = Context(
             kind=KIND,
             title=eval.name,
@@ -131,7 +133,7 @@ def judge_eval(
             test_changes=alterations(eval),
             summary_quotes=eval.summary_quotes,
         )
-        report = _with_decisions(report, eval, decided.sameness, out)
+        report = _with_decisions(report, eval, sameness, out)
     return draft_report(report, decided.tally, folder, study, explained.files, formats)
 
 

@@ -7,6 +7,7 @@ from difflib import unified_diff
 from tabia.checks.settings import tools_sentence
 from tabia.errors import TabiaError, suggest
 from tabia.files.arms import Arm, started
+from tabia.files.drafting import drafted
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
 from tabia.models.protocol import Request
@@ -65,9 +66,15 @@ def diff_lines(baseline: Arm, arm: Arm, positions: Sequence[Position]) -> Iterat
             groups.setdefault(tuple(_difference(baseline.render(position), arm.render(position))), []).append(
                 position.id
             )
-        tools = tools_sentence(baseline, arm, positions)
+        tools, draft = tools_sentence(baseline, arm, positions), drafted(baseline, arm, positions[0])
     if tools:
         yield tools
+    if draft:
+        yield from (
+            f"A draft for {arm}. Check it, since it is taken at its word:",
+            "renamed:",
+            *map(str, draft),
+        )
     for lines, ids in groups.items():
         where = f"all {len(ids)} positions" if len(ids) == len(positions) > 1 else ", ".join(ids)
         yield f"=== {baseline.name} → {arm.name}, at {where}"

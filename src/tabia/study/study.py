@@ -42,7 +42,9 @@ class Study:
         ray: str | None = None,
         progress: bool = False,
         offline: bool = False,
+        deciding: bool = False,
     ) -> None:
+        self._deciding = deciding or bool(eval.decision_gates)
         self.eval, self.ledger, self.scorer = eval, ledger, Scorer(eval, ledger)
         self.session = Session(
             ledger,
@@ -113,7 +115,7 @@ class Study:
         )
 
     def made(self, cell: Cell, count: int) -> list[Made]:
-        """What a cell's first samples decided, in an eval with a gate on decisions."""
+        """What a cell's first samples decided, in a study that is `deciding` or has a gate on decisions."""
         return [self._made[cell][index] for index in range(count)]
 
     def draws(self, wanted: Wanted, measure: str | None = None) -> list[Draw]:
@@ -137,7 +139,7 @@ class Study:
 
     def _score(self, sample: Sample) -> None:
         self._scored[sample.cell][sample.index] = self.scorer.score(sample)
-        if self.eval.decision_gates:
+        if self._deciding:
             self._made[sample.cell][sample.index] = sample.made
 
     def _draw(self, samples: list[Sample], judges: Sequence[Judging]) -> Iterator[Sample]:

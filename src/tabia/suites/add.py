@@ -6,11 +6,12 @@ from pathlib import Path
 
 from tabia.actions import RESPOND, Action
 from tabia.errors import TabiaError
-from tabia.files.arms import Arm
+from tabia.files.arms import Arm, started
 from tabia.files.contract import build_tools, contract_of
 from tabia.files.eval_file import EvalFile
 from tabia.files.evals import Eval, load_eval
 from tabia.files.positions import Position
+from tabia.files.spelling import respelt
 from tabia.files.templates import Verbatim
 from tabia.files.tools import openai_tools
 from tabia.gates.same import breaks_rule
@@ -60,7 +61,8 @@ def add_to_study(
     hoisted = {key for own in agent.examples.values() for one in own for key in one.settings} - kept
     scrubber = scrubber_of(source.scrub, [template])
     try:
-        labeller, frozen = freeze(_respelt(source, arm), numbers, template, hoisted, scrubber, rule)
+        with started([arm]):
+            labeller, frozen = freeze(_respelt(source, eval, arm), numbers, template, hoisted, scrubber, rule)
     finally:
         if scrubber:
             scrubber.close()
@@ -138,24 +140,24 @@ def _incidents(source: Source, agent: Agent, ruled: Position) -> list[int]:
     return numbers
 
 
-def _respelt(source: Source, arm: Arm) -> Iterator[Decision]:
+def _respelt(source: Source, eval: Eval, arm: Arm) -> Iterator[Decision]:
     """A log from after a schema change, in the spelling of the suite."""
-    back = arm.renaming.back
+    position = eval.suite.positions[0]
+    spelling, own = arm.spelling(position), arm.contract_for(position)
     for decision in source.read():
-        tools = openai_tools(decision.tools) if decision.tools and arm.renaming else []
-        if not tools or not arm.renaming.is_new_spelling(contract_of(tools)):
+        offered = contract_of(openai_tools(decision.tools)) if decision.tools and spelling else {}
+        if not offered or not (offered == own or arm.renaming.is_new_spelling(offered)):
             yield decision
             continue
+        reply = decision.message
         with located(decision.place):
+            said = reply and respelt([{"role": "assistant"} | reply.message], spelling.back)[0]
             yield replace(
                 decision,
-                messages=back.messages(decision.messages or []),
-                tools=build_tools(back.contract(contract_of(tools)), {}),
-                action=decision.action and back.action(decision.action),
-                actions=tuple(map(back.action, decision.actions)),
-                message=decision.message
-                and replace(
-                    decision.message,
-                    message=back.messages([{"role": "assistant"} | decision.message.message])[0],
-                ),
+                messages=respelt(decision.messages or [], spelling.back),
+                # Only what the suite's tools lack is taken from the log's, so that each number keeps its type.
+                tools=build_tools({**arm.renaming.back.contract(offered), **spelling.logged}, {}),
+                action=decision.action and spelling.back(decision.action),
+                actions=tuple(map(spelling.back, decision.actions)),
+                message=replace(reply, message=said) if reply and said else None,
             )

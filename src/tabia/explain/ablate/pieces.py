@@ -49,8 +49,8 @@ def find_pieces(baseline: Arm, arm: Arm, together: Iterable[Sequence[str]] = ())
 
 def _tools(file: ArmFile) -> dict[str, str]:
     """The keys of its contract, by the positions' names for them."""
-    back = Renaming.of(file.renamed).back
-    return {back.name(kind): kind for kind in file.contract}
+    back = Renaming.of(*file.schema_changes).back
+    return {back.place((kind,))[0]: kind for kind in file.contract}
 
 
 def _renames(baseline: Arm, arm: Arm, keys: Collection[str]) -> Iterator[list[str]]:
@@ -58,7 +58,7 @@ def _renames(baseline: Arm, arm: Arm, keys: Collection[str]) -> Iterator[list[st
     for key in baseline.file.renamed | arm.file.renamed:
         if f"renamed.{key}" in keys:
             tool = place_of(key)[0]
-            names = [one.renaming.name(tool) for one in (baseline, arm)]
+            names = [one.renaming.place((tool,))[0] for one in (baseline, arm)]
             group = [f"renamed.{key}", *(f"contract.{name}" for name in names)]
             if names[0] != names[1] and any(one.looks_up({"type": tool}) for one in (baseline, arm)):
                 group.append("lookups")

@@ -44,7 +44,7 @@ def _all_hunks(hunks: Hunks) -> list[Block]:
 def plan_blocks(eval: Eval, baseline: str, arm: str, measure: str, out: Path | None) -> list[Block]:
     eval = _two_arms(eval, baseline, arm, measure)
     with study_of(eval, out, offline=True) as study:
-        hunks = Hunks(eval.arm(baseline), eval.arm(arm), eval.suite.positions)
+        hunks = Hunks(eval.arm(baseline), eval.arm(arm), eval.suite.positions, eval.models[0])
         costs = study.forecast(dict.fromkeys(study.cells(), eval.rounds[-1]), measure)
     halvings = ceil(log2(len(hunks.hunks))) + ceil(log2(max(map(len, hunks.hunks))))
     return [

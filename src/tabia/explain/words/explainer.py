@@ -4,9 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from tabia.errors import TabiaError
 from tabia.explain.inquiry import at_stage, evidence_of, file_stem
 from tabia.explain.words.hunks import Hunks
+from tabia.explain.words.undone import undone_file
 from tabia.files.arms import Arm
 from tabia.files.documents import dump_yaml
 from tabia.files.eval_file import MEAN, Gate
@@ -17,8 +20,8 @@ from tabia.measures.samples import Samples
 from tabia.measures.tally import Side, Tally
 from tabia.results.report.rows import Quoted
 from tabia.sampling.cells import Cell
-from tabia.stats.bisection import NOTHING, Diagnosis, SearchStage, find_causes
-from tabia.stats.factorial import Mix, MixSums
+from tabia.stats.bisection import LEAST_SHARE, NOTHING, Diagnosis, SearchStage, find_causes
+from tabia.stats.factorial import Mix, MixSums, difference
 from tabia.stats.sums import Array
 from tabia.study.rounds import gates_by_model
 from tabia.study.study import Study
@@ -74,7 +77,7 @@ class Explanation:
     quotes: Sequence[Sequence[Quoted]] = ()
     """For each of the answer's causes."""
     undone: str | None = None
-    """That arm's file. One whose prompt is written by code has none."""
+    """That arm's file. None where no file would send the same, as for a prompt that code writes."""
     undone_gate: GateRow | None = None
 
 
@@ -93,7 +96,7 @@ class Explainer:
     def hunks(self, baseline: str, arm: str) -> Hunks:
         if (baseline, arm) not in self._hunks:
             ends = self._eval.arm(baseline), self._eval.arm(arm)
-            self._hunks[baseline, arm] = Hunks(*ends, self._eval.suite.positions)
+            self._hunks[baseline, arm] = Hunks(*ends, self._eval.suite.positions, self._eval.models[0])
         return self._hunks[baseline, arm]
 
     @property
@@ -122,14 +125,27 @@ class Explainer:
                 toward=question.toward,
                 questions=among,
             )
+            guilty = NOTHING.union(*(cause.edits for cause in answer.causes))
+            if guilty and self._stays_without(question, hunks, guilty, answer):
+                return Explanation(question, Diagnosis("redundant", answer.whole))
             found = Explanation(question, answer, quotes=[hunks.quoted(one.edits) for one in answer.causes])
-            if answer.causes:
-                undone = self._undo(hunks, NOTHING.union(*(cause.edits for cause in answer.causes)))
-                found = replace(found, undone=self._save(undone))
+            if guilty:
+                undone = self._undo(hunks, guilty)
+                found = replace(found, undone=self._save(hunks, guilty, undone))
                 found = replace(found, undone_gate=self._judge(question, undone))
         except TabiaError as error:
             return replace(found, problem=str(error))
         return found
+
+    def _stays_without(self, question: Unexplained, hunks: Hunks, guilty: Mix, answer: Diagnosis) -> bool:
+        """Whether the other edits alone make nearly all of the change."""
+        if guilty == hunks.everything:
+            return False
+        sizes = dict.fromkeys([NOTHING, hunks.everything - guilty], self._eval.rounds[-1])
+        left = difference(
+            self._sample(question, hunks, "survey", sizes, np.arange(len(question.positions))), 0, 1
+        )
+        return (left.value or 0) / (answer.whole.value or 1) > 1 - LEAST_SHARE
 
     def _arm(self, hunks: Hunks, stage: SearchStage, mix: Mix) -> Arm:
         if (hunks, stage, mix) not in self._arms:
@@ -173,11 +189,11 @@ class Explainer:
             self._undone[hunks, guilty] = hunks.between(hunks.everything - guilty, name)
         return self._undone[hunks, guilty]
 
-    def _save(self, arm: Arm) -> str | None:
-        if arm.render_function or arm.reply_function:
+    def _save(self, hunks: Hunks, guilty: Mix, undone: Arm) -> str | None:
+        if (keys := undone_file(hunks, guilty, undone)) is None:
             return None
-        name = f"arms/{file_stem(arm.name)}.yaml"
-        self.files[name] = dump_yaml(arm.file.model_dump(exclude_unset=True))
+        name = f"arms/{file_stem(undone.name)}.yaml"
+        self.files[name] = dump_yaml(keys)
         return name
 
     def _judge(self, question: Unexplained, undone: Arm) -> GateRow | None:

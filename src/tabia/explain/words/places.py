@@ -1,115 +1,80 @@
-"""Where an edit is in the changed arm's files."""
+"""Where the words of an edit stand: in an arm's files, or in the source of the program that it runs."""
 
+import os
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
-import yaml
-
+from tabia.errors import TabiaError
 from tabia.explain.words.splice import Edit
-from tabia.files.arm_file import Reader
+from tabia.files.arm_file import CommandSpec, read_arm_file
 from tabia.files.arms import Arm
-from tabia.files.documents import Document
-from tabia.files.renaming import Renaming
+from tabia.files.documents import Document, read_document
 from tabia.files.templates import text_of
 
-_Keys = tuple[str | int, ...]
+MOST_FILES, LARGEST_FILE = 2000, 500_000
+FEWEST_WORDS = 4
+"""Of a sentence that is not found whole, as where a template fills in a value."""
+
+_SOURCE = re.compile(
+    r".*\.(py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|md|txt|j2|jinja2?|prompt|ya?ml|toml|json)"
+)
+_NOT_SOURCE = re.compile(
+    r"\..*|node_modules|site-packages|venv|__pycache__|accepted|reports|dist|build|tests?"
+)
+_STRUCTURE = {"function", "parameters", "properties", "items", "description", "order"}
 
 
-def place_of(edit: Edit, arm: Arm) -> tuple[str, int] | tuple[None, None]:
-    """The file that has the most of the edit's path and, of several, the one that overrides the others."""
-    if arm.source is None:
+def _files_under(folder: str) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not _NOT_SOURCE.fullmatch(name))
+        yield from (Path(parent, name) for name in sorted(names) if _SOURCE.fullmatch(name))
+
+
+def _pattern(words: Sequence[str]) -> re.Pattern[str]:
+    """However a file breaks, quotes or escapes them."""
+    spaced = r"(?:\\[nrt]|[fr](?=['\"])|\W){1,60}?".join(map(re.escape, words))
+    return re.compile(rf"(?:(?<!\w)|(?<=\\[nrt])){spaced}(?!\w)")
+
+
+class Sources:
+    def __init__(self, arm: Arm) -> None:
+        self._arm = arm
+
+    @cached_property
+    def _texts(self) -> list[tuple[str, str]]:
+        documents: list[Document] = []
+        if source := self._arm.source:
+
+            def noting(path: Path) -> Document:
+                documents.append(source[1](path))
+                return documents[-1]
+
+            read_arm_file(source[0], noting, self._arm.file.renamed_before)
+        for spec in (one for _, one in self._arm.file if isinstance(one, CommandSpec) and one.cwd):
+            for path in islice(_files_under(spec.cwd or ""), MOST_FILES):
+                with suppress(OSError, TabiaError):
+                    documents += [read_document(path)] if path.stat().st_size <= LARGEST_FILE else []
+        texts = []
+        for document in documents:
+            with suppress(TabiaError):
+                texts.append((document.name, text_of(document)))
+        return texts
+
+    def place_of(self, edit: Edit) -> tuple[str, int] | tuple[None, None]:
+        """In a tool, it is looked for after the names that lead to it."""
+        names = [str(step) for step in edit.path[1:] if step not in _STRUCTURE and isinstance(step, str)]
+        words = re.findall(r"\w+", edit.near or "")
+        parts = [words[at : at + FEWEST_WORDS] for at in range(len(words) - FEWEST_WORDS + 1)]
+        for wanted in [words, *parts] if words else [[]]:
+            for file, text in self._texts:
+                at: int | None = 0
+                for one in filter(None, [*([name] for name in names), wanted]):
+                    found = None if at is None else _pattern(one).search(text, at)
+                    at = found.start() if found else None
+                if at is not None and (names or wanted):
+                    return file, text.count("\n", 0, at) + 1
         return None, None
-    (path, read), keys = arm.source, _in_its_names(edit.path, arm.renaming)
-    _, document, node = max(_candidates(path, read, keys), key=lambda found: found[0])
-    if node is None:
-        return document.name, _line_of_word(text_of(document), edit.word or 0)
-    first = node.start_mark.line + 1
-    if not isinstance(node, yaml.ScalarNode) or edit.word is None:
-        return document.name, first
-    lines = text_of(document).split("\n")[first - 1 : node.end_mark.line + bool(node.end_mark.column)]
-    if node.style in ("|", ">"):
-        return document.name, first + _line_of_word("\n".join(lines[1:]), edit.word)
-    lines[0] = lines[0][node.start_mark.column :]
-    return document.name, first - 1 + _line_of_word("\n".join(lines), edit.word)
-
-
-def _in_its_names(path: _Keys, renaming: Renaming) -> _Keys:
-    if path[0] != "contract" or not path[1:]:
-        return path
-    keys, place = list[str | int](["contract"]), list[str]()
-    for before, key in pairwise(path):
-        if before in ("contract", "properties"):
-            place.append(str(key))
-            key = renaming.name(*place)
-        keys.append(key)
-    return tuple(keys)
-
-
-def _candidates(path: Path, read: Reader, keys: _Keys) -> Iterator[tuple[int, Document, yaml.Node | None]]:
-    """For the arm's file and those that it builds on: how many of the keys it has, and where they lead.
-
-    A file of plain text has no node.
-    """
-    document = read(path)
-    own = document.mapping()
-    depth, node = _descend(document.root(), keys)
-    if depth == len(keys) and keys[0] in ("system", "user", "parts") and isinstance(node, yaml.MappingNode):
-        if named := _child(node, "file"):
-            yield depth, read(path.parent / named.value), None
-        node = _child(node, "text") or node
-    yield depth, document, node
-    if keys[0] == "contract" and own.get("tools"):
-        tools = read(path.parent / own["tools"])
-        yield _in_tools(tools, keys)
-    elif own.get("extends"):
-        yield from _candidates((path.parent / own["extends"]).resolve(), read, keys)
-
-
-def _in_tools(tools: Document, keys: _Keys) -> tuple[int, Document, yaml.Node]:
-    """Each provider nests a tool, and names its schema, in its own way."""
-    root = tools.root()
-    for tool in _mappings(root):
-        if (name := _child(tool, "name")) and (name.value,) == keys[1:2]:
-            if keys[2:3] != ("parameters",):
-                depth, node = _descend(tool, keys[2:])
-                return 2 + depth, tools, node
-            schemas = (one for one in _mappings(tool) if _child(one, "properties"))
-            depth, node = _descend(next(schemas, tool), keys[3:])
-            return 3 + depth, tools, node
-    return 1, tools, root
-
-
-def _mappings(node: yaml.Node) -> Iterator[yaml.Node]:
-    """The outermost first."""
-    queue = [node]
-    for one in queue:
-        if isinstance(one, yaml.MappingNode):
-            yield one
-            queue += [value for _, value in one.value]
-        elif isinstance(one, yaml.SequenceNode):
-            queue += one.value
-
-
-def _child(node: yaml.Node, key: str | int) -> Any:
-    if isinstance(node, yaml.SequenceNode):
-        return next((item for at, item in enumerate(node.value) if at == key), None)
-    if isinstance(node, yaml.MappingNode):
-        return next((value for name, value in node.value if name.value == key), None)
-    return None
-
-
-def _descend(node: yaml.Node, keys: _Keys) -> tuple[int, yaml.Node]:
-    for depth, key in enumerate(keys):
-        if (child := _child(node, key)) is None:
-            return depth, node
-        node = child
-    return len(keys), node
-
-
-def _line_of_word(text: str, word: int) -> int:
-    """From 1. Counting words finds a place however YAML folds or indents the text."""
-    starts = [found.start() for found in re.finditer(r"\S+", text)] or [0]
-    return text.count("\n", 0, starts[min(word, len(starts) - 1)]) + 1

@@ -1,4 +1,4 @@
-"""The edits between two arms of which one runs code: those that recur in what they render for the positions."""
+"""The edits between the requests of two arms: those that recur over the positions."""
 
 import re
 from collections import Counter
@@ -10,7 +10,8 @@ from functools import lru_cache
 from tabia.data import Data, canonical_json
 from tabia.explain.words.splice import Edit, edits_between, splice
 from tabia.files.arms import Arm
-from tabia.files.positions import Position
+from tabia.files.positions import SYSTEM_ROLES, Position
+from tabia.files.slots import filled
 from tabia.models.protocol import Request
 
 _Likeness = tuple[str, tuple[tuple[str, str], ...], int]
@@ -26,14 +27,18 @@ class Rendered:
             (position, dict(_likenesses(edits_between(*self._bodies(position, 0))))) for position in positions
         ]
         counts = Counter(likeness for _, found in seen for likeness in found.values())
+        spelt = Counter((edit.removed, edit.added) for _, found in seen for edit in found)
         self._examples: dict[_Likeness | str, Edit] = {}
+        self.fixed: set[Edit] = set()
+        """Those that are the same to the letter at every position, and so hold no position's own words."""
         for position, found in seen:
             for edit, likeness in found.items():
                 if counts[likeness] >= min(2, len(positions)):
-                    self._examples.setdefault(likeness, replace(edit, path=(likeness[0],)))
+                    example = self._examples.setdefault(likeness, _as_example(edit, likeness[0]))
+                    self.fixed |= {example} if spelt[edit.removed, edit.added] >= len(positions) else set()
                 else:
                     piece = f"{likeness[0]} (all edits that do not recur, such as this at {position.id})"
-                    self._examples.setdefault(likeness[0], replace(edit, path=(piece,)))
+                    self._examples.setdefault(likeness[0], _as_example(edit, piece))
 
     @property
     def edits(self) -> list[Edit]:
@@ -49,34 +54,45 @@ class Rendered:
         }
         taken = {edit for edit, example in examples.items() if example and takes(example)}
         body = splice(*bodies, taken.__contains__)
+        messages = [
+            one | {"content": filled(one["content"], position.slots)}
+            if self._has_slots(position, one)
+            else one
+            for one in body["messages"].values()
+            if one.get("content") != "" or one.keys() - {"role", "content"}
+        ]
         tools = list(body["tools"].values()) or None
         return Request(
-            list(body["messages"].values()), tools, body.get("tool_choice"), body.get("response_format")
+            messages, tools, body.get("tool_choice"), body.get("response_format"), body["settings"]
         )
 
+    def _has_slots(self, position: Position, message: Data) -> bool:
+        is_prompt = message["role"] in SYSTEM_ROLES and isinstance(message["content"], str)
+        return is_prompt and unfilled(position, self._ends) is not position
+
     def _bodies(self, position: Position, index: int) -> tuple[Data, Data]:
-        old, new = (_own_request(end, position, index) for end in self._ends)
+        old, new = (end.render(unfilled(position, self._ends), index) for end in self._ends)
         before, after = _named(old.messages, new.messages)
         return _body(old, before), _body(new, after)
 
 
-def _own_request(arm: Arm, position: Position, index: int) -> Request:
-    """Without what its contract adds, whose edits are found in its file."""
-    request = arm.render(position, index)
-    if arm.file.contract:
-        from_contract = arm.with_functions(render=lambda _: {"messages": request.messages}).render(
-            position, index
-        )
-        if from_contract.body == request.body:
-            return Request(request.messages)
-    return request
+def unfilled(position: Position, arms: Sequence[Arm]) -> Position:
+    """Without its slots' values, where only the system prompt takes them. A sentence is then the same everywhere."""
+    is_plain = position.slots and not any(arm.builder or arm.file.user for arm in arms)
+    return replace(position, slots={}) if is_plain else position
+
+
+def _as_example(edit: Edit, piece: str) -> Edit:
+    return replace(edit, path=edit.path if edit.path[0] != "messages" and "recur" not in piece else (piece,))
 
 
 def _body(request: Request, messages: Data) -> Data:
+    functions = [tool.get("function", tool) for tool in request.tools or ()]
     tools = {
-        tool.get("function", tool).get("name", str(n)): tool for n, tool in enumerate(request.tools or ())
+        one.get("name", str(n)): tool
+        for n, (one, tool) in enumerate(zip(functions, request.tools or (), strict=True))
     }
-    return request.body | {"messages": messages, "tools": tools}
+    return request.body | {"messages": messages, "tools": tools, "settings": dict(request.sampling)}
 
 
 def _named(old: Sequence[Data], new: Sequence[Data]) -> tuple[Data, Data]:
@@ -84,7 +100,14 @@ def _named(old: Sequence[Data], new: Sequence[Data]) -> tuple[Data, Data]:
     before: Data = {}
     after: Data = {}
     for number, (was, now) in enumerate(_paired(old, new, [canonical_json, lambda message: message["role"]])):
-        for side, message in (before, was), (after, now):
+        # One that only a side has is blank on the other, so that each of its sentences is an edit.
+        lone = was or now or {}
+        blank = (
+            lone | {"content": ""}
+            if lone.keys() == {"role", "content"} and isinstance(lone["content"], str)
+            else None
+        )
+        for side, message in (before, was or blank), (after, now or blank):
             if message:
                 side[f"{message['role']} {number}"] = message
     return before, after
@@ -107,23 +130,24 @@ def _paired(
 def _likenesses(edits: Sequence[Edit]) -> Iterator[tuple[Edit, _Likeness]]:
     earlier: Counter[object] = Counter()
     for edit in edits:
-        alike = _piece(edit), _swaps(edit.removed, edit.added)
+        alike = _piece(edit), swaps(edit.removed, edit.added)
         yield edit, (*alike, earlier[alike])
         earlier[alike] += 1
 
 
 def _piece(edit: Edit) -> str:
-    """`system` for a system message's words, and `tools.cancel.description`."""
-    if edit.path[0] == "messages":
-        return str(edit.path[1]).split()[0]
-    return ".".join(str(step) for at, step in enumerate(edit.path) if (at, step) != (2, "function"))
+    """`system` for a system message's words, and `assistant calls` for what is not words."""
+    if edit.path[0] != "messages":
+        return edit.piece
+    role = str(edit.path[1]).split()[0]
+    return f"{role} calls" if edit.path[2:3] in [("tool_calls",), ("function_call",), ("name",)] else role
 
 
 @lru_cache(maxsize=4096)
-def _swaps(removed: str, added: str) -> tuple[tuple[str, str], ...]:
+def swaps(removed: str, added: str) -> tuple[tuple[str, str], ...]:
     """The words that differ. Numbers are masked, since each position may have its own."""
     old, new = (re.findall(r"\w+|[^\w\s]", text) for text in (removed, added))
-    swaps = (
+    found = (
         (
             re.sub(r"\d+", "0", " ".join(old[start:stop])),
             re.sub(r"\d+", "0", " ".join(new[new_start:new_stop])),
@@ -133,4 +157,4 @@ def _swaps(removed: str, added: str) -> tuple[tuple[str, str], ...]:
         ).get_opcodes()
         if kind != "equal"
     )
-    return tuple(dict.fromkeys(swaps))
+    return tuple(dict.fromkeys(found))

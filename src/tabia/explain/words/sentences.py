@@ -114,6 +114,8 @@ def mixed(pairs: Sequence[Pair], taken: Collection[int]) -> str:
         gaps = new if any(n in taken for n in deciding) else old
         # The text's start and end keep their own spaces.
         gap = gaps[-1] if not sentence.text else gaps[0] if last < 0 else max(gaps, key=_strength)
+        if sentence.text and gaps[-1].strip() and gap != gaps[-1]:  # an item of a list keeps its own mark
+            gap = gap[: gap.rfind("\n") + 1] + gaps[-1].rpartition("\n")[2]
         text, last = text + gap + sentence.text, at
     return text
 

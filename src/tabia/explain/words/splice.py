@@ -15,21 +15,22 @@ _ABSENT: Any = object()
 
 @dataclass(frozen=True)
 class Edit:
-    """One sentence of a text, or one value of any other kind."""
+    """One difference between what two sides send: a sentence of a text, or one value of any other kind."""
 
     path: KeyPath
     removed: str
     added: str
     paragraph: int = 0
     sentence: int = 0
-    word: int | None = None
-    """In a text: how many of the new one's words come before it."""
+    near: str | None = None
+    """In a text: the sentence of the new one that stands at its place."""
     whole: bool = False
     """Whether the key itself comes or goes."""
 
     @property
     def piece(self) -> str:
-        return ".".join(map(str, self.path))
+        """Such as `system` or `tools.cancel.description`."""
+        return ".".join(str(step) for at, step in enumerate(self.path) if (at, step) != (2, "function"))
 
 
 def edits_between(old: Any, new: Any) -> list[Edit]:
@@ -87,7 +88,7 @@ def _text(old: Any, new: Any, takes: Callable[[Edit], bool], path: KeyPath) -> A
 
 
 def _sentence_edits(pairs: Sequence[Pair], path: KeyPath) -> Iterator[Edit]:
-    paragraph = words = 0
+    paragraph, before = 0, ""
     for at, pair in enumerate(pairs):
         sides = pair.old, pair.new
         paragraph += all(side.starts_paragraph for side in sides if side)
@@ -95,8 +96,9 @@ def _sentence_edits(pairs: Sequence[Pair], path: KeyPath) -> Iterator[Edit]:
             removed, added = (side.text if side else "" for side in sides)
             if removed == added:
                 removed, added = (side.gap + side.text if side else "" for side in sides)
-            # A sentence that went from the middle of a line was where the one before it ends.
-            mid_line = pair.old and not pair.new and words and "\n" not in pair.old.gap
-            yield Edit(path, removed, added, paragraph, at, words - bool(mid_line))
-        if pair.new:
-            words += len(f"{pair.new.gap}{pair.new.text}".split())
+            after = next((later.new.text for later in pairs[at:] if later.new), "")
+            mid_line = pair.old and not pair.new and "\n" not in pair.old.gap
+            yield Edit(
+                path, removed, added, paragraph, at, before if mid_line and before else after or before
+            )
+        before = pair.new.text if pair.new else before

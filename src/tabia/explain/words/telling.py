@@ -63,16 +63,16 @@ def diff(quoted: Quoted) -> Diff:
         side if len(side) <= LONGEST_SIDE else f"{side[:LONGEST_SIDE]}…"
         for side in (quoted.removed, quoted.added)
     )
-    if quoted.file:
-        return Diff(f"{place(quoted)} ({quoted.piece})", *sides)
-    # What code renders may hold a position's own words.
-    return Diff(f"{quoted.piece}, as rendered", *(side and in_quotes(side, LONGEST_SIDE) for side in sides))
+    where = f"{place(quoted)} ({quoted.piece})" if quoted.file else quoted.piece
+    return Diff(
+        where, *(side if quoted.is_fixed else side and in_quotes(side, LONGEST_SIDE) for side in sides)
+    )
 
 
-def _in_brief(quoted: Quoted) -> str:
+def in_brief(quoted: Quoted) -> str:
     verb = "removing" if not quoted.added else "adding" if not quoted.removed else "rewriting to"
     words = quoted.added or quoted.removed
-    return f"{verb} {f'‘{excerpt(words, 120)}’' if quoted.file else in_quotes(words, 120)} at {place(quoted)}"
+    return f"{verb} {f'‘{excerpt(words, 120)}’' if quoted.is_fixed else in_quotes(words, 120)} at {place(quoted)}"
 
 
 def _share(share: float) -> str:
@@ -87,7 +87,7 @@ def answer_in_words(found: Explanation, scale: Scale) -> str:
         return f"The search for the words stopped: {found.problem}."
     whole = in_figures(answer.whole, scale)
     if answer.outcome == "found":
-        causes = "; and ".join(" together with ".join(map(_in_brief, quotes[:3])) for quotes in found.quotes)
+        causes = "; and ".join(" together with ".join(map(in_brief, quotes[:3])) for quotes in found.quotes)
         said = f"{_share(answer.share or 0).capitalize()} of the change comes from {causes}."
         return f"{said} With that undone, the gate would {_verdict(found)}." if found.undone_gate else said
     if answer.whole.value is None:
@@ -96,6 +96,7 @@ def answer_in_words(found: Explanation, scale: Scale) -> str:
         "none": f"No words are to blame: no {_sought(found)} is shown. The whole change is {whole}.",
         "chance": f"No words are named: on fresh samples the change is {whole}, so it may have been chance.",
         "thin": f"The change of {whole} is spread thin: no few edits were found that make {LEAST_SHARE:.0%} of it.",
+        "redundant": f"No words are named: some edits make the change of {whole} alone, but undoing them leaves it.",
         "unconfirmed": f"No words are named: the change of {whole} holds on fresh samples, but no suspect did. "
         "More samples may find them.",
     }[answer.outcome]
@@ -184,7 +185,10 @@ def how_to_explain(eval: Eval, gates: Sequence[GateRow], out: str | Path | None)
     """One command stands for all: that of the first such gate."""
     questions = [question for _, question in of_failed_gates(eval, gates)]
     if not questions:
-        return Explained(gates)
+        fails = any(gate.kind == "decisions" and gate.verdict == "fail" and gate.baseline for gate in gates)
+        return Explained(
+            gates, [Paragraph("To find which edit did it, run with --explain.", "quiet")] * fails
+        )
     if eval.document is None or any(arm.render_function or arm.reply_function for arm in eval.arms):
         how = "call run_eval with explain=True"
     else:

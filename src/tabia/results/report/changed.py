@@ -1,10 +1,13 @@
 """The verdict of the gates on decisions: the list of what changed, how to accept it, and what was not tested."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from tabia.actions import RESPOND
+from tabia.files.coverage import untested_rules
 from tabia.files.evals import Eval
+from tabia.files.renaming import key_of, places_in, places_of
 from tabia.gates.same import ChangedRow, Sameness
 from tabia.results.blocks import Block, Line, Paragraph
 from tabia.text import counted, excerpt, listed
@@ -15,17 +18,17 @@ WIDEST_CHANGE = 48
 def grouped(changed: Sequence[ChangedRow]) -> list[str]:
     """A line for each way in which decisions changed, the commonest first."""
     several = len({(row.gate, row.model) for row in changed}) > 1
-    groups: dict[str, list[ChangedRow]] = defaultdict(list)
+    groups: dict[tuple[str, str | None], list[ChangedRow]] = defaultdict(list)
     for row in changed:
         sometimes = "" if row.kind == "changed" else ", sometimes"
-        groups[f"{f'{row.model}: ' * several}{row.before} → {row.after}{sometimes}"].append(row)
-    width = min(max(map(len, groups), default=0), WIDEST_CHANGE)
+        groups[f"{f'{row.model}: ' * several}{row.before} → {row.after}{sometimes}", row.cause].append(row)
+    width = min(max((len(change) for change, _ in groups), default=0), WIDEST_CHANGE)
     lines = []
-    for change, rows in sorted(
+    for (change, cause), rows in sorted(
         groups.items(), key=lambda group: (group[1][0].kind != "changed", -len(group[1]))
     ):
         lines.append(f"  {change:{width}}    {listed([row.position for row in rows], 4)}")
-        lines += [f"      because of {cause}" for cause in dict.fromkeys(row.cause for row in rows) if cause]
+        lines += [f"      because of {cause}"] if cause else []
     return lines
 
 
@@ -36,12 +39,7 @@ def tools_by_use(eval: Eval, sameness: Sequence[Sameness] = ()) -> dict[str, boo
         *(one.called for one in sameness)
     )
     arms = [eval.arm(gate.arm) for gate in eval.decision_gates if eval.arm(gate.arm).offers_tools]
-    offered = (
-        kind
-        for arm in arms
-        for one in positions
-        for kind in arm.renaming.back.contract(arm.contract_for(one))
-    )
+    offered = (kind for arm in arms for one in positions for kind in arm.contract_as_logged(one))
     return {kind: kind in called for kind in offered if kind != RESPOND["type"]}
 
 
@@ -55,7 +53,37 @@ def closing(eval: Eval, sameness: Sequence[Sameness], out: str) -> Iterator[Bloc
         )
     if added := list(dict.fromkeys(name for one in sameness for name in one.added)):
         untested.append(f"the new {'arguments' if added[1:] else 'argument'} {listed(added, 3)}")
-    yield Paragraph(f"Not tested: {excerpt('; '.join(untested), 400)}.", "quiet")
+    if unused := [name for name in _unused_arguments(eval, sameness, tools) if name not in added]:
+        untested.append(f"{counted(len(unused), 'argument')} that no position gives ({listed(unused, 3)})")
+    if all(one.row.verdict == "pass" for one in sameness) and (rules := _edited_untested_rules(eval)):
+        untested.insert(
+            0,
+            f"your edit of {listed([f'‘{excerpt(rule, 80)}’' for rule in rules], 2)}, on which no position depends",
+        )
+    yield Paragraph(f"Not tested: {excerpt('; '.join(untested), 600)}.", "quiet")
+
+
+def _unused_arguments(eval: Eval, sameness: Sequence[Sameness], tools: Mapping[str, bool]) -> list[str]:
+    """Of the tools that are called."""
+    positions = eval.suite.positions
+    logged = {key_of(place) for one in positions for call in one.recorded for place in places_of(call)}
+    given = logged.union(*(one.given for one in sameness))
+    contract = eval.arm(eval.decision_gates[0].arm).contract_as_logged(positions[0])
+    return [
+        key_of(at)
+        for at in places_in(contract)
+        if len(at) == 2 and tools.get(at[0]) and key_of(at) not in given
+    ]
+
+
+def _edited_untested_rules(eval: Eval) -> list[str]:
+    rules, gate = untested_rules(eval), eval.decision_gates[0]
+    position = replace(eval.suite.positions[0], slots={})
+    before, after = (
+        eval.arm(name or gate.arm).render(position).text if rules else ""
+        for name in (gate.baseline, gate.arm)
+    )
+    return [rule for rule in rules if rule in before and rule not in after]
 
 
 def acceptance(news: str) -> list[Block]:

@@ -22,12 +22,14 @@ class Quoted:
     """Edits within one paragraph."""
 
     piece: str
-    """Such as `system` or `contract.cancel.description`."""
+    """Such as `system` or `tools.cancel.description`."""
     file: str | None
     line: int | None
-    """Where it is in the changed arm's files. None where code writes the prompt."""
+    """Where its words are found, in the changed arm's files or in its program's source."""
     removed: str
     added: str
+    is_fixed: bool = field(default=False, repr=False)
+    """Whether it holds none of a position's own words."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -28,7 +28,7 @@ def _home() -> Path:
 
 
 def _evals() -> dict[str, Path]:
-    files = [*_home().glob("evals/*.yaml"), *_home().glob("examples/*/eval.yaml"), _home() / _POLICY]
+    files = [*_home().glob("evals/*.yaml"), _home() / _POLICY]
     return {file.stem if file.parent.name == "evals" else file.parent.name: file for file in sorted(files)}
 
 

@@ -10,6 +10,7 @@ from tabia.data import Data
 from tabia.files.arm_file import ArmFile
 from tabia.files.arms import Arm
 from tabia.files.contract import Contract
+from tabia.files.drafting import words_of
 from tabia.files.positions import Position
 from tabia.files.renaming import Place, key_of, schemas_in
 from tabia.gates.decisions import texts_of
@@ -33,7 +34,7 @@ SENTENCE = 4
 
 
 def _in_words(name: str) -> str:
-    return " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)).lower()
+    return " ".join(words_of(name))
 
 
 def reads_of(tools: Sequence[str]) -> list[str]:
