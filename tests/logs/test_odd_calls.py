@@ -339,6 +339,23 @@ def test_odd_generations_are_counted_and_cost_no_other(extract):
     ]
 
 
+def test_messages_that_a_tracer_cut_are_not_taken_for_words(read):
+    cut = json.dumps(user("Hi"))[:-5]
+    asked, answered, odd = read(
+        generation(0, input=cut), generation(1, output=cut), generation(2, type="GENERATION.")
+    )
+    assert "cut short" in asked.left_out and "cut short" in answered.left_out and answered.action is None
+    assert odd.left_out == "of the unknown type “GENERATION.”"
+
+
+def test_vercels_schema_is_taken_from_the_span_above_the_call(read):
+    above = generation(
+        0, metadata={"attributes": {"ai.operationId": "ai.generateObject", "ai.schema": json.dumps(SCHEMA)}}
+    )
+    [decision] = read(above, generation(1, parentObservationId="o0"))
+    assert decision.settings == {"response_format": FORM}
+
+
 def test_an_odd_part_leaves_out_only_the_turns_that_have_it(read):
     document = {"role": "user", "content": [{"type": "document", "source": {}}]}
     reply = {"role": "assistant", "content": "Yes."}

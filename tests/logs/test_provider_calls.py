@@ -26,8 +26,12 @@ DIALECTS = {
     "gemini": Gemini,
     "converse": Converse,
 }
-REFUSED = {"chat": ["cerebras/zai-glm-4.7"], "converse": ["bedrock/converse/minimax.minimax-m2"]}
-"""litellm would drop a setting or the schema of one call to each, so the run names it and sends nothing."""
+REFUSED = {
+    "chat": ["zai-glm-4.7"],
+    "responses": ["openai/gpt-5.6-sol"] * 2,
+    "converse": ["google.gemma-3-27b-it"],
+}
+"""litellm would drop a setting or the schema of these calls, so the run names it and sends nothing."""
 
 
 @pytest.fixture(scope="module")
@@ -126,6 +130,13 @@ def as_named(logged, sent, warnings):
 
 def as_litellm_writes(route, dialect, logged, sent):
     """Takes out the rest of the manual's table."""
+    if [tool["name"] for tool in sent["tools"]] == ["json_tool_call"]:
+        schema = logged["settings"].pop("output_config.text_format.structure.json_schema.schema")
+        assert outline(sent["tools"].pop()["schema"]) == outline(schema)
+        assert sent["settings"].pop("tool_config.tool_choice.tool.name") == "json_tool_call"
+        logged["settings"] = {
+            k: v for k, v in logged["settings"].items() if not k.startswith("output_config.text")
+        }
     for request in logged, sent:
         if route.startswith("mistral/"):
             runs = groupby(request["turns"], lambda turn: (turn[0], isinstance(turn[1], str)))
@@ -160,7 +171,7 @@ def test_a_replay_is_the_logged_request_but_for_what_the_manual_lists(
                 dialect, body, warnings = replay(chain, route, tmp_path_factory.mktemp("run"), provider)
             except TabiaError as error:
                 assert "does not support" in str(error) and not provider.calls
-                refused.append(route)
+                refused.append(call["model_name"])
                 continue
             assert dialect is DIALECTS[name], decision.place
             logged, sent = plain(request), plain(body)
@@ -169,5 +180,5 @@ def test_a_replay_is_the_logged_request_but_for_what_the_manual_lists(
             differing += [
                 (decision.place, logged[part], sent[part]) for part in logged if logged[part] != sent[part]
             ]
-    assert refused == REFUSED.get(name, [])
+    assert sorted(refused) == REFUSED.get(name, [])
     assert len(replayed) > 50 and differing == []

@@ -64,6 +64,18 @@ def test_each_trace_is_a_call_and_then_words_and_replays_its_own_texts(
     assert {message["content"] for message in start} <= logged
 
 
+def test_every_trace_loads_with_no_format_named(real_data):
+    found = {
+        log.name: [
+            [action["type"] for action in one.all_actions] for one in read_logs(log, None) if not one.left_out
+        ]
+        for log in (real_data / "traces").glob("*.json*")
+    }
+    assert found.pop("langfuse-vercel.json") == [["getWeather"]]
+    assert found.pop("langfuse-koog.json") == [["HelloTool", "ByeTool"], ["respond"]]
+    assert [later for _, later in found.values()] == [["respond"]] * 7
+
+
 def test_tau_bench_has_its_counts_and_replays_its_conversations(real_data, tmp_path):
     log, tools = (real_data / "tau-bench" / name for name in ("gpt-4o-airline.json.gz", "airline-tools.json"))
     decisions = list(read_logs(log, "conversations", messages_key="traj"))

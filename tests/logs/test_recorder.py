@@ -90,5 +90,6 @@ def test_litellms_calls_are_recorded_once_as_they_were_made(tmp_path, litellm, a
     (decision,) = read_logs(log, "decisions")
     assert (decision.match, decision.state, decision.messages) == ("t1", {"days": 45}, user("Refund me."))
     assert (decision.tools, decision.action) == (TOOLS, {"type": "refund", "amount": 20})
+    assert (decision.settings, decision.dropped) == ({"max_tokens": 50}, ())
     assert decision.cost_usd == pytest.approx(cost)
     assert "secret" not in log.read_text() and "tabia" not in str(provider.calls[0].body)

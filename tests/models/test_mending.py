@@ -6,6 +6,7 @@ import re
 import pytest
 from support.logs import TOOLS, calling, user
 
+from tabia import TabiaError
 from tabia.models.backends import backend_of
 from tabia.models.chat.providers import steered_body
 from tabia.models.protocol import ModelSpec, Request
@@ -97,6 +98,20 @@ def test_a_reply_to_a_prefill_begins_with_it(send, provider, route):
     provider.script = '{"type": "fold"}}'
     _, _, reply = send(route, [*user("Move."), {"role": "assistant", "content": '{"action":'}], None)
     assert reply.message["content"] == '{"action":{"type": "fold"}}'
+
+
+def test_a_schema_is_accepted_on_bedrock_only_where_the_model_is_held_to_it(provider):
+    schema = with_strict(True)[0]["function"]["parameters"]
+    request = Request(
+        user("Hi"), response_format={"type": "json_schema", "json_schema": {"name": "a", "schema": schema}}
+    )
+
+    def check(model):
+        return backend_of(provider.spec(model=f"bedrock/converse/{model}")).open(None).check(request)
+
+    assert check("us.anthropic.claude-sonnet-4-6") == []
+    with pytest.raises(TabiaError, match="does not support a response schema"):
+        check("google.gemma-3-27b-it")
 
 
 def steered(route, question):

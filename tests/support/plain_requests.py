@@ -42,6 +42,7 @@ _SETTING_SPELLINGS = {
     "reasoning.effort": "reasoning_effort",
 }
 _DEFAULTS = [
+    ("tool_choice", "auto"),
     ("text.format.type", "text"),
     ("tool_config.function_calling_config.mode", "AUTO"),
     ("tool_config.tool_choice.auto", {}),

@@ -131,13 +131,15 @@ def csv_rows(path: Path) -> Iterator[tuple[int, str, Data]]:
     """The rows under a header, streamed, each with the number of its last line and its place for messages."""
     csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
     with open_log(path) as log:
-        rows = csv.DictReader((line for _, line in log), strict=True)
+        rows = csv.DictReader((line for _, line in log), strict=True, skipinitialspace=True)
         try:
-            for row in rows:
+            for row in (row for row in rows if any(row.values())):
                 place = f"{path}:{rows.line_num}"
                 if None in row or None in row.values():
-                    raise TabiaError(f"{place}: this row does not have as many cells as the header")
+                    raise TabiaError(
+                        f"{place}: this row has more or fewer cells than the header; they must be split by commas"
+                    )
                 yield rows.line_num, place, row
                 log.release()
         except csv.Error as error:
-            raise TabiaError(f"{path}:{rows.line_num}: not valid CSV ({error})") from None
+            raise TabiaError(f"{path}:{rows.reader.line_num}: not valid CSV ({error})") from None

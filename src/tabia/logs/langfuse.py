@@ -13,8 +13,20 @@ from tabia.logs.dialects.attributes import exchange_of, is_model_call, parameter
 from tabia.logs.dialects.exchange import Prompt, decoded, mapping, objects, shape
 from tabia.logs.files import Exported, csv_rows, json_values, located
 from tabia.logs.formats import advice_for, format_by_first_line
-from tabia.logs.spans import Span, decisions_of, seconds
+from tabia.logs.spans import Span, decisions_of, of_unknown_kind, seconds
 
+_TYPES = (
+    "GENERATION",
+    "SPAN",
+    "EVENT",
+    "AGENT",
+    "TOOL",
+    "CHAIN",
+    "RETRIEVER",
+    "EVALUATOR",
+    "EMBEDDING",
+    "GUARDRAIL",
+)
 _NO_SETTINGS = ("finishReason", "maxSteps", "mode")
 """Langfuse lists them among a model's parameters."""
 
@@ -66,6 +78,8 @@ def _span(given: _Observation, place: str, session: str | None) -> Span:
     span = Span(
         place, given.trace_id, given.id, given.parent_observation_id, given.name or "", start, end, attributes
     )
+    if given.type.upper() not in _TYPES:
+        return of_unknown_kind(span, given.type)
     of_vercel = "ai.operationId" in attributes
     if given.type.upper() != "GENERATION" or (of_vercel and not is_model_call(attributes)):
         return span
@@ -110,8 +124,7 @@ def _records(path: Path) -> Iterator[tuple[str, Any]]:
     for _, place, row in csv_rows(path):
         # Some releases write every cell as JSON.
         cells = {key: decoded(cell) if cell.startswith('"') else cell for key, cell in row.items()}
-        if any(cells.values()):
-            yield place, {key: cell for key, cell in cells.items() if cell not in ("", "null")}
+        yield place, {key: cell for key, cell in cells.items() if cell not in ("", "null")}
 
 
 def _spans(path: Path) -> Iterator[Span]:

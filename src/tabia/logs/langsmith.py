@@ -12,8 +12,9 @@ from tabia.logs.dialects import read_prompt, read_response
 from tabia.logs.dialects.exchange import decoded, mapping, objects, shape
 from tabia.logs.files import Logged, json_values, located
 from tabia.logs.formats import advice_for
-from tabia.logs.spans import Span, decisions_of, seconds
+from tabia.logs.spans import Span, decisions_of, of_unknown_kind, seconds
 
+_OTHER_TYPES = ("chain", "tool", "retriever", "embedding", "prompt", "parser")
 _SESSION_KEYS = ("thread_id", "session_id", "conversation_id")
 """In a run's metadata. The `session_id` beside that is the project."""
 
@@ -37,7 +38,7 @@ def _span(run: _Run, place: str) -> Span:
     start, end = seconds(run.start_time), seconds(run.end_time or run.start_time)
     span = Span(place, run.trace_id or run.id, run.id, run.parent_run_id, run.name or "", start, end, {})
     if run.run_type != "llm":
-        return span
+        return span if run.run_type in _OTHER_TYPES else of_unknown_kind(span, run.run_type)
     extra, inputs, outputs = (mapping(decoded(part)) for part in (run.extra, run.inputs, run.outputs))
     metadata = mapping(extra.get("metadata"))
     request = {"model": metadata.get("ls_model_name")} | mapping(extra.get("invocation_params")) | inputs

@@ -14,15 +14,9 @@ _SIGNED = ("thinking_blocks", "reasoning_details", "reasoning_items")
 """Claude refuses signed thinking after any edit to what came before it. Both sides of a comparison must be alike."""
 
 
-def stand_in(value: object) -> str:
-    """The reason to leave a call out, if a tracer has put its own words anywhere in this part of it."""
-    if isinstance(value, str):
-        return next((reason for mark, reason in _STAND_INS.items() if mark in value), "")
-    if isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            if inner and (reason := stand_in(inner)):
-                return reason
-    return ""
+def stand_in(text: str | None) -> str:
+    """The reason to leave a call out, if a tracer has put its own words in this text of it."""
+    return next((reason for mark, reason in _STAND_INS.items() if text and mark in text), "")
 
 
 def starts_midway(messages: list[Data]) -> bool:
@@ -47,7 +41,12 @@ def _unsigned(message: Data) -> Data:
 
 def sendable(messages: list[Data]) -> tuple[list[Data], str, list[str]]:
     """The messages to send, why they cannot be sent if so, and the names of what they have lost."""
-    messages = [_unsigned(one) if one["role"] == "assistant" else one for one in messages]
-    left_out = next((str(one[LEFT_OUT]) for one in messages if LEFT_OUT in one), "")
-    dropped = [str(one[DROPPED]) for one in messages if DROPPED in one]
-    return list(map(without_notes, messages)), left_out or stand_in(messages), dropped
+    left_out, dropped = "", []
+    # Most messages have only a role and words, and a log may have millions.
+    if any(len(one) != 2 or not isinstance(one.get("content"), str) for one in messages):
+        messages = [_unsigned(one) if one["role"] == "assistant" else one for one in messages]
+        left_out = next((str(one[LEFT_OUT]) for one in messages if LEFT_OUT in one), "")
+        dropped = [str(one[DROPPED]) for one in messages if DROPPED in one]
+        messages = list(map(without_notes, messages))
+    texts = [f"{one.get('content')} {one.get('tool_calls')}" for one in messages]
+    return messages, left_out or stand_in(" ".join(texts)), dropped

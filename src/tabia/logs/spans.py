@@ -20,6 +20,7 @@ from tabia.logs.files import located
 from tabia.models.protocol import Ending, Reply, ending_of, message_text
 from tabia.replies.message import take_apart
 from tabia.replies.reading import logged_actions
+from tabia.text import quoted
 
 _NOT_CAPTURED = (
     "traced without their {} (turn on the capture of content, as with "
@@ -58,6 +59,13 @@ class Span:
         """Equal for two spellings of one reply."""
         reply = Reply((self.response and self.response.message) or {})
         return take_apart(reply).answer.strip(), logged_actions(reply, [])[0]
+
+
+def of_unknown_kind(span: Span, kind: str) -> Span:
+    """It may be a model call, so it is counted."""
+    return replace(
+        span, is_model_call=True, prompt=Prompt([], left_out=f"of the unknown type {quoted(kind, 40)}")
+    )
 
 
 class _Trace:
@@ -129,6 +137,8 @@ def _exchange(span: Span, parent: Span | None, history: History) -> tuple[Prompt
         response = replace(response, left_out=response.left_out or "with a tool call that the trace lacks")
     prompt, conversation = completed(span.prompt, attributes), attributes.get("gen_ai.conversation.id")
     rest = echoed(response.echo.rest) | prompt.rest
+    if parent and (schema := parent.attributes.get("ai.schema")):  # Vercel's generateObject
+        rest["response_format"] = {"schema": schema, "name": parent.attributes.get("ai.schema.name")}
     if conversation in history or str(conversation).startswith("resp_"):
         rest["previous_response_id"] = conversation
     prompt = replace(prompt, rest=rest)

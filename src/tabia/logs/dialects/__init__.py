@@ -53,9 +53,16 @@ def read_prompt(request: object) -> Prompt:
         return Prompt([], left_out=unread(error))
 
 
+def _words(text: str) -> str:
+    """Tracers cut long values. What is left of messages must not be taken for what someone said."""
+    if re.match(r'\s*[\[{].{0,200}?"(role|messages|choices)"\s*:', text, re.DOTALL) and decoded(text) is text:
+        raise ValueError("its JSON is damaged or cut short")
+    return text
+
+
 def _items(given: Any, key: str) -> list[Data]:
     if isinstance(given, str):
-        return [{"role": "user", "content": given}]
+        return [{"role": "user", "content": given if key != "messages" else _words(given)}]
     # LangChain has a list for each prompt of a batch.
     batch = isinstance(given, list) and len(given) == 1 and isinstance(given[0], list)
     return objects(given[0] if batch else given, key)
@@ -76,8 +83,9 @@ def _prompt(request: Data) -> Prompt:
     )
     if dialect is openai_chat and anthropics and all(item.keys() == {"role", "content"} for item in items):
         dialect = anthropic  # whose words alone are spelt as OpenAI's are
+    instructions = openai_responses.instructions(whole) if dialect is openai_responses else []
     return Prompt(
-        [*_system(system, dialect), *openai_responses.instructions(whole), *dialect.messages(items)],
+        [*_system(system, dialect), *instructions, *dialect.messages(items)],
         tools,
         whole.get("model") or whole.get("modelId"),
         request,
@@ -105,7 +113,7 @@ def read_response(body: object, *, traced: bool = False) -> Response:
             return Response(left_out="with only an error for a reply" if traced else "")
         if traced or isinstance(body, str):
             text = decoded(body) if isinstance(decoded(body), str) else as_text(body)
-            return Response([{"role": "assistant", "content": text}])
+            return Response([{"role": "assistant", "content": _words(text)}])
         raise ValueError(f"the response is not understood: it is {shape(body)}")
     except (ValueError, RecursionError) as error:
         return Response(left_out=unread(error))

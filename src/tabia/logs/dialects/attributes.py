@@ -127,12 +127,10 @@ def _prompt(attributes: Data) -> Prompt | None:
     # OpenInference keeps what the client was given, of which its numbered keys are a summary.
     given = decoded(attributes.get("input.value"))
     if mapping(given).keys() & {"messages", "input", "contents"} or (isinstance(given, list) and given):
-        prompt = read_prompt(given)
-        if not prompt.left_out:
-            first = _numbered(attributes, "llm.input_messages", "message", gaps=True)[:1]
-            return with_system(
-                prompt, _messages([one for one in first if one.get("role") == "system"], "user")
-            )
+        summary = _messages(_numbered(attributes, "llm.input_messages", "message", gaps=True), "user")
+        prompt = with_system(read_prompt(given), [one for one in summary[:1] if one["role"] == "system"])
+        if not prompt.left_out and len(prompt.messages) >= len(summary):
+            return prompt
     numbered = _numbered(attributes, "gen_ai.prompt") or _numbered(
         attributes, "llm.input_messages", "message"
     )

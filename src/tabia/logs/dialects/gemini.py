@@ -74,7 +74,7 @@ def messages(items: list[Data]) -> list[Data]:
 
 def _first(body: Data) -> Data:
     candidates = map(_fields, objects(body.get("candidates"), "candidates"))
-    return next((candidate for candidate in candidates if not candidate.get("index")), {})
+    return next((candidate for candidate in candidates if candidate.get("index") in (None, 0, "0")), {})
 
 
 def response(body: Data) -> Response | None:

@@ -95,7 +95,7 @@ def assembled(chunks: list[Data]) -> Data | None:
     calls: list[Data] = []
     # Some servers give no reason. Their last chunk then shows that the stream was not broken off.
     ending: Data = {"finish_reason": "stop" if chunks[-1] == DONE else "error"}
-    for choice in (choice for choice in choices if not choice.get("index")):
+    for choice in (choice for choice in choices if choice.get("index") in (None, 0, "0")):
         delta = dict(mapping(choice.get("delta")))
         for piece in objects(delta.pop("tool_calls", None), "tool_calls"):
             # Some servers give every call the index 0, or none. A new id then tells that another has begun.

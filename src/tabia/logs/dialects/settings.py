@@ -273,11 +273,7 @@ _HOSTS = (
     "bedrock",
     "azure",
 )
-_RESPONSES_AT = {
-    "bedrock": "bedrock_mantle",
-    "openrouter": "openrouter/responses",
-    "azure": "azure/responses",
-}
+_RESPONSES_AT = {"bedrock": "bedrock_mantle", "azure": "azure/responses"}
 _ON_BEDROCK = re.compile(r"([a-z]+\.)?(anthropic|amazon|meta|mistral|cohere)\.[a-z]")
 
 
@@ -295,6 +291,9 @@ def route_of(model: str | None, api: str = "", provider: str = "") -> str | None
     if provider in _HOSTS:
         return f"{provider}/{model}"
     name = _MAKERS_PREFIX.sub("", model, count=1)
+    if ":" in name and not name.startswith("ft:"):  # a tag of Ollama's or a router's
+        return None
+    name = name.replace(".", "-") if name.startswith("claude-") else name  # routers write 4.5 for 4-5
     maker = next((maker for maker, pattern in _MAKERS.items() if re.match(pattern, name)), None)
     return maker and (
         f"openai/responses/{name}" if (maker, api) == ("openai", "responses") else f"{maker}/{name}"

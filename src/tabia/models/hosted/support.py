@@ -4,13 +4,14 @@ litellm leaves out some settings without a word, and writes some schemas and too
 has it build the provider's request, without sending it, with and without each part, and compares the two.
 """
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 
 from tabia.data import Data, canonical_json
 from tabia.models.chat.rejections import nodes, schemas
-from tabia.models.hosted.library import litellm, route
+from tabia.models.hosted.library import litellm
 from tabia.models.protocol import ModelSpec, Request
 from tabia.text import excerpt, listed
 
@@ -155,19 +156,22 @@ def _lost(spec: ModelSpec, name: str, body: Data, whole: Data, without: Data | s
         return not _marked(whole)
     if name == "response_format" and _marked(value):
         # A tool that takes the schema does as well, if the model has to call it.
-        as_tool = _marked(whole.get("tools")) and not body.get("tools")
-        return whole == without or not _marked(whole) or (as_tool and not whole.get("tool_choice"))
+        offer = whole.get("toolConfig") or whole  # Bedrock keeps both under one key
+        as_tool = _marked(offer.get("tools")) and not body.get("tools")
+        forced = offer.get("tool_choice") or offer.get("toolChoice")
+        return whole == without or not _marked(whole) or (as_tool and not forced)
     return whole == without
 
 
 def takes_tool_choice(spec: ModelSpec) -> bool:
-    provider, model = route(spec)
-    known = litellm().get_supported_openai_params(model=model, custom_llm_provider=provider)
-    return (
-        known is None
-        or "tool_choice" in known
-        or "tool_choice" in spec.sampling.get("allowed_openai_params", ())
+    """Whether litellm lets one through, even `auto`."""
+    tools = [{"type": "function", "function": {"name": "mark", "parameters": _SCHEMA}}]
+    allowed = {name: value for name, value in spec.sampling.items() if name in _ROUTING}
+    sent = wire(
+        spec,
+        {"messages": [{"role": "user", "content": "Go."}], "tools": tools, "tool_choice": "auto"} | allowed,
     )
+    return not (isinstance(sent, str) and "'tool_choice'" in sent and "'tools'" not in sent)
 
 
 def demotes_system(spec: ModelSpec) -> list[str]:
@@ -207,4 +211,8 @@ def wire(spec: ModelSpec, body: Data) -> Data | str:
     """The body that litellm would send, or its error."""
     arguments = {"model": spec.model, "api_base": spec.api_base, "max_retries": 0, **deepcopy(body)}
     raw = litellm().utils.return_raw_request(litellm().types.utils.CallTypes.completion, arguments)
-    return raw.get("raw_request_body") or str(raw.get("error"))
+    sent = raw.get("raw_request_body")
+    for _, node in nodes((sent or {}).get("outputConfig")):
+        if isinstance(node.get("schema"), str):  # Bedrock takes a reply's schema as JSON text
+            node["schema"] = json.loads(node["schema"])
+    return sent or str(raw.get("error"))
