@@ -8,7 +8,7 @@ import typer
 from tabia.arena.series import PlayerFile
 from tabia.cli import app
 from tabia.files.arm_file import ArmFile
-from tabia.files.eval_file import EvalFile
+from tabia.files.eval_file import EvalFile, TableEvalFile
 from tabia.files.positions import PositionsFile
 
 ROOT = Path(__file__).parent.parent
@@ -43,6 +43,7 @@ def generated():
         "schemas/positions.json": schema(PositionsFile),
         "schemas/arm.json": schema(ArmFile),
         "schemas/eval.json": schema(EvalFile),
+        "schemas/table-eval.json": schema(TableEvalFile),
         "schemas/player.json": schema(PlayerFile),
         "docs/commands.md": reference(),
     }

@@ -4,7 +4,7 @@ import pytest
 
 from tabia import TabiaError
 from tabia.measures.samples import failure_kind
-from tabia.study.analyze import read_samples
+from tabia.measures.table import read_samples
 from tabia.text import points
 
 CLEAN = """model,arm,position,label,action,error,knew

@@ -50,7 +50,7 @@ def test_both_arms_send_what_was_logged_and_only_the_agent_follows_the_files(ini
 def test_the_logged_settings_are_carried_over_and_those_that_vary_stay_with_their_positions(init):
     forced = {"type": "function", "function": {"name": "find"}}
     out = init([logged(n, top_p=0.9, tool_choice=forced if n % 2 else "auto") for n in range(8)]).out
-    assert "Model: openai/house, with the logged temperature and top_p" in out
+    assert "Model: house, with the logged temperature and top_p" in out
     assert load_eval(EVAL).models[0].sampling == {"temperature": 0.2, "top_p": 0.9, "max_tokens": 4096}
     assert [sent()[line][1].tool_choice for line in (1, 2)] == ["auto", forced]
 

@@ -11,11 +11,11 @@ from support.studies import judged, says, study
 from tabia import TabiaError, analyze_table, audit_logs, extract_positions
 from tabia.files.eval_file import Comparison
 from tabia.files.positions import load_suite
+from tabia.measures.table import read_samples
 from tabia.measures.tally import Tally
 from tabia.results.report.findings import changes_found, findings
 from tabia.stats.intervals import direction, interaction
 from tabia.stats.sums import Sums
-from tabia.study.analyze import read_samples
 
 
 def table(tmp_path, folds, labels=("target",), more=()):

@@ -8,9 +8,9 @@ import pytest
 from support.studies import fill, says, study
 
 from tabia import TabiaError, analyze_table, load_eval, report_eval
+from tabia.measures.table import read_samples
 from tabia.measures.tally import Tally
 from tabia.results.report.ranking import rankings
-from tabia.study.analyze import read_samples
 
 MODELS = ("poor", "good", "twin")
 

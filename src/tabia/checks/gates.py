@@ -67,7 +67,7 @@ def unable_to_fail(eval: Eval) -> Iterator[Diagnostic]:
     for gate in eval.gates:
         positions = eval.positions_of(gate)
         severity: Severity = "error"
-        if problem := _of_bounds(gate, eval):
+        if problem := out_of_bounds(gate, *eval.range_of(gate.measure) or (0, inf)):
             # Both ends of the range, and leave not to be decided: no slip for a narrower bound writes all three.
             if None not in (gate.min, gate.max) and gate.on_inconclusive == "warn":
                 severity = "warning"
@@ -148,8 +148,8 @@ def _of_arms(gate: Gate, eval: Eval) -> str | None:
     return different_lookups(*sides) or _passed_off(*sides) or (lost_name(own, *sides) if own else None)
 
 
-def _of_bounds(gate: Gate, eval: Eval) -> str | None:
-    low, high = eval.range_of(gate.measure) or (0, inf)
+def out_of_bounds(gate: Gate, low: float, high: float) -> str | None:
+    """Of a measure with that range."""
     lowest, highest = (low - high, high - low) if gate.is_change else (low, high)
     if (gate.min is not None and gate.min > lowest) or (gate.max is not None and gate.max < highest):
         return None

@@ -24,12 +24,20 @@ def run(
     ] = False,
 ) -> None:
     """Sample what the ledger lacks, report, and judge the gates."""
-    from tabia import load_eval
-    from tabia.study.run import judge_eval, start_afresh
+    from tabia.study.run import judge_eval
 
-    start_afresh(path, out)
-    eval = load_eval(path, models=model, samples=samples, budget=budget)
-    draft = judge_eval(eval, out, figures, ray=ray, progress=True, explain=explain, title=title)
+    draft = judge_eval(
+        path,
+        out,
+        figures,
+        models=model,
+        samples=samples,
+        budget=budget,
+        ray=ray,
+        progress=True,
+        explain=explain,
+        title=title,
+    )
     raise typer.Exit(draft.tell_and_write(verbose=verbose).exit_code)
 
 
@@ -48,13 +56,14 @@ def report(
 
     It makes no call, and takes the flags of `run` so that either can stand in a script.
     """
-    from tabia import load_eval
-    from tabia.study.run import judge_eval, start_afresh
+    from tabia.study.run import judge_eval
 
-    start_afresh(path, out)
-    eval = load_eval(path, models=model, samples=samples, budget=budget)
     raise typer.Exit(
-        judge_eval(eval, out, figures, offline=True, title=title).tell_and_write(verbose=verbose).exit_code
+        judge_eval(
+            path, out, figures, models=model, samples=samples, budget=budget, offline=True, title=title
+        )
+        .tell_and_write(verbose=verbose)
+        .exit_code
     )
 
 

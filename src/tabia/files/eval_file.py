@@ -371,3 +371,21 @@ class EvalFile(VersionedFile):
     gates: list[Gate] = Field(default_factory=list)
     summary_quotes: StrictBool = False
     """Lets `summary.md`, which is posted on pull requests, quote conversations and replies."""
+
+
+class TableEvalFile(VersionedFile):
+    """An eval of samples that were collected elsewhere."""
+
+    description: str | None = None
+    samples_from: str
+    """A CSV file, as for `tabia analyze`."""
+    positions: Annotated[list[str], one_or_more(str)] = Field(default_factory=list)
+    """Suites that have the table's positions, for measures that ask about their `state`, `facts` or `hidden`."""
+    watch: Annotated[list[str], one_or_more(str)] = Field(default_factory=list)
+    """The types of action to watch. Default: the table's `watched` column."""
+    models: list[str] = Field(default_factory=list)
+    """Default: all that the table has."""
+    measures: dict[str, _Measure] = Field(default_factory=dict)
+    headline: str | None = None
+    compare: _Compare | None = None
+    gates: list[Gate] = Field(default_factory=list)

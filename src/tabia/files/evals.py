@@ -243,7 +243,7 @@ def _choose_models(
     return tuple(chosen or listed)
 
 
-def _check_measure(name: str, measure: MeasureEntry, positions: Sequence[Position]) -> None:
+def check_measure(name: str, measure: MeasureEntry, positions: Sequence[Position]) -> None:
     if not re.fullmatch(r"\w[\w-]*", name) or name != name.lower():
         raise ValueError(f"{name!r} cannot name a measure; use lower-case letters, digits, '_' and '-'")
     if name in BUILT_IN_MEASURES and name not in ("accuracy", *RECORDED_MEASURES, *USAGE_MEASURES):
@@ -340,6 +340,10 @@ def load_eval(
     """
     path = Path(path)
     document = read_document(path)
+    if "samples_from" in document.mapping():
+        raise document.error(
+            ["samples_from"], "these samples come from a table, so only `run` and `report` take it"
+        )
     file = document.model(EvalFile)
     if samples is not None and samples < 1:
         raise TabiaError(f"samples must be at least 1, not {samples}")
@@ -375,7 +379,7 @@ def load_eval(
             _check_calls(suite.positions)
     for name, measure in file.measures.items():
         with document.at("measures", name):
-            _check_measure(name, measure, suite.positions)
+            check_measure(name, measure, suite.positions)
     compare = None if file.compare == "all" else file.compare
     for index, comparison in enumerate(compare or ()):
         with document.at("compare", index):

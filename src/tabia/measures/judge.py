@@ -149,7 +149,7 @@ def _outer_objects(text: str) -> list[Data]:
     return [one for one in found if one is not None]
 
 
-class Judging(Own):
+class Judging(Own[Sample]):
     def __init__(self, eval: Eval, name: str, ledger: Ledger) -> None:
         entry = eval.measures[name]
         super().__init__(entry)

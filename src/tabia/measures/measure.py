@@ -191,7 +191,7 @@ def watched_measure(watches: Iterable[Sequence[Action]]) -> Measure:
     return replace(built_in(WATCHED), action=f"{'' if whole else 'the watched '}{' or '.join(kinds)}")
 
 
-def _own(name: str, entry: MeasureEntry) -> Measure:
+def own_measure(name: str, entry: MeasureEntry) -> Measure:
     written = f"{entry.source}, where {entry.when}" if entry.when else entry.source
     scale = Scale() if entry.value is None else Scale(True, entry.range, entry.unit or "")
     otherwise = None if entry.otherwise is None else float(entry.otherwise)
@@ -208,5 +208,5 @@ def _own(name: str, entry: MeasureEntry) -> Measure:
 
 def measures_of(eval: Eval) -> dict[str, Measure]:
     known = {WATCHED: watched_measure(position.watch for position in eval.suite.positions)}
-    known |= {name: _own(name, entry) for name, entry in eval.measures.items()}
+    known |= {name: own_measure(name, entry) for name, entry in eval.measures.items()}
     return {name: known.get(name) or built_in(name) for name in eval.measure_names}

@@ -97,31 +97,36 @@ class Sample:
     @cached_property
     def names_beforehand(self) -> Data:
         """What an expression can see without the reply."""
-        position = self.position
-        about = position.visible | {
-            "id": position.id,
-            "label": position.label,
-            "tags": list(position.tags),
-            "hidden": position.hidden,
-            "source": position.source,
-        }
-        return about | {"position": about, "prompt": self.steps[0].draw.request.text}
+        return names_of(self.position) | {"prompt": self.steps[0].draw.request.text}
 
     @cached_property
     def names(self) -> Data:
-        reading = self.reading
-        return self.names_beforehand | {
-            "text": reading.text,
-            "reasoning": reading.reasoning,
-            "trace": reading.trace,
-            "reply": reading.parsed,
-            "action": reading.action,
-            "actions": list(reading.actions),
-            "lookups": [call for step in self.steps for call in step.reading.lookups],
-            "option": reading.option and dict(reading.option),
-            "outcome": reading.outcome,
-            WATCHED: self.watched,
-        }
+        lookups = [call for step in self.steps for call in step.reading.lookups]
+        return self.names_beforehand | names_in(self.reading) | {"lookups": lookups, WATCHED: self.watched}
+
+
+def names_of(position: Position) -> Data:
+    about = position.visible | {
+        "id": position.id,
+        "label": position.label,
+        "tags": list(position.tags),
+        "hidden": position.hidden,
+        "source": position.source,
+    }
+    return about | {"position": about}
+
+
+def names_in(reading: Reading) -> Data:
+    return {
+        "text": reading.text,
+        "reasoning": reading.reasoning,
+        "trace": reading.trace,
+        "reply": reading.parsed,
+        "action": reading.action,
+        "actions": list(reading.actions),
+        "option": reading.option and dict(reading.option),
+        "outcome": reading.outcome,
+    }
 
 
 def _follow(cell: Cell, draw: Draw, ledger: Ledger) -> tuple[Step, ...]:

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from tabia.actions import RESPOND, Action, has_values, same, without_nulls
+from tabia.data import Data
 from tabia.files.eval_file import MEASURE_NAMES, WATCHED, MeasureEntry
 from tabia.files.positions import Position
 from tabia.files.templates import Expression, TemplateError, as_number, as_truth
@@ -130,7 +131,21 @@ _BUILT_IN: Mapping[str, Scoring] = {
 }
 
 
-class Own(ABC):
+class Seen(Protocol):
+    """What an eval's own measure needs of a sample, which may be a table's row."""
+
+    @property
+    def reading(self) -> Reading: ...
+    @property
+    def names(self) -> Data: ...
+    @property
+    def names_beforehand(self) -> Data: ...
+
+
+S = TypeVar("S", bound=Seen)
+
+
+class Own(ABC, Generic[S]):
     """A measure that an eval defines."""
 
     def __init__(self, entry: MeasureEntry) -> None:
@@ -138,7 +153,7 @@ class Own(ABC):
         self._when = Expression(entry.when, MEASURE_NAMES) if entry.when else None
         self._sees_one_call = entry.reads("action") and not entry.reads("actions")
 
-    def __call__(self, sample: Sample) -> Score:
+    def __call__(self, sample: S) -> Score:
         if self._sees_one_call and sample.reading.actions[1:]:
             return Score(
                 None, Gap.FAULT, "the reply makes several calls and 'action' is only one; ask about 'actions'"
@@ -149,9 +164,9 @@ class Own(ABC):
             return Score(None, Gap.FAULT, str(error))
 
     @abstractmethod
-    def _score(self, sample: Sample) -> Score: ...
+    def _score(self, sample: S) -> Score: ...
 
-    def _unasked(self, sample: Sample) -> Score | None:
+    def _unasked(self, sample: S) -> Score | None:
         """The score of a sample that the question is not put to."""
         entry, outcome = self._entry, sample.reading.outcome
         judges_illegal = entry.value is None and entry.otherwise is None
@@ -161,7 +176,7 @@ class Own(ABC):
             return NO_ANSWER if outcome == "failed" or entry.otherwise is None else Score(entry.otherwise)
         return None if self._when is None or self._when.holds(sample.names) else NOT_APPLICABLE
 
-    def _may_apply(self, sample: Sample) -> bool:
+    def _may_apply(self, sample: S) -> bool:
         """Only what `when` asks of the position can rule out a sample that has no action to ask about."""
         try:
             return self._when is None or self._when.holds(sample.names_beforehand)
@@ -169,14 +184,14 @@ class Own(ABC):
             return True
 
 
-class _Computed(Own):
+class Computed(Own[Seen]):
     """One with `is` or `value`."""
 
     def __init__(self, entry: MeasureEntry) -> None:
         super().__init__(entry)
         self._expression = Expression(entry.source, MEASURE_NAMES)
 
-    def _score(self, sample: Sample) -> Score:
+    def _score(self, sample: Seen) -> Score:
         given = self._expression(sample.names)
         if self._entry.value is None:
             return _yes_or_no(given)
@@ -196,4 +211,4 @@ def _yes_or_no(given: object) -> Score:
 
 
 def scoring_of(name: str, own: Mapping[str, MeasureEntry]) -> Scoring:
-    return _Computed(own[name]) if name in own else _BUILT_IN[name]
+    return Computed(own[name]) if name in own else _BUILT_IN[name]

@@ -1,221 +1,38 @@
 """A report from samples that were collected elsewhere."""
 
-import json
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from tabia.actions import arguments_of
+from tabia.checks.gates import out_of_bounds
 from tabia.data import digest
 from tabia.diagnostic import warning
-from tabia.errors import TabiaError, guess, suggest
+from tabia.errors import TabiaError, suggest
+from tabia.files.documents import read_document
 from tabia.files.eval_file import (
-    BUILT_IN_MEASURES,
     MEAN,
-    OUTCOME_MEASURES,
-    USAGE_MEASURES,
     WATCHED,
     Comparison,
+    Gate,
+    Sides,
+    TableEvalFile,
 )
-from tabia.measures.csv_rows import TableRow, column_name, read_rows
-from tabia.measures.measure import NO_ANSWER, NOT_APPLICABLE, Measure, Scale, Score, built_in, watched_measure
-from tabia.measures.samples import COLUMNS, MATCH, OUTCOMES, SCALE, Samples, pack
+from tabia.files.evals import check_measure, report_folder
+from tabia.files.positions import load_suite
+from tabia.gates.decide import look_at
+from tabia.gates.evidence import Evidence
+from tabia.measures.csv_rows import column_name
+from tabia.measures.samples import SCALE
+from tabia.measures.table import read_samples
 from tabia.measures.tally import Tally
 from tabia.results.plot import figure_formats
 from tabia.results.report.rows import Report
 from tabia.results.result import Provenance
 from tabia.results.writer import Draft, claim
-from tabia.spool import Spool
+from tabia.stats.bounds import look_level
 from tabia.study.report import Context, build_report, draft_report
-from tabia.text import counted, excerpt, listed
-
-REQUIRED = ("model", "arm", "position", "label", "action")
-
-_NUMBER = re.compile(r"[-+]?([0-9]{1,30}\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]{1,2})?")
-_BOOLEANS = dict.fromkeys(["true", "yes", "1", "1.0"], True) | dict.fromkeys(
-    ["false", "no", "0", "0.0"], False
-)
-_SCALE = re.compile(rf"(?:any|(?P<low>{_NUMBER.pattern}) to (?P<high>{_NUMBER.pattern}))(?: (?P<unit>.+))?")
-_NO_VALUE = ("", "nan", "n/a", "#n/a", "null", "<na>")
-
-
-def _scale(path: Path, name: str, rows: Sequence[TableRow], given: Sequence[TableRow]) -> Scale:
-    """From the column that states it. `given` are the rows that have a score."""
-    column = name + SCALE
-    first = next((row for row in rows if row.cells[column]), rows[0])
-    found = _SCALE.fullmatch(text := first.cells[column])
-    if not found or (found["low"] and float(found["low"]) >= float(found["high"])):
-        raise TabiaError(
-            f"{path}:{first.line}: {column} is {excerpt(text, 40)!r}; write it as in '0 to 2000 cp'"
-        )
-    if other := next((row for row in rows if row.cells[column] not in (text, "")), None):
-        raise TabiaError(f"{path}:{other.line}: {column} is not the {text!r} of line {first.line}; give one")
-    low, high = float(found["low"] or "-inf"), float(found["high"] or "inf")
-    for row in given:
-        if not (_NUMBER.fullmatch(score := row.cells[name].lower()) and low <= float(score) <= high):
-            raise TabiaError(
-                f"{path}:{row.line}: {name} is {excerpt(score, 30)!r}, which is no score of {text!r}"
-            )
-    return Scale(True, (low, high) if found["low"] else None, found["unit"] or "")
-
-
-def _measure(path: Path, name: str, rows: Sequence[TableRow]) -> Measure | str:
-    """What a column that Tabia does not know is read as, or why it is not read."""
-    given = [row for row in rows if row.cells[name].lower() not in _NO_VALUE]
-    if name + SCALE in rows[0].cells:
-        return Measure(name, f"The table's column {name}.", _scale(path, name, rows, given))
-    odd = [row for row in given if row.cells[name].lower() not in _BOOLEANS]
-    words = [row for row in given if not _NUMBER.fullmatch(row.cells[name].lower())]
-    if not words and name in USAGE_MEASURES:
-        return built_in(name)
-    if not odd:
-        known = name in BUILT_IN_MEASURES and name not in USAGE_MEASURES
-        return built_in(name) if known else Measure(name, f"The table's column {name}.")
-    if not words and name != WATCHED:
-        return Measure(name, f"The table's column {name}.", Scale(graded=True, range=None))
-    first = next((row for row in words if row.cells[name].lower() not in _BOOLEANS), odd[0])
-    if 10 * len(odd) <= len(given):
-        raise TabiaError(
-            f"{path}:{first.line}: {name} is {first.cells[name]!r}; write true, false or nothing"
-        )
-    return f"{name} ({excerpt(first.cells[name], 30)!r} on line {first.line})"
-
-
-def _score(measure: Measure, cells: dict[str, str], clean: dict[str, str], watched: set[str]) -> Score:
-    outcome, text = clean["outcome"], cells.get(measure.name, "").lower()
-    if outcome == "failed":
-        return NO_ANSWER
-    if measure.name in OUTCOME_MEASURES:
-        return Score(outcome == measure.name)
-    named = outcome in ("legal", "illegal")
-    if measure.name == WATCHED and watched:
-        return Score(clean["action"].lower() in watched) if named else NO_ANSWER
-    # Other tools write "no" for a reply without an action. Tabia's own rows, which have a key, do only if told to.
-    if not (named or measure.scale.graded or clean["key"]):
-        return NO_ANSWER
-    if text in _NO_VALUE:
-        return NOT_APPLICABLE
-    return Score(float(text) if measure.scale.graded else _BOOLEANS[text])
-
-
-def _clean(cells: dict[str, str]) -> dict[str, str]:
-    """The row with its label, action and outcome as Tabia writes them."""
-    for name in REQUIRED[:4]:
-        if not cells[name]:
-            raise ValueError(f"{name} is empty")
-    if cells["model"] == MEAN:
-        raise ValueError(f"{MEAN!r} stands for the mean over models; give this model another name")
-    row = {name: cells.get(name, "") for name in COLUMNS} | {"label": cells["label"].lower()}
-    if not cells.get("outcome"):
-        row |= {name: "" for name in ("action", "error") if row[name].lower() in _NO_VALUE}
-    if row["action"].startswith("{") and not row["arguments"]:
-        action = json.loads(row["action"])
-        row |= {
-            "action": str(action.get("type", row["action"])),
-            "arguments": json.dumps(arguments_of(action)),
-        }
-    outcome = row["outcome"].lower() or (
-        "failed" if row["error"] else "legal" if row["action"] else "unreadable"
-    )
-    if outcome not in OUTCOMES:
-        raise ValueError(f"unknown outcome {row['outcome']!r}; {suggest(outcome, OUTCOMES)}")
-    if outcome in ("legal", "illegal") and not row["action"] and not cells.get(WATCHED):
-        raise ValueError(f"the outcome is {outcome} but the action is empty")
-    return row | {"outcome": outcome, "tags": " ".join(sorted(row["tags"].split()))}
-
-
-def _likeness(column: str, name: str) -> str:
-    """Equal for names that a reader would take for one. In a position's id, such as a FEN, case tells."""
-    plain = unicodedata.normalize("NFKC", name).removesuffix(".")
-    return plain if column == "position" else plain.lower()
-
-
-def _cleaned(path: Path, rows: Sequence[TableRow]) -> Iterator[dict[str, str]]:
-    firsts: dict[object, tuple[int, object]] = {}
-    for row in rows:
-        try:
-            clean = _clean(row.cells)
-            for what in ("label", "tags"):
-                line, value = firsts.setdefault((what, clean["position"]), (row.line, clean[what]))
-                if value != clean[what]:
-                    raise ValueError(
-                        f"position {clean['position']!r} has the {what} {clean[what]!r}, but {value!r} on line {line}"
-                    )
-            for what in ("model", "arm", "position", "action"):
-                spelt = clean[what].lower() if what == "action" else clean[what]
-                line, value = firsts.setdefault((what, _likeness(what, spelt)), (row.line, spelt))
-                if value != spelt:
-                    raise ValueError(
-                        f"the {what} {spelt!a} is spelt {value!a} on line {line}; spell it one way"
-                    )
-            sample = clean["model"], clean["arm"], clean["position"], clean["key"]
-            if clean["key"] and (line := firsts.setdefault(sample, (row.line, None))[0]) != row.line:
-                raise ValueError(f"this sample has the key of the one on line {line}; keep one")
-        except (ValueError, RecursionError) as error:
-            raise TabiaError(f"{path}:{row.line}: {error}") from None
-        yield clean
-
-
-def _watch_warnings(path: Path, watch: Sequence[str], actions: set[str]) -> Iterator[str]:
-    for kind in watch:
-        if kind.lower() not in actions:
-            if hint := guess(kind.lower(), sorted(actions)):
-                raise TabiaError(f"{path}: no sample has the action {kind!r}; {hint}")
-            yield f"No sample has the action {kind!r}; the table has {listed(sorted(actions))}."
-
-
-def read_samples(path: Path, watch: Sequence[str], models: Sequence[str] = ()) -> tuple[Samples, list[str]]:
-    """The samples, and warnings about them. Without `watch` it needs a column that holds a measure.
-
-    With `models`, the rows of other models are passed over.
-    """
-    rows = read_rows(path, REQUIRED)
-    if not rows:
-        raise TabiaError(f"{path}: there is no sample below the header")
-    known = list(dict.fromkeys(row.cells["model"] for row in rows))
-    if unknown := [name for name in models if name not in known]:
-        raise TabiaError(f"{path}: the table has no model {unknown[0]!r}; {suggest(unknown[0], known)}")
-    if models:
-        rows = [row for model in dict.fromkeys(models) for row in rows if row.cells["model"] == model]
-    unread = {"", *COLUMNS, MATCH, *(name + SCALE for name in rows[0].cells if name not in COLUMNS)}
-    columns = [_measure(path, name, rows) for name in rows[0].cells if name not in unread]
-    given = {found.name: found for found in columns if isinstance(found, Measure)}
-    warnings = []
-    if not watch and WATCHED not in given:
-        if all(measure.routine for measure in given.values()):
-            raise TabiaError(f"{path}: there is no 'watched' column; name the watched action with --watch")
-        warnings.append(
-            "There is no 'watched' column and no --watch, so only the other columns are measured."
-        )
-    measures = {WATCHED: built_in(WATCHED)} | given | {name: built_in(name) for name in OUTCOME_MEASURES}
-    if watch:
-        measures[WATCHED] = watched_measure([[{"type": kind} for kind in watch]])
-    watched, actions, indices = {kind.lower() for kind in watch}, set(), Counter[object]()
-    spool, samples, overruled = Spool(), [], 0
-    for row, clean in zip(rows, _cleaned(path, rows), strict=True):
-        if clean["action"] and clean["outcome"] not in ("legal", "illegal"):
-            overruled, clean["action"] = overruled + 1, ""
-        cell = clean["model"], clean["arm"], clean["position"]
-        scores = [_score(measure, row.cells, clean, watched) for measure in measures.values()]
-        samples.append(
-            pack({**clean, "sample": indices[cell], MATCH: row.cells.get(MATCH, "")}, scores, spool)
-        )
-        indices[cell] += 1
-        actions.add(clean["action"].lower())
-    warnings += _watch_warnings(path, watch, actions - {""})
-    if ignored := [found for found in columns if isinstance(found, str)]:
-        warnings.append(
-            f"Columns that hold neither yes and no nor numbers such as 1234.5 are not read: {listed(ignored, 12)}."
-        )
-    if overruled:
-        warnings.append(
-            f"The action is not counted in {counted(overruled, 'row')} whose error or outcome rules one out."
-        )
-    return Samples(samples, measures, spool), warnings
+from tabia.text import listed
 
 
 def _comparison(given: str, arms: Sequence[str]) -> Comparison:
@@ -293,9 +110,105 @@ def draft_analysis(
         diagnostics=[warning("table", doubt) for doubt in doubts],
         ranks="all" in asked,
     )
-    formats, report = figure_formats(figures, title), build_report(tally, context)
-    if tally.included:
+    return _drafted(tally, context, out, figure_formats(figures, title))
+
+
+def _drafted(tally: Tally, context: Context, out: Path, formats: Sequence[str]) -> Draft[Report]:
+    report = build_report(tally, context)
+    if tally.included and not context.gates:
         # No gate needs the models whose calls failed, so they qualify this report and do not break it.
         told = [replace(one, code="left-out") if one.code == "broken" else one for one in report.diagnostics]
         report = replace(report, verdict="pass", faults=(), diagnostics=tuple(told))
     return draft_report(report, tally, claim(out, context.kind), figures=formats)
+
+
+def is_of_a_table(eval: object) -> bool:
+    return isinstance(eval, str | Path) and "samples_from" in read_document(Path(eval)).mapping()
+
+
+def judge_table(
+    path: Path, out: str | Path | None, formats: Sequence[str], models: Sequence[str] = ()
+) -> Draft[Report]:
+    """Of an eval with `samples_from`."""
+    document, folder = read_document(path), report_folder(path.stem, out)
+    file = document.model(TableEvalFile)
+    table = path.parent / file.samples_from
+    if (folder / "samples.csv").resolve() == table.resolve():
+        raise TabiaError(f"{table}: the report would overwrite this table; give another --out")
+    positions = (
+        load_suite([path.parent / name for name in file.positions]).positions if file.positions else ()
+    )
+    for name, measure in file.measures.items():
+        with document.at("measures", name):
+            check_measure(name, measure, positions)
+            if measure.ask:
+                raise ValueError("no judge is asked about a table's samples; put its answers in a column")
+    samples, doubts = read_samples(table, file.watch, models or file.models, file.measures, positions)
+    tally, stated = Tally(samples), file.compare if isinstance(file.compare, list) else []
+    named: dict[str, Sequence[Sides]] = {"compare": stated, "gates": file.gates}
+    for key, entries in named.items():
+        for number, entry in enumerate(entries):
+            with document.at(key, number):
+                _check_sides(entry, tally)
+    with document.at("headline"):
+        _check_name("measure", file.headline, tally.measures)
+    judged = (
+        (gate, model) for gate in file.gates for model in ([gate.model] if gate.model else tally.models)
+    )
+    context = Context(
+        kind="run",
+        title=path.stem,
+        provenance=Provenance.now(path.parent, digest(sorted(tally.label_of.items()))),
+        comparisons=[
+            *(stated or (Comparison(baseline=old, arm=new) for old, new in pairwise(tally.arms))),
+            *file.gates,
+        ],
+        gates=[
+            look_at(Evidence(gate, model, tally, look_level(1)), None, _gap(gate, model, tally)).row
+            for gate, model in judged
+        ],
+        headline=file.headline,
+        watch=[{"type": kind} for kind in file.watch],
+        diagnostics=[warning("table", doubt) for doubt in doubts],
+        ranks=file.compare == "all",
+    )
+    return _drafted(tally, context, folder, formats)
+
+
+def _check_name(noun: str, name: str | None, known: Iterable[str]) -> None:
+    if name is not None and name not in (names := list(dict.fromkeys(known))):
+        raise ValueError(f"the table has no {noun} {name!r}; {suggest(name, names)}")
+
+
+def _check_sides(sides: Sides, tally: Tally) -> None:
+    for arm, model in (sides.arm, sides.model), (sides.baseline, sides.baseline_model):
+        _check_name("arm", arm, tally.arms)
+        _check_name("model", model, [*tally.models, MEAN])
+    if isinstance(gate := sides, Gate):
+        if gate.decisions:
+            raise ValueError("a gate on decisions draws its own samples, so it cannot judge a table's")
+        _check_name("label", gate.label, tally.labels)
+        _check_name("tag", gate.tag, " ".join(set(tally.table["tags"])).split())
+        _check_name("measure", gate.measure, tally.measures)
+        if gate.label is None and gate.measure == WATCHED and tally.labels[1:]:
+            raise ValueError(f"a gate on the watched action needs a 'label': {' or '.join(tally.labels)}")
+        if (limits := tally.measures[gate.measure].scale.range) is None:
+            raise ValueError(f"a gate on {gate.measure} needs its range, in a column {gate.measure}{SCALE}")
+        if problem := out_of_bounds(gate, *limits):
+            raise ValueError(f"this gate cannot fail: {problem}")
+
+
+def _gap(gate: Gate, model: str, tally: Tally) -> str | None:
+    """A side that lacks a position would else be judged without it."""
+    have = set(zip(*(tally.table[column] for column in ("model", "arm", "position")), strict=True))
+    tagged = {
+        id
+        for id, tags in zip(tally.table["position"], tally.table["tags"], strict=True)
+        if gate.tag in (None, *tags.split())
+    }
+    positions = [id for id, label in tally.label_of.items() if gate.label in (None, label) and id in tagged]
+    for name, arm in (model, gate.arm), (gate.baseline_model or model, gate.baseline or gate.arm):
+        for member in tally.models if name == MEAN else [name]:
+            if lacking := [id for id in positions if (member, arm, id) not in have]:
+                return f"the table has no sample of {member} under {arm} at {listed(lacking, 3)}"
+    return None

@@ -12,7 +12,7 @@ from tabia.explain.words.telling import explain_gates, how_to_explain
 from tabia.files.accepted import ACCEPTED, UNCOMPARED, fingerprint
 from tabia.files.alterations import alterations
 from tabia.files.arms import Arm
-from tabia.files.evals import Eval, as_eval, report_folder
+from tabia.files.evals import Eval, load_eval, report_folder
 from tabia.gates.same import Sameness
 from tabia.results.blocks import Line
 from tabia.results.plot import figure_formats
@@ -21,6 +21,7 @@ from tabia.results.report.rows import Report
 from tabia.results.result import Provenance
 from tabia.results.writer import Draft, claim, withdraw_verdict, writing
 from tabia.sampling.ledger import Ledger
+from tabia.study.analyze import is_of_a_table, judge_table
 from tabia.study.report import Context, build_report, draft_report
 from tabia.study.study import Study
 
@@ -92,9 +93,16 @@ def judge_eval(
     explain: bool = False,
     offline: bool = False,
     title: str | None = None,
+    models: Sequence[str] | None = None,
+    samples: int | None = None,
+    budget: float | None = None,
 ) -> Draft[Report]:
+    """The last three are as for `load_eval`."""
     start_afresh(eval, out)
-    eval, formats = as_eval(eval), figure_formats(figures, title)
+    formats = figure_formats(figures, title)
+    if is_of_a_table(eval):
+        return judge_table(Path(str(eval)), out, formats, models or ())
+    eval = eval if isinstance(eval, Eval) else load_eval(eval, models=models, samples=samples, budget=budget)
     path = eval.ledger_path(out)
     is_empty = not (path.is_file() and path.stat().st_size)  # as a run that was refused leaves it
     if offline and is_empty and not eval.only_decisions:
