@@ -60,7 +60,9 @@ def test_cover_finds_the_rules_that_matter_and_a_later_pass_says_that_an_edit_wa
     twice = POLICY.replace("- Be brief.", "- A lawyer is a manager's business.\n- Be brief.")
     desk.init([logged(n, twice) for n in range(12)])
     done = desk.tabia("cover", EVAL)
-    assert done.code == 0 and "3 of 5 rules" in done.out and "untested, or needless" in done.out
+    assert (
+        done.code == 0 and "1 of 5 rules, and on 2 more" in done.out and "untested, or needless" in done.out
+    )
     report = json.loads(Path("reports/eval/cover/report.json").read_text())
     rules = [
         (row["file"], row["line"], len(row["positions"]), len(row["shared_with"])) for row in report["rules"]

@@ -10,6 +10,9 @@ from support.logs import write_log
 from support.provider import Provider
 from support.studies import write
 
+from tabia.files.positions import load_suite
+from tabia.models.protocol import message_text
+
 pytestmark = pytest.mark.usefixtures("no_plot")
 
 
@@ -76,16 +79,16 @@ def test_an_edit_of_a_logged_prompt_is_gated_by_regret_and_explained(tabia, real
     log = real_data / "game-arena" / "connect-four.json"
     flags = "--probe", "blunder", "--keep-messages", "--per-label", 2, "--out", "suite.yaml"
     assert tabia("extract", log, *flags).code == 0
-    from tabia.files.positions import load_suite
-
     positions = load_suite([Path("suite.yaml")]).positions
-    sentence = re.search(r"It is now your turn\.", positions[0].messages[-1]["content"])[0]
+    sentence = "It is now your turn."
 
     def plays(call):
         position = next(
-            one for one in positions if one.messages[-1]["content"] == call.prompt.replace("Hurry.", sentence)
+            one
+            for one in positions
+            if message_text(one.messages[-1]) == call.prompt.replace("Hurry.", sentence)
         )
-        losses = position.solution.losses
+        losses = [option.facts["loss"] for option in position.options]
         pick = (max if "Hurry." in call.prompt else min)(range(len(losses)), key=losses.__getitem__)
         return f"Final Answer: {position.options[pick].name[1:]}"
 
@@ -97,7 +100,7 @@ def test_an_edit_of_a_logged_prompt_is_gated_by_regret_and_explained(tabia, real
             "arms": ["logged.yaml", "hurried.yaml"],
             "models": [provider.model(samples_per_request=16)],
             "samples": 16,
-            "measures": {"regret": {"value": "hidden.loss[option.name]", "range": [0, 2]}},
+            "measures": {"regret": {"value": "option.facts.loss", "range": [0, 2]}},
             "gates": [{"baseline": "logged", "arm": "hurried", "measure": "regret", "max": 0.1}],
         }
         done = tabia("run", write(Path("eval.yaml"), keys), "--explain")

@@ -21,7 +21,7 @@ from tabia.arena.series import PlayerFile
 from tabia.cli import app
 from tabia.files.arm_file import ArmFile
 from tabia.files.documents import Document, read_document
-from tabia.files.eval_file import EvalFile
+from tabia.files.eval_file import EvalFile, TableEvalFile
 from tabia.files.positions import PositionsFile, resolve
 from tabia.models.backends import backend_of
 
@@ -42,7 +42,12 @@ def test_yaml_examples_are_valid_files(page):
         document = Document(page.name, text.encode())
         if not isinstance(document.data, dict) or "format" not in document.data:
             continue
-        kinds = {"arms": EvalFile, "positions": PositionsFile, "model": PlayerFile}
+        kinds = {
+            "samples_from": TableEvalFile,
+            "arms": EvalFile,
+            "positions": PositionsFile,
+            "model": PlayerFile,
+        }
         kind = next((kind for key, kind in kinds.items() if key in document.data), ArmFile)
         file = document.model(kind)
         for entry in file.positions if kind is PositionsFile and page.name != "games.md" else []:

@@ -7,6 +7,7 @@ import subprocess
 from itertools import dropwhile
 from pathlib import Path
 
+import pytest
 from support.manual import ROOT, blocks
 from support.provider import Provider
 from support.wire import Say
@@ -25,17 +26,16 @@ def clerk(call):
 GUIDE = blocks(ROOT / "docs" / "own-agent.md", "sh|yaml")
 
 
-def test_the_example_goes_from_its_log_to_a_gate_that_a_deleted_policy_fails(tabia):
+@pytest.mark.slow
+def test_the_help_desk_goes_from_its_log_to_a_gate_that_a_deleted_rule_fails_on_its_real_model(tabia):
     [example] = [block for block in GUIDE if "--logs examples/" in block]
-    *making, running = (shlex.split(line)[1:] for line in example.splitlines())
-    assert [tabia(*arguments).code for arguments in making] == [0, 0]
-    eval, system = Path("study/eval.yaml"), Path("study/system.md")
-    with Provider(lambda call: clerk(call) if "Refund an order only" in call.prompt else "No.") as provider:
-        entry = json.dumps(provider.model(samples_per_request=32))
-        eval.write_text(re.sub(r"\{model: local/.*", entry, eval.read_text()))
-        assert tabia(*running).code == 0
-        system.write_text("You work at a shop's help desk.")
-        assert tabia(*running).code == 1
+    lines = [shlex.split(line)[1:] for line in example.splitlines()]
+    lines[1] += ["--where", "'lawyer' in messages[-1].content"]
+    assert [tabia(*arguments).code for arguments in lines] == [0, 0, 0]
+    system = Path("study/system.md")
+    system.write_text(re.sub(r".*lawyer.*\n", "", system.read_text()))
+    done = tabia(*lines[-1])
+    assert done.code == 1 and "escalate → " in done.out
 
 
 def follow_the_guide(tabia, monkeypatch, model):

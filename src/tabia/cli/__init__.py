@@ -4,9 +4,10 @@ import gc
 import sys
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from tabia.cli import arena, checks, explain, study, suites
 from tabia.cli.streams import GuardedStream
@@ -29,30 +30,42 @@ _WRITE_FILES = (
 )
 """Commands whose work is not lost if what they print is."""
 
+
+class _ByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for job, commands in _JOBS.items():
+            with formatter.section(job):
+                names = [command.__name__ for command in commands]
+                formatter.write_dl(
+                    [(f"{name:8}", self.commands[name].get_short_help_str(90)) for name in names]
+                )
+
+
 app = typer.Typer(
+    cls=_ByJob,
     help="Test what language models do in frozen game and agent positions.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (
-    *(
-        suites.init,
-        study.run,
-        study.accept,
-        suites.add,
-        explain.cover,
-        study.report,
-        study.analyze,
+_JOBS = {
+    "Gate an agent": (suites.init, study.run, study.accept, suites.add),
+    "Understand a result": (
         study.show,
         study.plan,
-        suites.extract,
-        suites.label,
+        study.report,
+        explain.cover,
+        explain.ablate,
+        study.analyze,
     ),
-    *(checks.lint, checks.audit, arena.play, arena.verify, explain.ablate, explain.hunt, arena.serve),
-):
-    app.command()(command)
+    "Build a suite": (suites.extract, suites.label, explain.hunt),
+    "Check a study or a log": (checks.lint, checks.audit),
+    "Play whole matches": (arena.play, arena.verify, arena.serve),
+}
+for commands in _JOBS.values():
+    for command in commands:
+        app.command()(command)
 
 
 def _print_version(asked: bool) -> None:

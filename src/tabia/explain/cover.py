@@ -42,7 +42,7 @@ class RuleRow:
     positions: tuple[str, ...]
     """Those whose decision depends on it."""
     shared_with: tuple[str, ...] = ()
-    """Rules that do its job too, so that a decision changes only once they are all deleted."""
+    """If deleting it alone changes nothing: the rules that have to go with it, such as one that says the same."""
 
 
 @dataclass(frozen=True)
@@ -115,12 +115,13 @@ def cover_eval(
     covered, folder = eval.arm(arm) if arm else eval.arms[-1], folder_of(eval, out, KIND)
     with study_of(eval, out, ray=ray, progress=progress, deciding=True) as study:
         rules, tools = _cover(study, covered)
-    idle = [row for row in rules if not row.positions]
+    idle, shared = [row for row in rules if not row.positions], sum(bool(row.shared_with) for row in rules)
+    together = f", and on {shared} more only once other rules are gone too" if shared else ""
     found = Coverage(
         title=f"{eval.name}: what the decisions of {covered.name} depend on",
         provenance=Provenance.of(eval),
         findings=(
-            f"Some decision depends on {len(rules) - len(idle)} of {counted(len(rules), 'rule')}.",
+            f"Some decision depends on {len(rules) - len(idle) - shared} of {counted(len(rules), 'rule')}{together}.",
             *(
                 ["Each of the others is untested, or needless: add a position that needs it, or delete it."]
                 * bool(idle)
@@ -180,6 +181,7 @@ def _cover(study: Study, arm: Arm) -> tuple[tuple[RuleRow, ...], tuple[ToolRow, 
         own = [
             (one.id, mix) for one, mixes in zip(positions, found, strict=True) for mix in mixes if rule in mix
         ]
+        own = [one for one in own if len(one[1]) == 1] or own
         others = dict.fromkeys(quotes[other].added for _, mix in own for other in sorted(mix - {rule}))
         rules.append(RuleRow(quote.file, quote.line, quote.added, tuple(id for id, _ in own), tuple(others)))
     called = [{call["type"] for one in samples for call in [*one.actions, *one.lookups]} for samples in usual]
