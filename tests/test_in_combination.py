@@ -57,7 +57,7 @@ OF_AN_AGENT = {
     "lint": (0, ""),
     "run": (1, "because of removing ‘Escalate if a lawyer is mentioned.’"),
     "report": (1, "escalate → words"),
-    "ablate": (0, "Escalate if a lawyer is mentioned."),
+    "ablate": (2, "run --explain"),
     "cover": (0, "1 of 3 rules"),
     "hunt": (2, "target"),
     "accept": (0, "escalate → words"),

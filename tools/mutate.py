@@ -32,6 +32,15 @@ PARTS = {
     ),
     "replies": (["actions.py", "replies/*"], ["replies", "files/test_renamed.py"]),
     "stats": (["stats/*"], ["stats"]),
+    "decisions": (
+        ["stats/decisions.py", "gates/decisions.py"],
+        ["stats/test_decisions.py", "gates/test_decider.py"],
+    ),
+    "mappings": (
+        ["files/renaming.py", "files/reshaping.py", "files/spelling.py"],
+        ["files/test_renamed.py", "files/test_reshaping.py"],
+    ),
+    "scrubbing": (["suites/scrub.py", "files/secrets.py"], ["files/test_stand_ins.py"]),
     "gates": (["gates/*", "checks/gates.py", "checks/reach.py", "study/rounds.py"], ["gates"]),
     "games": (
         [

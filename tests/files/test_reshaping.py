@@ -2,24 +2,17 @@
 
 import json
 import random
-import sys
-from pathlib import Path
 
 import pytest
-import yaml
 from support.agents import agent, agent_position, calling
-from support.desk import EVAL, NUMBER, TEXT, TOOLS, edit, line_of, logged, number_of, tool
-from support.logs import write_log
-from support.wire import Say
+from support.desk import NUMBER, TEXT, tool
 
-from tabia import load_eval
 from tabia.actions import call_action, call_arguments
 from tabia.files.arm_file import ArmFile
 from tabia.files.contract import contract_of
-from tabia.files.drafting import draft
-from tabia.files.renaming import Renaming
+from tabia.files.renaming import Renaming, built_on
+from tabia.files.reshaping import converted
 from tabia.files.spelling import Spelling
-from tabia.files.tools import openai_tools
 from tabia.models.protocol import Reply
 from tabia.replies.legality import faults_of
 from tabia.replies.reading import read
@@ -110,194 +103,146 @@ def test_a_number_and_its_text_are_converted_as_each_side_asks():
     assert json.dumps(found.action) == json.dumps({"type": "get", "id": 8, "n": "4"})
 
 
-def offer(desk, tools, spell, **keys):
-    """The candidate gets these tools and keys, and the model follows them."""
-    Path("study/tools.json").write_text(json.dumps(tools))
-    arm = yaml.safe_load(Path("study/agent.yaml").read_text())
-    Path("study/agent.yaml").write_text(json.dumps(arm | keys))
-    earlier = desk.quirk
-
-    def quirk(body, usual):
-        return ((usual.tool and spell(usual)) or usual) if body["tools"] == tools else earlier(body, usual)
-
-    desk.quirk = quirk
+def spelling(step, *tools, own=()):
+    return Spelling(renaming(step), contract_of(tools), contract_of(own))
 
 
-def test_the_next_change_builds_on_the_accepted_one_and_add_takes_the_new_spelling(desk):
-    desk.init()
-    second = [tool("search", ["limit"], query=TEXT, limit=NUMBER | {"default": 10}), *TOOLS[1:]]
-    offer(
-        desk,
-        second,
-        lambda say: say.tool == "find" and Say(None, "search", {"query": say.arguments["q"]}),
-        renamed={"find": "search", "find.q": "query"},
+def schemas(contract):
+    return {name: term.parameters for name, term in contract.items()}
+
+
+def test_merged_tools_have_all_arguments_and_require_those_that_each_did():
+    box = {"type": "object", "properties": {"a": TEXT}, "required": ["a"]}
+    step = {name: {"tool": "both", "with": {"op": name}} for name in ("get", "put")}
+    old = tool("get", id=TEXT, box=box), tool("put", id=TEXT, n=NUMBER, box=box | {"required": []})
+    merged = tool("both", ["n"], op=choice("get", "put"), id=TEXT, box=box | {"required": []}, n=NUMBER)
+    assert schemas(spelling(step, *old).offered) == schemas(contract_of([merged]))
+
+
+def test_a_split_tool_stays_only_for_the_calls_that_no_part_takes():
+    step = {"order": [{"tool": "read", "when": {"op": "r"}}, {"tool": "drop", "when": {"op": "d"}}]}
+    assert schemas(spelling(step, tool("order", op=choice("r", "d"), id=TEXT)).offered) == schemas(
+        contract_of([tool("read", id=TEXT), tool("drop", id=TEXT)])
     )
-    assert desk.run().code == 0 and desk.accept().code == 0
-    assert "all 24 requests are the same" in desk.run().out
+    assert list(spelling(step, tool("order", op=choice("r", "x"))).offered) == ["read", "order"]
+    assert list(spelling(step, tool("order", id=TEXT)).offered) == ["order"]
 
-    def merged(say):
-        return say.tool == "find" and Say(None, "orders", {"op": "search", "query": say.arguments["q"]})
 
-    third = [
-        tool("orders", ["limit"], op=choice("search", "list"), query=TEXT, limit=NUMBER | {"default": 10}),
-        *TOOLS[1:],
-    ]
-    offer(desk, third, merged, renamed={})
-    assert (
-        "search: {tool: orders, with: {op: search}}"
-        in desk.tabia("show", EVAL, "--diff", "accepted", "agent").out
+def test_a_schemas_moved_fields_values_and_defaults_follow():
+    level = choice("high", "low") | {"default": "low"}
+    box = {"type": "object", "properties": {"a": TEXT, "b": TEXT}, "required": ["a"]}
+    either = {"anyOf": [{"type": "object", "properties": {"x": TEXT}}, {"type": "null"}, True]}
+    step = {
+        "t.level": {"to": "new.rank", "values": {"high": 1, "low": 3}},
+        "t.box.a": {"to": "a"},
+        "t.or.x": "y",
+    }
+    rank = {"type": "integer", "enum": [1, 3], "default": 3}
+    assert spelling(step, tool("t", ["or"], level=level, box=box, **{"or": either})).offered[
+        "t"
+    ].parameters == {
+        "type": "object",
+        "properties": {
+            "new": {"type": "object", "properties": {"rank": rank}, "required": ["rank"]},
+            "a": TEXT,
+            "box": {"type": "object", "properties": {"b": TEXT}},
+            "or": {"anyOf": [{"type": "object", "properties": {"y": TEXT}}, {"type": "null"}, True]},
+        },
+        "required": ["new", "a"],
+    }
+
+
+@pytest.mark.parametrize("empty", [{}, None])
+def test_a_box_that_a_model_leaves_empty_is_no_argument(empty):
+    moved = spelling({"t.a": {"to": "box.a"}})
+    assert moved.back({"type": "t", "box": empty}) == {"type": "t"} and not moved.is_old(
+        {"type": "t", "box": empty}
     )
-    offer(
-        desk,
-        third,
-        merged,
-        renamed={"find": "search", "find.q": "query", "search": {"tool": "orders", "with": {"op": "search"}}},
-    )
-    assert desk.run().code == 0 and desk.accept().code == 0
-
-    request = logged(41, tools=third)["request"]
-    log = write_log(
-        Path("new.jsonl"),
-        [line_of(request, lambda body: Say(None, "orders", {"op": "search", "query": "A41"}))],
-    )
-    assert "added 1 position" in desk.tabia("add", EVAL, log).out
-    assert load_eval(EVAL).suite.positions[-1].recorded == [{"type": "find", "q": "A41"}]
-    edit("study/system.md", "brief", "short")
-    assert "none of 25 decisions changed" in desk.run().out
-
-
-CENTS = """
-import json, sys
-for line in sys.stdin:
-    asked = json.loads(line)
-    call = asked["call"]
-    if asked["direction"] == "to" and "amount" in call:
-        call["cents"] = call.pop("amount") * 100
-    elif asked["direction"] == "back" and "cents" in call:
-        call["amount"] = call.pop("cents") / 100
-    print(json.dumps({"call": call}), flush=True)
-"""
-
-
-@pytest.mark.parametrize(("cents", "code"), [(2000, 0), (20, 1)])
-def test_a_command_translates_units(desk, cents, code):
-    desk.init()
-    Path("study/map.py").write_text(CENTS)
-    tools = [TOOLS[0], tool("refund", order=TEXT, cents=NUMBER, reason=TEXT), *TOOLS[2:]]
-
-    def spell(say):
-        return say.tool == "refund" and Say(
-            None, "refund", {"order": say.arguments["order"], "cents": cents, "reason": "It is due."}
-        )
-
-    offer(desk, tools, spell, translate={"command": [sys.executable, "map.py"]})
-    assert desk.run().code == code
-    assert list(desk.changed) == ["refund(amount: 20) → refund(amount: 0.2)"] * code
+    assert moved.is_old({"type": "t", "a": 1})
 
 
 @pytest.mark.parametrize(
-    ("refund", "why"),
+    ("value", "was", "asked", "wanted"),
     [
-        (None, "there is no tool refund (3 positions"),
-        (tool("refund", order=TEXT, reason=TEXT), "there is no argument refund.amount"),
-        (
-            tool("refund", order=TEXT, amount=NUMBER | {"enum": [5]}, reason=TEXT),
-            "refund.amount no longer takes",
-        ),
-        (tool("refund", order=NUMBER, amount=NUMBER, reason=TEXT), "refund.order has a narrower type"),
+        (7.0, NUMBER, TEXT, "7"),
+        (1.5, {"type": "number"}, {"anyOf": [TEXT, {"type": "null"}]}, "1.5"),
+        ("1.5", TEXT, {"type": ["number", "null"]}, 1.5),
+        (["7"], {"items": TEXT}, {"items": NUMBER}, [7]),
+        ("007", TEXT, NUMBER, "007"),
+        ("0.12345678901234567890123", TEXT, NUMBER, "0.12345678901234567890123"),
+        (True, NUMBER, TEXT, True),
+        (7, NUMBER, {"type": ["string", "integer"]}, 7),
+        (7, TEXT, TEXT, 7),
+        (7, NUMBER, None, 7),
     ],
 )
-def test_a_call_that_the_new_schema_cannot_express_is_told_first_and_never_passes(desk, refund, why):
-    """The model goes on as before, as one might that copies the earlier calls."""
-    desk.init()
-    offer(desk, list(filter(None, [TOOLS[0], refund, *TOOLS[2:]])), lambda say: say)
-    assert why in " ".join(desk.tabia("plan", EVAL).out.split()) and not desk.provider.calls
-    assert desk.run().code == 1 and set().union(*desk.changed.values()) == {0, 4, 8}
+def test_only_what_says_the_same_is_converted(value, was, asked, wanted):
+    assert json.dumps(converted(value, was, asked)) == json.dumps(wanted)
 
 
-def test_the_draft_has_splits_and_values():
-    before = contract_of(
-        [tool("order", op=choice("read", "cancel"), id=TEXT), tool("rate", level=choice("high", "low"))]
+def test_each_result_is_named_after_its_own_call_and_arguments_keep_their_spacing():
+    split = spelling(
+        {"order": [{"tool": "read", "when": {"op": "r"}}, {"tool": "drop", "when": {"op": "d"}}]}
     )
-    after = contract_of(
-        [tool("read_order", id=TEXT), tool("cancel_order", id=TEXT), tool("rate", level=choice("P1", "P3"))]
-    )
-    assert list(map(str, draft(before, after))) == [
-        "  order: [{tool: read_order, when: {op: read}}, {tool: cancel_order, when: {op: cancel}}]",
-        "  rate.level: {values: {high: P1, low: P3}}  # unsure",
+    calls = calling(("order", {"op": "r", "id": "é", "n": 1}), ("order", {}))
+    calls["tool_calls"][1]["function"]["arguments"] = '{"op":"d","id":"é","n":1}'
+    results = [{"role": "tool", "tool_call_id": f"call_{n}", "name": "order"} for n in (0, 1)]
+    old = [
+        {"role": "assistant", "function_call": {"name": "order", "arguments": {"op": "r"}}},
+        {"role": "function", "name": "order"},
     ]
-
-
-def as_github_spells(tool, arguments, after):
-    """By the new tools' own descriptions, and with no help from Tabia."""
-    method = {"get_workflow_run_logs": "get_workflow_run_logs_url"}.get(tool, tool)
-    [new] = [name for name, term in after.items() if method in term.properties["method"]["enum"]]
-    spelt = {"method": method}
-    for key, value in arguments.items():
-        box = next(
-            (name for name, one in after[new].properties.items() if key in one.get("properties", ())), None
-        )
-        if box:
-            spelt.setdefault(box, {})[key] = value
-        elif key in after[new].properties:
-            spelt[key] = value
-        else:
-            spelt |= {"per_page": value} if key == "perPage" else {"resource_id": str(value)}
-    return new, spelt
-
-
-def test_githubs_thirteen_tools_become_three(desk, real_data):
-    old, new = (
-        openai_tools(json.loads((real_data / f"mcp/actions-{side}.json").read_text()))
-        for side in ("before", "after")
+    sent = split.messages(
+        [calls, *results, *old, {"role": "user", "name": "order"}, {"role": "tool", "name": "other"}]
     )
-    before, after = contract_of(old), contract_of(new)
-
-    def example(schema):
-        return (schema.get("enum") or [{"number": 7, "object": {"a": "b"}}.get(schema["type"], "main")])[0]
-
-    calls = [
-        (name, {key: example(one) for key, one in term.properties.items()}) for name, term in before.items()
+    assert [call["function"]["arguments"] for call in sent[0]["tool_calls"]] == [
+        '{"id": "é", "n": 1}',
+        '{"id":"é","n":1}',
     ]
-    lines = []
-    for number, call in enumerate(calls):
-        request = logged(number, tools=old)["request"]
-        earlier = [calling(calls[number - 1]), {"role": "tool", "tool_call_id": "call_0", "content": "Done."}]
-        lines.append(
-            line_of(
-                request | {"messages": request["messages"] + earlier},
-                lambda body, call=call: Say(None, *call),
-            )
-        )
-    desk.init(lines)
-    swapped = {}
+    assert [one.get("name") for one in sent[1:]] == ["read", "drop", None, "read", "order", "other"]
+    assert sent[3]["function_call"] == {"name": "read", "arguments": {}}
 
-    def decide(body, usual):
-        tool, arguments = calls[number_of(body)]
-        return (
-            Say(None, *as_github_spells(swapped.get(tool, tool), arguments, after))
-            if len(body["tools"]) == 3
-            else Say(None, tool, arguments)
-        )
 
-    desk.quirk = decide
-    Path("study/tools.json").write_text(json.dumps(new))
-    shown = desk.tabia("show", EVAL, "--diff", "accepted", "agent").out
-    drafted = shown[shown.index("renamed:\n") : shown.index("===")]
-    mapped = yaml.safe_load(drafted)["renamed"]
-    spelt = {name: as_github_spells(name, {}, after) for name in before}
-    assert sum(mapped.get(name) == {"tool": new, "with": fixed} for name, (new, fixed) in spelt.items()) == 13
+def test_a_translation_comes_after_the_renaming_and_has_to_turn_back():
+    def translate(direction, call):
+        return call | {"n": call["n"] * 10 if direction == "to" else call["n"] // 10 % 5}
 
-    edit("study/agent.yaml", "tools: tools.json\n", f"tools: tools.json\n{drafted}")
-    assert desk.run().code == 0
-    sent = [call.body for call in desk.provider.calls if len(call.body["tools"]) == 3]
-    for body in sent:
-        assert (
-            body["messages"][2]["tool_calls"]
-            == calling(as_github_spells(*calls[number_of(body) - 1], after))["tool_calls"]
-        )
+    own = Spelling(renaming({"t.a": "n"}), translate=translate)
+    assert own.to({"type": "t", "a": 2}) == {"type": "t", "n": 20}
+    assert own.back({"type": "t", "n": 30}) == {"type": "t", "a": 3}
+    with pytest.raises(ValueError, match=r"t\(a: 7\) and t\(a: 2\) would be spelt alike"):
+        own.to({"type": "t", "a": 7})
 
-    swapped |= {"rerun_workflow_run": "cancel_workflow_run"}
-    edit("study/system.md", "brief", "short")
-    done = desk.run()
-    assert sent and done.code == 1 and "rerun_workflow_run → cancel_workflow_run" in done.out
+
+def test_steps_follow_each_other_and_an_entry_that_was_accepted_is_no_new_step():
+    assert built_on([{"a": "b", "x": "y"}], {"a": "c", "c": "d"}) == {
+        "renamed_before": [{"a": "c", "x": "y"}],
+        "renamed": {"c": "d"},
+    }
+    chain = Renaming.of({"a": "b", "a.x": "y"}, {"b": "c", "b.y": "z"})
+    assert chain.place(("a", "x")) == ("c", "z") and chain.back.action({"type": "c", "z": 1}) == {
+        "type": "a",
+        "x": 1,
+    }
+    assert [
+        chain.is_new_spelling(contract_of([one])) for one in (tool("c", z=TEXT), tool("a", x=TEXT), tool("q"))
+    ] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        ({"a": {"to": "x"}}, "'a': write 'tool: new_name', or give it 'tool', 'with' and 'when'"),
+        ({"a": {"values": {"x": "y"}}}, "give it 'tool'"),
+        ({"a": ""}, "give it 'tool'"),
+        ({"a.x": {"tool": "b"}}, "'a.x': write .* or give it 'to' and 'values'"),
+        ({"a.x": {"with": {"b": 1}}}, "give it 'to'"),
+        ({"a.x": {"when": {"b": 1}}}, "give it 'to'"),
+        ({"a": {"tool": "b", "with": {"op": "z"}}}, "a: this arm's b does not take {'op': 'z'}"),
+        ({"a": {"tool": "b", "with": {"po": "r"}}}, "a: b has no argument 'po'; .*op"),
+        ({"a": "b", "a.x": {"to": "box.c"}}, r"a.x: b.box has no argument 'c'; expected one of a$"),
+    ],
+)
+def test_an_entry_that_does_not_fit_says_why(step, cause):
+    box = {"type": "object", "properties": {"a": TEXT}}
+    with pytest.raises(ValueError, match=cause):
+        renaming(step).check(contract_of([tool("b", op=choice("r"), box=box)]))

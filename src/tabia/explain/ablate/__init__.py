@@ -35,6 +35,10 @@ class Design:
 
 def design(eval: Eval, baseline: str, arm: str, together: Iterable[Sequence[str]] = ()) -> Design:
     ends = eval.arm(baseline), eval.arm(arm)
+    if any(ends[0].spec(model) != ends[1].spec(model) for model in eval.models):
+        raise TabiaError(
+            f"{baseline} and {arm} differ in their model or its settings, which only --words can search"
+        )
     pieces = find_pieces(*ends, together)
     total = len(mixes(len(pieces))) * len(eval.suite.positions) * len(eval.models) * eval.rounds[-1]
     if total > MAX_SAMPLES:
@@ -50,6 +54,10 @@ def _measure_to_explain(
 ) -> str:
     if words and list(together):
         raise TabiaError("--together joins named pieces, and --words finds its own; leave one of them out")
+    if eval.only_decisions and not (measure or eval.headline):
+        raise TabiaError(
+            "this eval gates decisions, which `tabia run --explain` traces; for a rate, give --measure"
+        )
     if words and not measure:
         gated = (gate.measure for gate in eval.gates if (gate.baseline, gate.arm) == ends)
         measure = next(gated, eval.headline)

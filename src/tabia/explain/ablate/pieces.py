@@ -87,6 +87,7 @@ def arm_between(
                 name,
                 ArmFile.model_validate(data | {"parts": parts}),
                 baseline.folder,
+                model=baseline.model,
                 render_function=(arm if "render" in keys else baseline).render_function,
                 reply_function=(arm if _PARSER in keys else baseline).reply_function,
             )
