@@ -1,4 +1,4 @@
-"""The figures of docs/judges.md.
+"""The figures of docs/methods.md.
 
 python benchmarks/judge.py simulate [RUNS]   how often the corrected intervals cover, and how wide they are
 python benchmarks/judge.py real              a small embedded judge, checked by the rules in place of a person
