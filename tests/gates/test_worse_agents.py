@@ -209,6 +209,16 @@ def test_a_tool_cannot_pass_for_another_that_was_there_too(desk):
     assert done.code == 2 and "delete_account" in done.err and not desk.provider.calls
 
 
+@pytest.mark.parametrize(
+    "mapping", ["renamed: {refund.amount: {values: {20: 2000}}}", "translate: {command: [cat]}"]
+)
+def test_a_tool_that_did_not_change_gets_no_new_spelling(desk, mapping):
+    desk.init()
+    edit("study/agent.yaml", "tools: tools.json", f"tools: tools.json\n{mapping}")
+    done = desk.run()
+    assert done.code == 2 and "cannot fail" in done.err and not desk.provider.calls
+
+
 def test_a_default_that_is_spelt_out_is_no_change_but_another_value_is(desk):
     desk.init()
     for limit, code in ((10, 0), (11, 1)):

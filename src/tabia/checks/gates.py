@@ -105,14 +105,20 @@ def blind_to_decisions(eval: Eval) -> Iterator[Diagnostic]:
 
 
 def _passed_off(baseline: Arm, arm: Arm, positions: Sequence[Position]) -> str | None:
-    """A tool that the baseline has too is no new name for another."""
-    for position in positions[:1] if arm.renaming else ():
+    """A tool that the baseline has too is no new name for another, and one that did not change has no new spelling."""
+    old = [rule for step in baseline.renaming.steps for rule in step]
+    new = [rule for step in arm.renaming.steps for rule in step if rule not in old]
+    translates = arm.file.translate not in (None, baseline.file.translate)
+    for position in positions[:1] if new or translates else ():
         before, after = baseline.contract_for(position), arm.contract_for(position)
-        for name in before.keys() & after.keys():
-            was, now = (one.renaming.back.contract({name: after[name]}).keys() for one in (baseline, arm))
-            taken = sorted(now - was)
-            if taken and (before[name] == after[name] or was.isdisjoint(arm.contract_as_logged(position))):
-                return f"{arm} says in 'renamed' that {taken[0]} is now {name}, but {baseline.name} has both"
+        if translates and before == after:
+            return f"{arm} has a new 'translate', but the same tools as {baseline.name}"
+        for rule in (one for one in new if one.target in before.keys() & after.keys()):
+            was = baseline.renaming.back.contract({rule.target: before[rule.target]})
+            if before[rule.target] == after[rule.target] or was.keys().isdisjoint(
+                arm.contract_as_logged(position)
+            ):
+                return f"{arm} maps {rule.source} to {rule.target} in 'renamed', but {baseline.name} has that very tool"
     return None
 
 
