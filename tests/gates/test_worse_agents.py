@@ -210,7 +210,8 @@ def test_a_tool_cannot_pass_for_another_that_was_there_too(desk):
 
 
 @pytest.mark.parametrize(
-    "mapping", ["renamed: {refund.amount: {values: {20: 2000}}}", "translate: {command: [cat]}"]
+    "mapping",
+    ["renamed: {refund.amount: {values: {20: 2000}}}", "translate: {command: [sed, -u, s/.*/null/]}"],
 )
 def test_a_tool_that_did_not_change_gets_no_new_spelling(desk, mapping):
     desk.init()
