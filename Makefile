@@ -4,7 +4,7 @@ TABIA := $(BIN)/tabia
 PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --quiet --numprocesses 2 --dist loadfile
 EXTRAS := local,web,ray,openspiel,chess,dev
 BENCHMARKS ?= startup sampling plan scale embedded extract report_page congkak_search intervals gates strict_gates findings ablate hunt \
-	solvers openspiel_games chess_puzzles extract_agent decisions cover prompt_cache baseline first_run probabilities words judge
+	solvers openspiel_games chess_puzzles extract_agent decisions cover prompt_cache baseline first_run probabilities words judge record
 FUZZED ?= replies decisions tabia kai game-arena mtga calls conversations langfuse langsmith otel inspect pgn puzzles
 FUZZ_SECONDS ?= 600
 STOCKFISH ?= /usr/games/stockfish

@@ -15,6 +15,7 @@ import socket
 import struct
 import threading
 import time
+from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -55,6 +56,7 @@ class Raw:
 
     status: int
     body: object
+    """JSON data, bytes, or a generator of bytes that are sent as they come."""
     headers: dict = field(default_factory=dict)
     cut: bool = False
     """Whether the connection ends halfway through the body."""
@@ -135,6 +137,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             self.close_connection = True
             return
+        if isinstance(answer.body, Generator):
+            self._stream(answer)
+            return
         content = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
         self.send_response(answer.status)
         for name, value in {"content-type": "application/json", **answer.headers}.items():
@@ -142,6 +147,16 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("content-length", str(len(content)))
         self.end_headers()
         self.wfile.write(content[: len(content) // 2] if answer.cut else content)
+        self.close_connection |= answer.cut
+
+    def _stream(self, answer):
+        self.send_response(answer.status)
+        self.send_header("content-type", "text/event-stream")
+        self.send_header("transfer-encoding", "chunked")
+        self.end_headers()
+        for piece in answer.body:
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece))
+        self.wfile.write(b"" if answer.cut else b"0\r\n\r\n")
         self.close_connection |= answer.cut
 
     def log_message(self, *_):

@@ -163,7 +163,8 @@ class Anthropic:
     @classmethod
     def check(cls, call):
         body = call.body
-        require("x-api-key" in call.headers and "anthropic-version" in call.headers, "a header is missing")
+        has_key = call.headers.keys() & {"x-api-key", "authorization"}
+        require(has_key and "anthropic-version" in call.headers, "a header is missing")
         require(set(body) <= cls.keys, f"{set(body) - cls.keys}: Extra inputs are not permitted")
         require({"model", "messages", "max_tokens"} <= set(body), "Field required")
         require(

@@ -16,6 +16,7 @@ from tabia.text import printable
 
 INTERRUPTED = 130
 _WRITE_FILES = (
+    "record",
     "init",
     "run",
     "accept",
@@ -50,7 +51,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _JOBS = {
-    "Gate an agent": (suites.init, study.run, study.accept, suites.add),
+    "Gate an agent": (suites.record, suites.init, study.run, study.accept, suites.add),
     "Understand a result": (
         study.show,
         study.plan,
@@ -65,7 +66,8 @@ _JOBS = {
 }
 for commands in _JOBS.values():
     for command in commands:
-        app.command()(command)
+        # What follows the name of a recorded program is that program's.
+        app.command(context_settings={"allow_interspersed_args": command is not suites.record})(command)
 
 
 def _print_version(asked: bool) -> None:
@@ -96,7 +98,7 @@ def _invoke() -> tuple[int, str]:
     except Exception:
         # Python would exit with 1, which says that a gate failed.
         return BrokenRun.exit_code, f"{traceback.format_exc()}This is a fault in Tabia; please report it."
-    if code == INTERRUPTED:
+    if code == INTERRUPTED and sys.argv[1:2] != ["record"]:
         return code, "Interrupted. Nothing finished is lost; run it again to go on."
     return code, ""
 

@@ -10,7 +10,7 @@ from tabia.cli.options import EngineCommand, EvalPath, Json, LogFormat, Logs, No
 def lint(eval_path: EvalPath, as_json: Json = False) -> None:
     """Find faults in an eval's prompts, with no model call.
 
-    Exits 1 if there is a finding that no arm waives.
+    It runs the arms' commands, such as `capture`. Exits 1 if there is a finding that no arm waives.
     """
     from tabia.checks.lint import lint_eval
     from tabia.files.evals import load_eval

@@ -39,7 +39,7 @@ def paths() -> None:
 
     out = environ["OUT"] or None
     start_afresh(environ["EVAL"], out)
-    eval = load_eval(environ["EVAL"])
+    eval = load_eval(environ["EVAL"], capture=False)
     # The cache and upload actions refuse a path with `..` in it.
     ledger, folder = eval.ledger_path(out).resolve(), claim(eval.folder(out), KIND).resolve()
     outputs = {"key": _key(), "folder": folder, "ledger": ledger, "history": ledger.with_name(HISTORY)}

@@ -82,6 +82,7 @@ def accept(
 
     done = accept_eval(path, out=out, report=report, force=force)
     lines = [done.changes.rstrip(), f"Commit {done.folder} with your change."]
+    lines += [f"Its other edits are not accepted yet; run: tabia run {path}"] if done.in_part else []
     print(printable("\n".join([*lines, *(f"It still fails: {reason}." for reason in done.still_failing)])))
 
 
@@ -138,7 +139,10 @@ def show(
         typer.Option(metavar="BASELINE ARM", help="Print only what differs between two arms."),
     ] = None,
 ) -> None:
-    """Print the exact prompts."""
+    """Print the exact prompts.
+
+    It runs the arms' commands, such as `capture`.
+    """
     from tabia import load_eval
     from tabia.study.show import choose_positions, diff_lines, prompt_lines
     from tabia.text import printable
@@ -168,7 +172,10 @@ def plan(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Print the calls, the cost, and what effect this eval can detect. Makes no call."""
+    """Print the calls, the cost, and what effect this eval can detect. Makes no call.
+
+    It runs the arms' commands, such as `capture`.
+    """
     from tabia import load_eval, plan_eval
     from tabia.results.writer import print_without_report
 

@@ -41,6 +41,32 @@ def _scrubbing(command: str | None, off: bool) -> bool | str:
     return command or not off
 
 
+def record(
+    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="What runs your agent.")],
+    out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The log to append to.")],
+    upstream: Annotated[
+        str | None,
+        typer.Option("--upstream", metavar="URL", help="Send the calls here. Default: to their providers."),
+    ] = None,
+) -> None:
+    """Run a command, and log the model calls that it makes.
+
+    Its exit code is the command's.
+    """
+    from tabia.own_code.record import record
+    from tabia.text import counted
+
+    done = record(command, out, upstream)
+    told = f"Recorded {counted(done.calls, 'call')} in {out}"
+    told += f", of which {done.failed:,} failed." if done.failed else "."
+    if done.fault:
+        told += f" Others could not be written ({done.fault})."
+    elif not done.calls:
+        told += " The SDK must take its address from OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL."
+    print(printable(told), file=sys.stderr)
+    raise typer.Exit(done.exit_code or (TabiaError.exit_code if done.fault else 0))
+
+
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write.")] = Path(),
     more_logs: Annotated[
@@ -50,6 +76,14 @@ def init(
         list[Path] | None, typer.Option("--logs", metavar="LOG", help="Make a study of this agent's logs.")
     ] = None,
     log_format: LogFormat = None,
+    command: Annotated[
+        str | None,
+        typer.Option(
+            "--command",
+            metavar="COMMAND",
+            help="Test the request that this makes, and not a copy of the log's.",
+        ),
+    ] = None,
     tools: Tools = None,
     model: Annotated[
         str | None,
@@ -90,11 +124,13 @@ def init(
             agent,
             _scrubbing(scrub, no_scrub),
         )
-        lines = study_from_logs(folder, source, positions=positions, model=model, api_base=api_base)
+        lines = study_from_logs(
+            folder, source, positions=positions, model=model, api_base=api_base, command=command
+        )
         lines.append(
             f"Next: commit it, edit the agent, and run: tabia run {shlex.quote(str(folder / 'eval.yaml'))}"
         )
-    elif logs or any(of_logs) or positions != POSITIONS:
+    elif logs or any(of_logs) or command or positions != POSITIONS:
         raise TabiaError(
             "give either --logs, or only a folder and maybe --study; try: tabia init DIR --logs LOG..."
         )

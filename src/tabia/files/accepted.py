@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tabia.data import Data, digest
@@ -17,6 +17,7 @@ from tabia.files.git import target_branch
 from tabia.files.templates import Verbatim, text_of
 from tabia.models.backends import backend_of
 from tabia.models.protocol import EMBEDDED_PREFIX, ModelSpec
+from tabia.text import listed, quoted
 
 ACCEPTED = "accepted"
 ARM, SYSTEM, TOOLS, MODEL, CHANGES, DIGEST = (
@@ -27,14 +28,19 @@ ARM, SYSTEM, TOOLS, MODEL, CHANGES, DIGEST = (
     "changes.md",
     "digest",
 )
+STEADY = "steady.yaml"
 UNCOMPARED = "Accepted without a comparison"
 
-_SIGNED = ARM, SYSTEM, TOOLS, MODEL, CHANGES
+_SIGNED = ARM, SYSTEM, TOOLS, MODEL, CHANGES, STEADY
 _HEAD = "# Written by `tabia accept`. Edit the candidate, and not this.\n"
 
 
 class _ModelFile(VersionedFile):
     model: ModelEntry
+
+
+class _SteadyFile(VersionedFile):
+    captured: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,24 @@ class Accepted:
     """The target branch, if that one's stands in for a folder which does not match its digest."""
     fault: str | None = None
     """Why it is no baseline."""
+    unsteady: Sequence[str] = ()
+    """What a captured candidate has changed where no position shows it, if that is the fault. Accepting lifts it."""
+    texts: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    def beside(self, candidate: Arm, eval_name: str) -> "Accepted":
+        """With a fault if that arm's slots may hide an edit."""
+        changes = [
+            f"{name} was {quoted(was, 80)} and is {quoted(now, 80)}"
+            for name, now in candidate.steady.items()
+            if (was := self.arm.steady.get(name, now)) != now
+        ]
+        if self.fault or not changes:
+            return self
+        fault = (
+            f"the code has changed what each position replaces with its own, so no run can test it: "
+            f"{listed(changes)}; if you meant this, run `tabia accept {eval_name}`"
+        )
+        return replace(self, fault=fault, unsteady=changes)
 
 
 def _texts(folder: Path, read: Reader) -> dict[str, str]:
@@ -62,7 +86,7 @@ def _texts(folder: Path, read: Reader) -> dict[str, str]:
 
 
 def _digest(texts: Mapping[str, str]) -> str:
-    return digest([texts.get(name) for name in _SIGNED])
+    return digest([texts.get(name) for name in _SIGNED if name != STEADY or name in texts])
 
 
 def _is_whole(texts: Mapping[str, str]) -> bool:
@@ -86,10 +110,12 @@ def load_accepted(folder: Path, eval_name: str) -> Accepted:
         )
     try:
         arm, model = load_arm(folder / ARM, read=read), read(folder / MODEL).model(_ModelFile).model
+        steady = read(folder / STEADY).model(_SteadyFile).captured if STEADY in texts else {}
     except TabiaError as error:
         raise TabiaError(f"{fault} ({error})" if fault else error) from None
     model = model.model_copy(update={"model": backend_of(model).route_from(folder)})
-    return Accepted(folder, replace(arm, name=ACCEPTED, model=model), _digest(texts), news, instead, fault)
+    arm = replace(arm, name=ACCEPTED, model=model, steady=steady)
+    return Accepted(folder, arm, _digest(texts), news, instead, fault, texts=texts)
 
 
 def snapshot(arm: Arm, model: ModelSpec, folder: Path) -> dict[str, str]:
@@ -113,12 +139,17 @@ def snapshot(arm: Arm, model: ModelSpec, folder: Path) -> dict[str, str]:
     entry = model.model_dump(exclude_defaults=True, exclude={"name"})
     if Path(place := model.model.removeprefix(EMBEDDED_PREFIX)).is_absolute():
         entry["model"] = EMBEDDED_PREFIX + _relative(place, folder)
-    return texts | {ARM: _HEAD + dump_yaml(keys), MODEL: _HEAD + dump_yaml({"format": 1, "model": entry})}
+    texts |= {ARM: _HEAD + dump_yaml(keys), MODEL: _HEAD + dump_yaml({"format": 1, "model": entry})}
+    return texts | steady_file(arm.steady)
+
+
+def steady_file(steady: Mapping[str, str]) -> dict[str, str]:
+    return {STEADY: _HEAD + dump_yaml({"format": 1, "captured": dict(steady)})} if steady else {}
 
 
 def fingerprint(arm: Arm, model: ModelSpec) -> str:
     """Equal on every machine for a candidate that sends the same."""
-    return digest(snapshot(arm, model, arm.folder))
+    return digest(snapshot(replace(arm, steady={}), model, arm.folder))
 
 
 def as_tools_file(tools: list[Data]) -> str:

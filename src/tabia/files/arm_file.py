@@ -127,6 +127,17 @@ class LookupSpec(CommandSpec):
         return list(dict.fromkeys([*self.tools, *self.fixed]))
 
 
+class CaptureSpec(Strict):
+    """A program that runs the agent. It is ended at its first request, which no model gets."""
+
+    command: list[str] = Field(min_length=1)
+    """The program and its arguments."""
+    cwd: str | None = None
+    """Default: the arm file's folder."""
+    timeout: float = Field(default=60, gt=0)
+    """Seconds to wait for the request."""
+
+
 class TextEdit(Strict):
     find: str = Field(min_length=1)
     replace: str
@@ -157,6 +168,8 @@ class ArmFile(VersionedFile):
     reply: ReplySpec = ReplySpec()
     render: CommandSpec | None = None
     """Builds the request, in place of the templates."""
+    capture: CaptureSpec | None = None
+    """Takes the system prompt, tools, model and settings from a request of the agent's own code."""
     cwd: str | None = None
     """The folder of its commands."""
     shuffle: Annotated[StrictBool | int, BeforeValidator(_switch_or_seed)] = False
@@ -224,7 +237,10 @@ class ArmFile(VersionedFile):
 
     @property
     def runs_commands(self) -> bool:
-        return any(spec and spec.command for spec in (self.render, self.reply, self.lookups, self.translate))
+        return any(
+            spec and spec.command
+            for spec in (self.render, self.reply, self.lookups, self.translate, self.capture)
+        )
 
 
 def merge(parent: Data, child: Data) -> Data:
@@ -243,7 +259,7 @@ def merge(parent: Data, child: Data) -> Data:
 
 def _place_commands(merged: Data, own: Data, folder: Path) -> None:
     """Gives each command its full folder, from the nearest file that names one."""
-    for key in ("render", "reply", "lookups", "translate"):
+    for key in ("render", "reply", "lookups", "translate", "capture"):
         spec: Any = merged.get(key)
         if isinstance(spec, dict) and spec.get("command"):
             named = (own.get(key) or {}).get("cwd") or own.get("cwd") or spec.get("cwd") or "."

@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
@@ -64,6 +64,8 @@ class Arm:
     """Its file, and what reads that and the files that it names."""
     model: ModelSpec | None = None
     """The model and settings that it is sent to, in place of the eval's."""
+    steady: Mapping[str, str] = field(default_factory=dict)
+    """If it was captured: the form of each slot and setting of that request which the positions replace."""
 
     def __str__(self) -> str:
         return self.origin or f"arm {self.name}"

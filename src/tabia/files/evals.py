@@ -194,6 +194,18 @@ def _load_arms(document: Document, file: EvalFile, folder: Path, before: Sequenc
     return tuple(arms.values())
 
 
+def _captured(arm: Arm, model: ModelSpec, suite: Suite, accepted: Accepted | None, swapped: bool) -> Arm:
+    if not arm.file.capture:
+        return arm
+    from tabia.own_code.candidate import captured_arm
+
+    if own := [key for key in ("system", "contract", "render") if getattr(arm.file, key)]:
+        key = "'tools' and 'contract'" if own[0] == "contract" else repr(own[0])
+        raise TabiaError(f"{arm}: 'capture' takes the prompt and tools from the code; remove {key}")
+    baseline = accepted.arm if accepted and accepted.texts else None
+    return captured_arm(arm, model, suite.positions, baseline, swapped=swapped)
+
+
 def settled_model(model: ModelSpec, sampling: Data, folder: Path) -> ModelSpec:
     """The model with the sampling settings that it is sent, and its folder, if it is one, in full."""
     merged = {key: value for key, value in (sampling | model.sampling).items() if value is not None}
@@ -326,6 +338,7 @@ def load_eval(
     samples: int | None = None,
     budget: float | None = None,
     without_accepted: bool = False,
+    capture: bool = True,
 ) -> Eval:
     """Reads and checks an eval, and all the files that it names.
 
@@ -337,6 +350,7 @@ def load_eval(
         samples: A fixed number for each cell, in place of its own.
         budget: In USD, in place of its own.
         without_accepted: Whether an accepted agent that cannot be read may be left out, to be written afresh.
+        capture: Whether to run the arms' `capture` commands. If not, such an arm is not fit to be sampled.
     """
     path = Path(path)
     document = read_document(path)
@@ -373,6 +387,17 @@ def load_eval(
         accepted = accepted or Accepted(
             path.parent / file.accepted, replace(arms[0], name=ACCEPTED), "", fault=unread
         )
+    if capture and any(arm.file.capture for arm in arms):
+        with document.at("models"):
+            if len(chosen) > 1:
+                raise ValueError(
+                    "a captured arm names its own model, so its eval has one; pick it with --model"
+                )
+        swapped = bool(models) and chosen[0].name not in [model.name for model in file.models]
+        arms = tuple(_captured(arm, chosen[0], suite, accepted, swapped) for arm in arms)
+    if accepted:
+        for arm in arms:
+            accepted = accepted.beside(arm, document.name)
         arms = (accepted.arm, *arms)
     if any(arm.file.reply.calls == "many" for arm in arms):
         with document.at("positions"):

@@ -11,23 +11,23 @@ Span = tuple[int, int]
 FEWEST_VALUES, MOST_VERSIONS = 3, 5
 """A span is a slot if its value comes in so many runs. In a long log it takes more than versions could explain."""
 
-_SLOT = re.compile(r"\$\{(\w+)\}")
+SLOT = re.compile(r"\$\{(\w+)\}")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
-_TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?:Z|[+-]\d\d:?\d\d)?"
+TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?:Z|[+-]\d\d:?\d\d)?"
 DATE = re.compile(
     rf"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:\d{{4}}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{{4}}"
-    rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}|\d\d? {_MONTH},? \d{{4}})(?:(?:T|,? |,? at ){_TIME})?"
+    rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}|\d\d? {_MONTH},? \d{{4}})(?:(?:T|,? |,? at ){TIME})?"
 )
-_TOKEN = re.compile(rf"{_SLOT.pattern}|{DATE.pattern}|{_TIME}|\w+(?:[@.'-]\w+)*|\s|\S")
+_TOKEN = re.compile(rf"{SLOT.pattern}|{DATE.pattern}|{TIME}|\w+(?:[@.'-]\w+)*|\s|\S")
 _SHORT_GAP = re.compile(r"[^\w\n]{0,3}")
 
 
 def filled(template: str, values: Mapping[str, str]) -> str:
-    return _SLOT.sub(lambda slot: values.get(slot[1], slot[0]), template) if values else template
+    return SLOT.sub(lambda slot: values.get(slot[1], slot[0]), template) if values else template
 
 
 def slots_in(template: str) -> list[str]:
-    return list(dict.fromkeys(_SLOT.findall(template)))
+    return list(dict.fromkeys(SLOT.findall(template)))
 
 
 def _unlike(
@@ -108,7 +108,7 @@ def template_of(prompts: Sequence[str], dates: Sequence[str] = ()) -> str:
 
 def values_in(template: str, prompt: str, names: Sequence[str]) -> dict[str, str]:
     """What a prompt has in those slots. It may be of another version than the template."""
-    slots = [slot for slot in _SLOT.finditer(template) if slot[1] in names]
+    slots = [slot for slot in SLOT.finditer(template) if slot[1] in names]
     ends = [0, *(end for slot in slots for end in slot.span()), len(template)]
     fixed = [template[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True)]
     if exact := _between(fixed, prompt):

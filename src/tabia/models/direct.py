@@ -3,11 +3,9 @@
 import asyncio
 import os
 import re
-import ssl
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from tabia.data import Data
 from tabia.models.chat import failures
@@ -15,6 +13,7 @@ from tabia.models.chat.completion import not_a_completion, parsed, read_completi
 from tabia.models.chat.mending import mended, mending_warnings
 from tabia.models.chat.providers import OPENROUTER, steered_body, with_routing
 from tabia.models.chat.rejections import check_request
+from tabia.models.connection import new_session, proxy_to
 from tabia.models.keys import Redactor, given_key, missing_key
 from tabia.models.protocol import CallFailed, Completion, ModelSpec, Remedy, Request
 
@@ -61,17 +60,6 @@ def url_of(spec: ModelSpec) -> str | None:
     return f"{base}/chat/completions" if (proxy_to(base) or "http").startswith("http") else None
 
 
-def proxy_to(url: str) -> str | None:
-    """aiohttp's own `trust_env` would also read `.netrc`, for each call and in a thread."""
-    from urllib.request import getproxies, proxy_bypass
-
-    parts, proxies = urlsplit(url), getproxies()
-    proxy = proxies.get(parts.scheme) or proxies.get("all")
-    if not proxy or proxy_bypass(parts.netloc):
-        return None
-    return proxy if "://" in proxy else f"http://{proxy}"
-
-
 SETTINGS = frozenset(
     [
         *("max_tokens", "max_completion_tokens", "temperature", "top_p", "seed", "stop", "logit_bias"),
@@ -108,11 +96,6 @@ def _plain_settings(settings: Data) -> bool:
         and not (isinstance(stop, list) and len(stop) > _MOST_STOPS)
         and settings.get("reasoning_effort") in (None, "none", "minimal", "low", "medium", "high", "xhigh")
     )
-
-
-@cache
-def _trusting(certificates: str) -> ssl.SSLContext:
-    return ssl.create_default_context(cafile=certificates)
 
 
 class DirectModel:
@@ -162,14 +145,4 @@ class DirectModel:
 
     @cached_property
     def _session(self) -> "ClientSession":
-        import aiohttp
-        import certifi
-
-        named = os.environ.get("SSL_CERT_FILE", "")
-        trusted = _trusting(named if os.path.exists(named) else certifi.where())  # noqa: PTH110
-        return aiohttp.ClientSession(
-            # The scheduler limits the calls in flight, and the model's `timeout` their length.
-            connector=aiohttp.TCPConnector(limit=0, ssl=trusted),
-            timeout=aiohttp.ClientTimeout(),
-            cookie_jar=aiohttp.DummyCookieJar(),
-        )
+        return new_session()

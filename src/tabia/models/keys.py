@@ -35,19 +35,19 @@ def with_key_advice(spec: ModelSpec, failure: CallFailed) -> CallFailed:
     return replace(failure, error=f"no key was sent; name its variable with api_key_env: {failure.error}")
 
 
-def _dotenv_folders() -> list[Path]:
-    """From the working folder up to its repository's root. Outside a repository, what is above is anyone's."""
-    folders = [Path.cwd(), *Path.cwd().parents]
+def nearest_dotenv(folder: Path) -> Path | None:
+    """From the folder up to its repository's root. Outside a repository, what is above is anyone's."""
+    folders = [folder, *folder.parents]
     root = next((at for at, folder in enumerate(folders) if (folder / ".git").exists()), 0)
-    return folders[: root + 1]
+    paths = (folder / ".env" for folder in folders[: root + 1])
+    return next((path for path in paths if path.is_file() or path.is_fifo()), None)
 
 
 def _load_dotenv() -> None:
     """Add the nearest `.env` to the environment, which wins."""
     import dotenv
 
-    paths = (folder / ".env" for folder in _dotenv_folders())
-    if path := next((path for path in paths if path.is_file() or path.is_fifo()), None):
+    if path := nearest_dotenv(Path.cwd()):
         try:
             dotenv.load_dotenv(path, encoding="utf-8-sig")
         except (OSError, ValueError) as error:

@@ -2,16 +2,26 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
 from tabia.errors import TabiaError
-from tabia.files.accepted import ACCEPTED, UNCOMPARED, save_accepted, signed, snapshot
+from tabia.files.accepted import (
+    ACCEPTED,
+    CHANGES,
+    DIGEST,
+    UNCOMPARED,
+    save_accepted,
+    signed,
+    snapshot,
+    steady_file,
+)
 from tabia.files.documents import read_document
 from tabia.files.eval_file import EvalFile
 from tabia.files.evals import Eval, load_eval
+from tabia.files.steady import agreed
 from tabia.gates.same import ChangedRow
 from tabia.results.report.changed import grouped
 from tabia.sampling.ledger import Ledger
@@ -47,6 +57,8 @@ class Acceptance:
     """As `changes.md` tells this acceptance."""
     still_failing: Sequence[str] = ()
     """The incidents and other gates that accepting does not lift."""
+    in_part: bool = False
+    """Whether only a captured slot's new value was taken, and other edits wait for a run."""
 
 
 def accept_eval(
@@ -67,9 +79,20 @@ def accept_eval(
     path = Path(eval)
     loaded = load_eval(path, without_accepted=force)
     arm, folder = candidate_of(loaded), path.parent / (read_document(path).model(EvalFile).accepted or "")
-    texts = snapshot(arm, arm.spec(loaded.models[0]), folder)
+    accepted, model = loaded.accepted, arm.spec(loaded.models[0])
+    assert accepted
+    if arm.steady.items() - accepted.arm.steady.items():  # a second capture tells what differs by itself
+        again = candidate_of(load_eval(path, without_accepted=force))
+        arm = replace(arm, steady=agreed(arm.steady, again.steady))
+    texts, unjudged, failing = snapshot(arm, model, folder), False, list[str]()
     if force:
-        told, failing = f"{UNCOMPARED}.\n", []
+        told = f"{UNCOMPARED}.\n"
+    elif accepted.unsteady:
+        # The gate was broken before it sampled, so any other edit has yet to be judged.
+        kept = {name: text for name, text in accepted.texts.items() if name not in (CHANGES, DIGEST)}
+        kept |= steady_file({**accepted.arm.steady, **arm.steady})
+        texts, unjudged = kept, kept != texts
+        told = printable(f"Accepted, though no position can test it: {'; '.join(accepted.unsteady)}.") + "\n"
     else:
         judged = _from_report(loaded, Path(report)) if report else _from_ledger(loaded, out)
         gates = [gate for gate in judged.gates if gate.kind == "decisions" and gate.baseline == ACCEPTED]
@@ -87,10 +110,10 @@ def accept_eval(
         told = told if loaded.summary_quotes else unquoted(told)
         failing = [gate.brief for gate in judged.gates if gate.verdict == "fail" and gate not in gates]
     # The reviewer has seen none of this branch's acceptances, so they all stay.
-    earlier = loaded.accepted.news if loaded.accepted else ""
+    earlier = accepted.news
     parts = sorted(filter(None, [earlier, told]), key=lambda part: not part.startswith(UNCOMPARED))
     save_accepted(folder, signed(texts, "\n".join(dict.fromkeys(parts))))
-    return Acceptance(folder, told, failing)
+    return Acceptance(folder, told, failing, unjudged)
 
 
 def _from_ledger(eval: Eval, out: str | Path | None) -> _Judged:

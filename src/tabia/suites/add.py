@@ -34,7 +34,7 @@ def add_to_study(
     path: Path, source: Source, *, positions: int, never: Sequence[str] = (), must: Sequence[str] = ()
 ) -> list[str]:
     """Appends to the eval's first suite, and gives what to tell the user."""
-    eval = load_eval(path)
+    eval = load_eval(path, capture=False)
     if not (eval.decision_gates and eval.document):
         raise TabiaError(
             f"{path}: `add` is for an eval with a gate on decisions; use `tabia extract --append`"

@@ -1,21 +1,17 @@
 """The agents in a log. Each is followed across the versions of its prompt, and its newest version stands for it."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from itertools import takewhile
 from typing import NamedTuple
 
 from tabia.actions import RESPOND, Action
-from tabia.data import Data, canonical_json, digest
+from tabia.data import canonical_json, digest
 from tabia.errors import TabiaError
-from tabia.files.positions import SYSTEM_ROLES
+from tabia.files.prompts import leading, likeness, prompt_of
 from tabia.games import is_game
 from tabia.logs import Decision
 from tabia.logs.chat import tool_name
-from tabia.models.protocol import message_text
 from tabia.replies.reading import decided
 from tabia.text import counted, listed, quoted
 
@@ -25,35 +21,8 @@ MOST_PROMPTS, MOST_EXAMPLES = 200, 200
 WORDS = RESPOND["type"]
 
 
-def leading(messages: Sequence[Data]) -> list[Data]:
-    """The messages that make up the system prompt."""
-    return list(takewhile(lambda message: message["role"] in SYSTEM_ROLES, messages[:-1]))
-
-
-def prompt_of(messages: Sequence[Data] | None) -> str:
-    return "\n\n".join(map(message_text, leading(messages or [])))
-
-
 def calls_of(decision: Decision) -> list[Action]:
     return decided(decision.all_actions or [RESPOND], decision.reply or "")
-
-
-@lru_cache(maxsize=256)
-def _words(prompt: str) -> frozenset[str]:
-    return frozenset(re.findall(r"[^\W\d]+", prompt.lower()))
-
-
-def _overlap(first: frozenset[str], second: frozenset[str]) -> float:
-    return len(first & second) / len(first | second) if first or second else 1
-
-
-def likeness(prompt: str, tools: Iterable[str], other_prompt: str, other_tools: Iterable[str]) -> float:
-    """0 for two agents, and more the likelier they are two versions of one."""
-    words, offers = (
-        _overlap(_words(prompt), _words(other_prompt)),
-        _overlap(frozenset(tools), frozenset(other_tools)),
-    )
-    return words + offers if words >= 0.9 or (words >= 0.4 and offers >= 0.3) else 0
 
 
 class Entry(NamedTuple):

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from tabia.data import Data
 from tabia.files.positions import Position, PositionEntry, resolve
+from tabia.files.prompts import leading, prompt_of
 from tabia.files.slots import slots_in, values_in
 from tabia.files.tools import openai_tools
 from tabia.games import is_game
 from tabia.logs import Decision
-from tabia.suites.agents import WORDS, Entry, leading, prompt_of
+from tabia.suites.agents import WORDS, Entry
 from tabia.suites.extract.gather import gather
 from tabia.suites.extract.labels import Labeller, WatchCheck
 from tabia.suites.extract.pool import Found

@@ -9,11 +9,11 @@ from pathlib import Path
 from tabia.actions import Action
 from tabia.data import Data
 from tabia.errors import TabiaError
+from tabia.files.prompts import prompt_of
 from tabia.games.solution import Solution
 from tabia.games.solving import ESTIMATES, named_engine
 from tabia.logs import read_logs
 from tabia.logs.files import located
-from tabia.suites.agents import prompt_of
 from tabia.suites.extract import suite_file
 from tabia.suites.extract.gather import Gathered, announced, gather, offered
 from tabia.suites.extract.labels import UNLABELLED, Labeller, WatchCheck

@@ -18,7 +18,8 @@ from tabia.files.contract import contract_of
 from tabia.files.documents import dump_yaml, write_atomically
 from tabia.files.eval_file import EvalFile
 from tabia.files.evals import Eval, load_eval, settled_model
-from tabia.files.positions import PositionEntry, resolve
+from tabia.files.positions import PositionEntry, load_suite, resolve
+from tabia.files.prompts import leading
 from tabia.files.secrets import without_secrets
 from tabia.files.slots import slots_in, template_of
 from tabia.files.tools import openai_tools
@@ -27,12 +28,13 @@ from tabia.logs.files import located
 from tabia.sampling.ledger import Ledger
 from tabia.study.plan.decisions import DecisionsOutlook, cost_of_a_change
 from tabia.study.study import Study
-from tabia.suites.agents import Agent, Survey, leading, survey
+from tabia.suites.agents import Agent, Survey, survey
 from tabia.suites.extract import named_entries, suite_text
 from tabia.suites.extract.gather import offered
 from tabia.suites.extract.pool import Found
 from tabia.suites.extract.where import holding
 from tabia.suites.freezing import choose, freeze
+from tabia.suites.init.from_code import Code
 from tabia.suites.init.guesses import reads_of, reply_of, with_names, wording_of
 from tabia.suites.scrub import scrubber_of
 from tabia.text import counted, dollars, listed
@@ -75,7 +77,13 @@ class Source:
 
 
 def study_from_logs(
-    folder: Path, source: Source, *, positions: int, model: str | None = None, api_base: str | None = None
+    folder: Path,
+    source: Source,
+    *,
+    positions: int,
+    model: str | None = None,
+    api_base: str | None = None,
+    command: str | None = None,
 ) -> list[str]:
     """Writes the study into the folder, and gives what to tell the user of it."""
     if folder.exists() and not folder.is_dir():
@@ -86,7 +94,8 @@ def study_from_logs(
         )
     found = source.survey()
     agent = found.choose(source.agent)
-    template, reads = template_of(agent.history), reads_of(agent.tools)
+    code = None if command is None else Code(command, agent, found)
+    template, reads = code.template if code else template_of(agent.history), reads_of(agent.tools)
     settings = {key: value for key, value in agent.newest.settings.items() if key not in agent.varying}
     hoisted = {
         key for entries in agent.examples.values() for one in entries for key in one.settings
@@ -104,19 +113,22 @@ def study_from_logs(
         wording = wording_of(contract_of(tools), agent.examples)
     arm, said_of_arm = _arm(agent, settings, frozen, labeller.game)
     entry, said_of_model = _model(agent, settings, model, api_base)
+    if code:
+        arm, entry = code.arm(arm, folder), code.model(entry, model, MAX_TOKENS)
+        said_of_model[0] = f"Model: {entry['model']}. It and its settings are whichever the code asks for."
     with located(f"{folder}: not written"):
         texts = {
             "suite.yaml": suite_text(folder / "suite.yaml", labeller, [], named_entries(frozen, None), None)
         }
     own = ({SYSTEM: template} if "system" in arm else {}) | ({TOOLS: as_tools_file(tools)} if tools else {})
-    texts |= without_secrets(own) if scrubber else own
+    texts |= {} if code else without_secrets(own) if scrubber else own
     texts["agent.yaml"] = _TEMPLATES.get_template("agent.yaml").render(
-        keys=dump_yaml(arm), has_tools=bool(tools)
+        keys=dump_yaml(arm), has_tools=bool(tools), captures=bool(code)
     )
 
     def eval_text(budget_usd: int | None) -> str:
         keys = {"models": dump_yaml({"models": [entry]}), "reads": reads, "wording": wording}
-        return _TEMPLATES.get_template("eval.yaml").render(**keys, budget_usd=budget_usd)
+        return _TEMPLATES.get_template("eval.yaml").render(**keys, budget_usd=budget_usd, captures=bool(code))
 
     # It is tried elsewhere first, so that a study which would not load leaves nothing behind.
     with TemporaryDirectory() as name:
@@ -129,13 +141,16 @@ def study_from_logs(
             {},
             Path(),
         )
+        candidate = load_arm(trial / "agent.yaml")
+        if code:
+            candidate = code.candidate(candidate, spec, load_suite([trial / "suite.yaml"]).positions)
         first = signed(
-            snapshot(load_arm(trial / "agent.yaml"), spec, folder / "accepted"),
-            "Accepted: the agent as it was logged.\n",
+            snapshot(candidate, candidate.spec(spec), folder / "accepted"),
+            f"Accepted: the agent as it was {'captured' if code else 'logged'}.\n",
         )
         texts |= {f"accepted/{name}": text for name, text in first.items()}
         _save(trial, texts | {"eval.yaml": eval_text(None)})
-        eval = load_eval(trial / "eval.yaml")
+        eval = load_eval(trial / "eval.yaml", capture=False).with_arms(candidate)
         with Study(eval, Ledger(trial / "ledger.jsonl"), offline=True) as study:
             study.check()
             cost = cost_of_a_change(study, eval.decision_gates[0], eval.models[0].name)
@@ -146,6 +161,7 @@ def study_from_logs(
         *_of_the_log(found, agent, eval, folder),
         *said_of_model,
         *said_of_arm,
+        *(code.told() if code else []),
         *([f"Slots, which each position fills: {listed(slots_in(template))}."] if slots_in(template) else []),
         *([f"Taken to be reads: {listed(reads, 12) or 'none'}. Every other tool acts."] if tools else []),
         *([f"Taken to be free text, and not compared: {listed(wording, 12)}."] if wording else []),
