@@ -4,7 +4,7 @@ branding: {icon: check-square, color: green}
 
 inputs:
   eval:
-    description: The eval's file.
+    description: The eval's file, such as `study/eval.yaml`. Install what its `capture` command needs in an earlier step.
     required: true
   flags:
     description: More flags for `tabia run`, separated by spaces, such as `--budget 1`.

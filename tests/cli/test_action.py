@@ -13,7 +13,9 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 import yaml
+from support.desk import EVAL, edit
 from support.manual import ROOT, blocks
+from support.own_code import AGENT, COMMAND, log
 from support.provider import Provider
 from support.studies import says, study
 
@@ -162,6 +164,25 @@ def test_a_failed_gate_keeps_its_ledger_and_one_comment_follows_the_verdict(gith
     assert run_job(github, workspace, eval="my evals/eval.yaml") == {"Find the ledger": 2}
     assert github.comments == [comment] and "**Do not merge: the eval stopped" in comment["body"]
     assert len(github.caches) == 2
+
+
+@pytest.mark.slow
+def test_the_code_of_a_pull_request_is_captured_once_and_accepted_from_the_jobs_report(github, desk):
+    Path("agent.py").write_text(AGENT)
+    assert desk.init(log(), "--command", COMMAND).code == 0
+    desk.branch("longer")
+    edit("agent.py", "30 days", "45 days")
+    Path("runs").unlink()
+    assert run_job(github, Path.cwd(), eval=EVAL) == {"Run the gates": 1}
+    assert len(Path("runs").read_text().splitlines()) == 1
+    assert "1 of 24 decisions changed" in github.comments[0]["body"]
+
+    Path("reports/eval/report.json").rename("report.json")
+    shutil.rmtree("reports")
+    assert desk.accept("--report", "report.json").code == 0
+    desk.provider.calls.clear()
+    assert (run_job(github, Path.cwd(), eval=EVAL), desk.provider.calls) == ({}, [])
+    assert "May be merged" in github.comments[0]["body"] and "Accepted" in github.comments[0]["body"]
 
 
 @pytest.fixture

@@ -1,40 +1,17 @@
 """A study whose candidate is the request that the agent's own code makes."""
 
 import json
-import shlex
-import sys
 import time
 from pathlib import Path
 
 import pytest
-from support.desk import EVAL, POLICY, TICKETS, TOOLS, edit, logged
+from support.desk import EVAL, POLICY, TOOLS, edit, logged
+from support.own_code import AGENT, COMMAND, HEAD, log
 
 from tabia import load_eval
 from tabia.files.steady import TEXT, WORD, agreed, form_of, todays_dates, with_slots
 
 KEY = "sk-real-4f9c2b7e1d8a6c3b5e0f"
-HEAD = "Today is {today}. The customer is {name}.\nSession {session}\n"
-AGENT = f'''
-import datetime, json, os, pathlib, sys, urllib.request, uuid
-
-def ask(system, **keys):
-    messages = [{{"role": "system", "content": system}}, {{"role": "user", "content": "Hello"}}]
-    body = json.dumps({{"messages": messages, **keys}}).encode()
-    return json.load(urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body))
-
-with open("runs", "a") as runs:
-    print(os.environ["OPENAI_API_KEY"], os.environ.get("GROQ_API_KEY"), file=runs)
-today, name, session = datetime.date.today(), "Ada", uuid.uuid4()
-# first
-ask(f"""{HEAD}{POLICY}""", model="house", tools={TOOLS!r}, temperature=0.2)
-pathlib.Path("went on").touch()
-'''
-COMMAND = shlex.join([sys.executable, "-S", "agent.py"])
-
-
-def log(**settings):
-    heads = (HEAD.format(today="2024-05-06", name=f"Name{n}", session=f"s-{n}") for n in range(TICKETS))
-    return [logged(number, head + POLICY, **settings) for number, head in enumerate(heads)]
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
-"""A scripted reply as OpenAI's two APIs stream it, after their API references."""
+"""A scripted reply as OpenAI's two APIs and Anthropic's stream it, after their API references."""
 
 import json
 import re
 
 from support.provider import Raw
-from support.wire import OpenAI, Responses
+from support.wire import Anthropic, OpenAI, Responses
 
 USAGE = 100, 20
 
@@ -46,5 +46,29 @@ def _responses(call, say):
         yield f"event: response.{name}\ndata: {json.dumps(event)}\n\n".encode()
 
 
+def _messages(call, say):
+    whole = Anthropic.reply([say], USAGE, call.body["model"])
+    [block] = whole["content"]
+    if say.tool:
+        block |= {"id": f"toolu_{call.number}", "input": {}}
+        deltas = [
+            {"type": "input_json_delta", "partial_json": one} for one in _pieces(json.dumps(say.arguments))
+        ]
+    else:
+        block |= {"text": ""}
+        deltas = [{"type": "text_delta", "text": piece} for piece in _pieces(say.text)]
+    events = [
+        ("message_start", {"message": whole | {"content": [], "stop_reason": None}}),
+        ("content_block_start", {"index": 0, "content_block": block}),
+        *(("content_block_delta", {"index": 0, "delta": delta}) for delta in deltas),
+        ("content_block_stop", {"index": 0}),
+        ("message_delta", {"delta": {"stop_reason": whole["stop_reason"]}, "usage": whole["usage"]}),
+        ("message_stop", {}),
+    ]
+    for name, keys in events:
+        yield f"event: {name}\ndata: {json.dumps({'type': name, **keys})}\n\n".encode()
+
+
 def streamed(call, say):
-    return Raw(200, (_responses if call.path.endswith("/responses") else _chat)(call, say))
+    apis = {"completions": _chat, "responses": _responses, "messages": _messages}
+    return Raw(200, apis[call.path.partition("?")[0].rpartition("/")[2]](call, say))

@@ -138,7 +138,7 @@ class Converse:
 class Anthropic:
     """POST /v1/messages."""
 
-    path = r"/v1/messages$"
+    path = r"/v1/messages(\?beta=true)?$"
     keys = frozenset(
         [
             "model",

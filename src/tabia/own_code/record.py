@@ -105,7 +105,11 @@ class _Relay:
 
     async def _pass_back(self, call: Call, theirs: aiohttp.ClientResponse, about: Data) -> web.StreamResponse:
         """A call is in the log before its client has the end of it."""
-        ours = web.StreamResponse(status=theirs.status, headers=list(_passed_on(theirs.headers)))
+        headers = list(_passed_on(theirs.headers))
+        if theirs.content.is_eof():  # it has all come, and one write is quicker than three
+            self._write(call, about, whole := await theirs.read())
+            return web.Response(status=theirs.status, headers=headers, body=whole)
+        ours = web.StreamResponse(status=theirs.status, headers=headers)
         body, written = bytearray(), False
         try:
             await ours.prepare(call.request)

@@ -25,6 +25,9 @@ from tabia.files.slots import slots_in, template_of
 from tabia.files.tools import openai_tools
 from tabia.logs import Decision, read_logs
 from tabia.logs.files import located
+from tabia.models.backends import backend_of
+from tabia.models.protocol import ModelSpec
+from tabia.sampling.guard import usd
 from tabia.sampling.ledger import Ledger
 from tabia.study.plan.decisions import DecisionsOutlook, cost_of_a_change
 from tabia.study.study import Study
@@ -44,6 +47,7 @@ LOCAL = {"model": "local/ibm-granite/granite-4.0-350m", "sampling": {"temperatur
 MAX_TOKENS = 4096
 """For a log that sets no limit, since the spend guard needs one."""
 BUDGET_OVER_COST = 3
+FEWEST_IN_FLIGHT = 4
 
 _IGNORED = "# They hold your users' words.\nreports/\nledger.jsonl*\nhistory.jsonl\n"
 _ASKING = (
@@ -154,7 +158,8 @@ def study_from_logs(
         with Study(eval, Ledger(trial / "ledger.jsonl"), offline=True) as study:
             study.check()
             cost = cost_of_a_change(study, eval.decision_gates[0], eval.models[0].name)
-    budget = ceil(BUDGET_OVER_COST * ((cost.change_usd or 0) + (cost.baseline_usd or 0))) or None
+    expected = (cost.change_usd or 0) + (cost.baseline_usd or 0)
+    budget = ceil(BUDGET_OVER_COST * expected + _set_aside(candidate.spec(spec))) if expected else None
     ignored = {} if (folder / ".gitignore").exists() else {".gitignore": _IGNORED}
     _save(folder, texts | {"eval.yaml": eval_text(budget)} | ignored)
     return [
@@ -224,6 +229,12 @@ def _model(agent: Agent, settings: Data, asked: str | None, api_base: str | None
             "That server is taken to be free and to need no key; else give the model `price` and `api_key_env`."
         )
     return {"model": route, **server, "sampling": sampling}, said
+
+
+def _set_aside(model: ModelSpec) -> float:
+    """What the spend guard holds back for a few calls' longest replies. Some SDKs allow 64,000 tokens unasked."""
+    tokens = model.sampling.get("max_tokens", MAX_TOKENS)
+    return FEWEST_IN_FLIGHT * usd(backend_of(model).prices().usual, 0, tokens)
 
 
 def _of_the_log(found: Survey, agent: Agent, eval: Eval, folder: Path) -> Iterator[str]:

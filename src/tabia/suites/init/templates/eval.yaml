@@ -3,7 +3,7 @@ description: Does the agent still decide as it did when it was last accepted?
 positions: [suite.yaml]
 arms: [agent.yaml]
 {% if captures %}
-# The code names the model and its settings. This says how that model is reached, and what to send where the code is silent.
+# The code names the model and its settings. This says how it is reached, and adds settings that the code leaves out.
 {% else %}
 # The candidate's model and settings. Where the provider takes `n`, `samples_per_request: 8` pays for a prompt once.
 {% endif %}
