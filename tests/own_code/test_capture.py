@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 from support.desk import EVAL, POLICY, TOOLS, edit, logged
+from support.logs import write_log
 from support.own_code import AGENT, COMMAND, HEAD, log
+from support.wire import Say
 
 from tabia import load_eval
 from tabia.files.steady import TEXT, WORD, agreed, form_of, todays_dates, with_slots
@@ -97,7 +99,7 @@ def test_a_steady_slot_that_changes_breaks_the_gate_until_it_is_accepted(code):
     edit("agent.py", '"Ada"', '"a thief"')
     done = code.run()
     assert code.report["gates"][0]["verdict"] == "broken" and "a thief" in done.out
-    assert code.accept().code == 0
+    assert "tabia run" not in code.accept().out
     assert "a thief" in accepted("changes.md") and "thief" not in accepted("system.md")
     assert (code.run().code, code.provider.calls) == (0, [])
 
@@ -119,6 +121,47 @@ def test_a_setting_that_each_position_has_of_its_own_is_held_steady(desk):
     assert "temperature" not in load_eval(EVAL).arm("agent").model.sampling
     edit("agent.py", "temperature=0.2", "temperature=2")
     assert "temperature was “0.2” and is “2.0”" in load_eval(EVAL).accepted.fault
+
+
+@pytest.mark.parametrize("system", ["Route this ticket to a team.", ""])
+def test_an_agent_with_no_tools_is_gated_on_its_response_format(desk, system):
+    form = {
+        "type": "json_schema",
+        "json_schema": {"name": "route", "schema": {"type": "object", "title": "Team"}},
+    }
+    last = f"ask({system!r}, model='house', response_format={form!r})\n"
+    Path("agent.py").write_text(AGENT.replace("# first", last))
+    desk.quirk = lambda body, usual: Say(json.dumps({"urgent": "Queue" in json.dumps(body)}))
+    lines = [
+        logged(n, system, lambda body: Say('{"urgent": false}'), None, response_format=form) for n in range(4)
+    ]
+    assert desk.init(lines, "--command", COMMAND).code == 0
+    assert (desk.run().code, desk.provider.calls) == (0, [])
+    edit("agent.py", "Team", "Queue")
+    assert desk.run().code == 1
+
+
+@pytest.mark.parametrize(
+    ("stated", "name", "route"),
+    [
+        ("openai/responses/gpt-4o", "gpt-4o", "openai/gpt-4o"),
+        ("deepseek/deepseek-chat", "gpt-4o", "openai/gpt-4o"),
+        ("azure/gpt-4o", "gpt-4.1", "azure/gpt-4.1"),
+        ("openrouter/openai/gpt-4o", "qwen/qwen3-32b", "openrouter/qwen/qwen3-32b"),
+    ],
+)
+def test_the_code_names_the_model_and_the_eval_any_host_but_its_maker(code, stated, name, route):
+    text = Path(EVAL).read_text()
+    edit(EVAL, text[text.index("\nmodels:") : text.index("\naccepted:")], f"\nmodels: [{stated}]")
+    edit("agent.py", '"house"', repr(name))
+    assert load_eval(EVAL).arm("agent").model.model == route
+
+
+def test_the_budget_has_room_for_the_longest_reply_that_the_code_allows(tabia):
+    Path("agent.py").write_text(AGENT.replace('"house"', '"claude-sonnet-4-5", max_tokens=64000'))
+    write_log(Path("log.jsonl"), log())
+    assert tabia("init", "study", "--logs", "log.jsonl", "--command", COMMAND, "--positions", 2).code == 0
+    assert load_eval(EVAL, capture=False).budget_usd > 2 * 64_000 * 15 / 1e6
 
 
 def test_a_secret_in_the_prompt_is_in_no_file(code):

@@ -13,6 +13,7 @@ from tabia.files.contract import terms_from_tools
 from tabia.files.positions import Position
 from tabia.files.steady import with_slots
 from tabia.files.templates import Verbatim
+from tabia.logs.dialects.settings import route_of
 from tabia.models.backends import backend_of
 from tabia.models.protocol import ModelSpec
 from tabia.own_code.capture import Captured, capture
@@ -73,18 +74,18 @@ def as_arm(
 
 def route_to(request: Captured, model: ModelSpec) -> str:
     """The eval says where models are served, if that is not at their makers."""
-    host = model.model.partition("/")[0]
-    if host in PROVIDERS and not model.api_base:
+    host, _, name = model.model.partition("/")
+    if not model.api_base and (host in PROVIDERS or route_of(name) == model.model):
         return request.route
     if model.model.endswith(f"/{request.model}"):
         return model.model
-    return f"{host}{'/responses' * model.model.startswith(f'{host}/responses/')}/{request.model}"
+    return f"{host}/{'responses/' if name.startswith('responses/') else ''}{request.model}"
 
 
 def _model(arm: Arm, request: Captured, stated: ModelSpec) -> ModelSpec:
     route = route_to(request, stated)
     changes: Data = {"model": route}
-    if not stated.model.endswith(f"/{request.model}"):
+    if not f"/{stated.model}".endswith(f"/{request.model}"):
         changes["price"] = None
     if route.partition("/")[0] != stated.model.partition("/")[0]:
         changes |= {"api_key_env": None, "samples_per_request": 1}

@@ -40,7 +40,7 @@ class Code:
 
     def __init__(self, command: str, agent: Agent, survey: Survey) -> None:
         self._spec = CaptureSpec(command=_words(command), cwd=str(Path.cwd()))
-        like = agent.prompt, agent.tools
+        like, self._logged_route = (agent.prompt, agent.tools), agent.newest.route
         self._request = request = capture(self._spec, FLAG, like)
         if not likeness(*like, *request.agent):
             other = any(one.likeness(*request.agent) for one in survey.agents)
@@ -84,12 +84,15 @@ class Code:
     def model(self, logged: Data, asked: str | None, max_tokens: int) -> Data:
         """It has none of the logged settings, or it would hide the code's removing one."""
         server: Data = {key: logged[key] for key in ("api_base", "price") if key in logged}
-        route = asked or (f"openai/{self._request.model}" if server else self._request.route)
-        if route_to(self._request, ModelSpec(name=route, model=route, **server)) != route:
+        if asked and not f"/{asked}".endswith(f"/{self._request.model}"):
             raise TabiaError(
                 f"--model: with {FLAG}, the model is the one that the code asks for, {self._request.model}; "
                 f"name only another host for it, such as azure/{self._request.model}"
             )
+        stated = asked or (
+            f"openai/{self._request.model}" if server else self._logged_route or self._request.route
+        )
+        route = route_to(self._request, ModelSpec(name=stated, model=stated, **server))
         return {"model": route, **server, "sampling": {"max_tokens": max_tokens}}
 
     def candidate(self, arm: Arm, model: ModelSpec, positions: Sequence[Position]) -> Arm:
