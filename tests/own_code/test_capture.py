@@ -2,6 +2,7 @@
 
 import json
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -42,13 +43,28 @@ def test_the_study_holds_no_copy_and_its_first_run_makes_no_call(code, monkeypat
 
 def test_an_edit_to_the_code_fails_until_it_is_accepted_from_a_report(code, monkeypatch):
     edit("agent.py", "30 days", "45 days")
-    assert code.run("--explain").code == 1
+    done = code.run("--explain")
+    line = next(n for n, text in enumerate(Path("agent.py").read_text().split("\n"), 1) if "45 days" in text)
+    assert done.code == 1 and f"agent.py:{line}" in done.out
     assert list(code.changed.values()) == [{12}]
     assert code.accept("--report", "reports/eval/report.json").code == 0
     assert "45 days" in accepted("system.md") and "is ${slot2}." in accepted("system.md")
     code.provider.calls.clear()
     monkeypatch.chdir("study")
     assert (code.tabia("run", "eval.yaml").code, code.provider.calls) == (0, [])
+
+
+def test_a_tool_that_the_code_renames_is_mapped_beside_the_command(code):
+    edit("agent.py", "'escalate'", "'call_manager'")
+    edit("study/agent.yaml", "format: 1", "format: 1\nrenamed: {escalate: {tool: call_manager}}")
+    code.quirk = lambda body, usual: (
+        replace(usual, tool="call_manager")
+        if usual.tool == "escalate" and "call_manager" in str(body)
+        else None
+    )
+    assert (code.run().code, code.accept().code) == (0, 0)
+    code.provider.calls.clear()
+    assert (code.run().code, code.provider.calls) == (0, [])
 
 
 def test_a_prompt_that_is_rewritten_whole_is_still_the_candidate(code):
@@ -96,6 +112,7 @@ def test_a_key_that_is_named_for_one_provider_is_not_sent_to_another(code):
 
 
 def test_a_steady_slot_that_changes_breaks_the_gate_until_it_is_accepted(code):
+    assert code.accept().code == 0  # the fixture has edited the eval
     edit("agent.py", '"Ada"', '"a thief"')
     done = code.run()
     assert code.report["gates"][0]["verdict"] == "broken" and "a thief" in done.out

@@ -127,13 +127,11 @@ class LookupSpec(CommandSpec):
         return list(dict.fromkeys([*self.tools, *self.fixed]))
 
 
-class CaptureSpec(Strict):
+class CaptureSpec(CommandSpec):
     """A program that runs the agent. It is ended at its first request, which no model gets."""
 
     command: list[str] = Field(min_length=1)
     """The program and its arguments."""
-    cwd: str | None = None
-    """Default: the arm file's folder."""
     timeout: float = Field(default=60, gt=0)
     """Seconds to wait for the request."""
 
