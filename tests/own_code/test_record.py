@@ -31,7 +31,7 @@ HEADERS = {{"Authorization": "Bearer {KEY}", "x-goog-api-key": "{KEY}", "anthrop
 
 def post(url=OPENAI + "/chat/completions", body=CHAT):
     try:
-        return urlopen(Request(url, json.dumps(body).encode(), HEADERS))
+        return urlopen(Request(url, json.dumps(body, indent=1, ensure_ascii=False).encode(), HEADERS))
     except HTTPError as error:
         return error
 """

@@ -56,7 +56,7 @@ class Call:
         if self.request.method == "POST" and (asks := _ASKS_A_MODEL.search(self.path.partition("?")[0])):
             with suppress(ValueError, RecursionError):
                 model = {"model": unquote(asks["model"])} if asks["model"] else {}
-                return model | {"request": json.loads(self.body)}
+                return model | {"request": json.loads(self.body.decode())}
         return None
 
 

@@ -73,6 +73,20 @@ def _has_ended(stream: bytearray) -> bool:
     return stream.endswith(b"\n\n") and bool(_LAST_EVENT.search(stream, stream.rfind(b"\n\n", 0, -2) + 1))
 
 
+def _one_line(valid_json: bytes) -> bytes:
+    """Far quicker than writing it afresh. JSON has line breaks only between its values."""
+    return valid_json.replace(b"\n", b" ").replace(b"\r", b" ")
+
+
+def _as_json(response: bytes) -> bytes:
+    """A stream is kept as text."""
+    try:
+        json.loads(response.decode())
+    except (ValueError, RecursionError):
+        return json.dumps(response.decode(errors="replace")).encode()
+    return _one_line(response)
+
+
 class _Relay:
     def __init__(self, log: int, addresses: Mapping[str, str], recording: Recording) -> None:
         self._log, self._addresses, self._recording = log, addresses, recording
@@ -132,17 +146,19 @@ class _Relay:
         if (asked := call.as_logged()) is None:
             return
         failed = about["status"] >= 300
-        response = None if failed else body.decode(errors="replace")  # an error may quote a part of the key
-        with suppress(ValueError, RecursionError):
-            response = response and json.loads(response)
         host = _HOSTS.get(urlsplit(self._addresses[call.provider]).netloc)
-        line = about | ({"provider": host} if host else {}) | asked | {"response": response}
-        text = json.dumps(line, ensure_ascii=False) + "\n"
+        head = about | ({"provider": host} if host else {}) | asked
+        del head["request"]
+        response = b"null" if failed else _as_json(body)  # an error may quote a part of the key
+        left = b'%s, "request": %s, "response": %s}\n' % (
+            json.dumps(head)[:-1].encode(),
+            _one_line(call.body),
+            response,
+        )
         for given in (call.request.query.get("key"), *map(call.request.headers.get, _KEY_HEADERS)):
             if len(key := (given or "").rpartition(" ")[2]) >= _SHORTEST_KEY:
-                text = text.replace(key, HIDDEN)
+                left = left.replace(key.encode(errors="replace"), HIDDEN.encode())
         try:
-            left = text.encode(errors="backslashreplace")
             while left:
                 left = left[os.write(self._log, left) :]
         except OSError as error:
