@@ -9,9 +9,9 @@ from support.desk import NUMBER, TEXT, tool
 
 from tabia.actions import call_action, call_arguments
 from tabia.files.arm_file import ArmFile
-from tabia.files.contract import contract_of
-from tabia.files.renaming import Renaming, built_on
-from tabia.files.reshaping import converted
+from tabia.files.contract import Term, contract_of
+from tabia.files.renaming import Renaming, built_on, key_of, places_of, sample_calls, schemas_in
+from tabia.files.reshaping import converted, either
 from tabia.files.spelling import Spelling
 from tabia.models.protocol import Reply
 from tabia.replies.legality import faults_of
@@ -131,14 +131,14 @@ def test_a_split_tool_stays_only_for_the_calls_that_no_part_takes():
 def test_a_schemas_moved_fields_values_and_defaults_follow():
     level = choice("high", "low") | {"default": "low"}
     box = {"type": "object", "properties": {"a": TEXT, "b": TEXT}, "required": ["a"]}
-    either = {"anyOf": [{"type": "object", "properties": {"x": TEXT}}, {"type": "null"}, True]}
+    branches = {"anyOf": [{"type": "object", "properties": {"x": TEXT}}, {"type": "null"}, True]}
     step = {
         "t.level": {"to": "new.rank", "values": {"high": 1, "low": 3}},
         "t.box.a": {"to": "a"},
         "t.or.x": "y",
     }
     rank = {"type": "integer", "enum": [1, 3], "default": 3}
-    assert spelling(step, tool("t", ["or"], level=level, box=box, **{"or": either})).offered[
+    assert spelling(step, tool("t", ["or"], level=level, box=box, **{"or": branches})).offered[
         "t"
     ].parameters == {
         "type": "object",
@@ -204,7 +204,7 @@ def test_each_result_is_named_after_its_own_call_and_arguments_keep_their_spacin
 
 def test_a_translation_comes_after_the_renaming_and_has_to_turn_back():
     def translate(direction, call):
-        return call | {"n": call["n"] * 10 if direction == "to" else call["n"] // 10 % 5}
+        return call | {"n": {"to": call["n"] * 10, "back": call["n"] // 10 % 5}[direction]}
 
     own = Spelling(renaming({"t.a": "n"}), translate=translate)
     assert own.to({"type": "t", "a": 2}) == {"type": "t", "n": 20}
@@ -246,3 +246,79 @@ def test_an_entry_that_does_not_fit_says_why(step, cause):
     box = {"type": "object", "properties": {"a": TEXT}}
     with pytest.raises(ValueError, match=cause):
         renaming(step).check(contract_of([tool("b", op=choice("r"), box=box)]))
+
+
+def test_places_lead_through_lists_and_branches():
+    inner = {"type": "object", "properties": {"c": True}}
+    contract = contract_of([tool("a.b", rows={"items": inner}, one={"oneOf": [inner]})]) | {"bare": Term()}
+    assert {
+        key_of(place): schema
+        for place, schema in schemas_in(contract)
+        if len(place) == 3 or place == ("bare",)
+    } == {r"a\.b.rows.c": {}, r"a\.b.one.c": {}, "bare": {"type": "object"}}
+    assert list(places_of({"type": "t", "rows": [{"c": 1}]})) == [
+        ("t",),
+        ("t", "rows"),
+        ("t", "rows"),
+        ("t", "rows", "c"),
+    ]
+    assert list(sample_calls(contract))[-2:] == [{"type": "a.b", "one": {"c": "…"}}, {"type": "bare"}]
+    assert len(list(sample_calls(contract))) == 4
+
+
+@pytest.mark.parametrize(
+    ("value", "kind"), [(True, "boolean"), (1.5, "number"), ([], "array"), ({}, "object"), (None, "null")]
+)
+def test_a_fixed_argument_has_its_type_even_in_a_tool_with_no_schema(value, kind):
+    [merged] = renaming({"a": {"tool": "b", "with": {"x": value}}}).contract({"a": Term()}).values()
+    assert merged.parameters == {
+        "type": "object",
+        "properties": {"x": {"type": kind, "enum": [value]}},
+        "required": ["x"],
+    }
+
+
+def test_a_mapping_inside_a_renamed_one_keeps_its_place_whatever_the_order_of_the_entries():
+    mapping = renaming({"t.box.a": {"values": {"x": "y"}}, "t.box": "bag"})
+    assert mapping.action({"type": "t", "box": {"a": "x"}, "other": {}}) == {
+        "type": "t",
+        "bag": {"a": "y"},
+        "other": {},
+    }
+    fixed = tool(
+        "t", box={"properties": {"a": {"const": "x"}}}, level={"type": ["string", "null"], "enum": ["a"]}
+    )
+    assert mapping.contract(contract_of([fixed]))["t"].properties == {
+        "bag": {"properties": {"a": {"const": "y"}}},
+        "level": {"type": ["string", "null"], "enum": ["a"]},
+    }
+    assert mapping.place(("u", "v")) == ("u", "v")
+
+
+def test_a_split_may_be_by_an_argument_that_lists_no_values():
+    split = renaming({"t": [{"tool": "u", "when": {"op": "x"}}]})
+    assert list(split.contract(contract_of([tool("t", op=TEXT)]))) == ["u", "t"] and list(
+        split.contract({"t": Term()})
+    ) == ["t"]
+
+
+def test_the_same_fixed_arguments_tell_no_two_tools_apart():
+    with pytest.raises(ValueError, match="would be spelt alike"):
+        renaming({name: {"tool": "c", "with": {"m": 1}} for name in "ab"})
+
+
+def test_odd_calls_and_schemas_are_left_as_they_are():
+    odd = [
+        {
+            "role": "assistant",
+            "tool_calls": ["function", {"custom": 1}, {"function": 1}, {"function": {"name": 1}}],
+        }
+    ]
+    assert spelling({"a": "b"}).messages(odd) == odd
+    assert converted({"a": 1}, {}, {}) == {"a": 1} and converted("7", NUMBER, NUMBER) == "7"
+    assert (
+        either({}, {"properties": {"a": TEXT}})
+        == either({"properties": {"a": TEXT}}, {})
+        == {"properties": {"a": TEXT}, "required": []}
+    )
+    assert not spelling({}, tool("a")) and not spelling({}, tool("a"), own=[tool("a")])

@@ -1,5 +1,6 @@
 """What each piece of personal data, and each secret, is replaced by."""
 
+import shlex
 import sys
 
 import pytest
@@ -7,8 +8,14 @@ from support.agents import agent_position, entry
 
 from tabia.errors import TabiaError
 from tabia.files.secrets import without_secrets
+from tabia.suites import scrub
 from tabia.suites.extract.pool import Found
 from tabia.suites.scrub import scrubber_of
+
+
+@pytest.fixture(autouse=True)
+def _nothing_remembered():
+    scrub._hits.cache_clear()
 
 
 def scrubbed(value, scrubber=None, **keys):
@@ -23,6 +30,9 @@ def scrubbed(value, scrubber=None, **keys):
         (r"to:\nal@b.org", r"to:\nperson1@example.com"),
         ("4111 1111 1111 1111 or 4111111111111111", "4000 0000 0000 0010 or 4000000000000010"),
         ("3782 822463 10005", "3000 000000 00015"),
+        (4155552671, 2025550101),
+        ("+49 30 123456789 01", "+49 22 220255501 01"),
+        ("DE89370400440532013000 A", "DE09000000000000000001 A"),
         (5555555555554444, 5000000000000017),
         ("DE89 3704 0044 0532 0130 00 EUR", "DE09 0000 0000 0000 0000 01 EUR"),
         ("NO9386011117947.", "NO8300000000001."),
@@ -76,7 +86,10 @@ def test_numbers_follow_the_conversation_and_tools_and_fixed_texts_keep_their_ad
 @pytest.mark.parametrize("prints", ["line.replace('Jo', 'X')", "'[]\\n'", "'{\"text\": 1}\\n'"])
 def test_a_command_is_asked_about_each_text(prints):
     scrubber = scrubber_of(
-        [sys.executable, "-c", f"import sys\nfor line in sys.stdin: print({prints}, end='', flush=True)"], []
+        shlex.join(
+            [sys.executable, "-c", f"import sys\nfor line in sys.stdin: print({prints}, end='', flush=True)"]
+        ),
+        [],
     )
     try:
         if "Jo" in prints:
@@ -90,3 +103,8 @@ def test_a_command_is_asked_about_each_text(prints):
                 scrubbed("Jo", scrubber)
     finally:
         scrubber.close()
+
+
+def test_a_command_that_is_not_there_is_named_by_its_flag():
+    with pytest.raises(TabiaError, match=r"^--scrub .*no-such-program"):
+        scrubbed("Jo", scrubber_of("no-such-program", []))

@@ -58,6 +58,7 @@ def alike(before, after, /, **keys):
         ({"why": "a"}, {"why": ["b", 3]}, False),
         ({"why": "a"}, {}, True),
         ({"level": "hi"}, {"level": "lo"}, False),
+        ({"level": ["hi"]}, {"level": ["lo"]}, False),
         ({"id": ["A", "B"]}, {"id": ["A", "C"]}, False),
     ],
 )
@@ -131,3 +132,11 @@ def test_a_change_is_told_by_the_arguments_that_differ():
 def test_texts_are_found_with_their_places():
     action = {"type": "t", "a": "x", "b": [{"c": "y"}, 1]}
     assert list(texts_of(action)) == [(("t", "a"), "x"), (("t", "b", "c"), "y")]
+
+
+def test_a_listed_value_matters_though_it_is_never_repeated_and_differences_add_up_over_calls():
+    [high, low] = decider().labelled([[made({"level": "hi"}), made({"level": "lo"})], []], 2)[0]
+    assert high != low
+    assert decider().told(
+        made({"n": 1}, {"type": "get", "id": 1}), made({"n": 2}, {"type": "get", "id": 2}), ()
+    )[2] == ["id", "n"]

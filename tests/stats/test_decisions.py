@@ -6,18 +6,20 @@ import numpy as np
 import pytest
 from scipy.stats import fisher_exact
 
+from tabia.data import digest
 from tabia.stats.decision_trials import EDITS, HARMLESS, trials
 from tabia.stats.decisions import Decision, Shift, chance_by_luck, compare, first_look
 
 DECISIONS = {letter: Decision(letter) for letter in "abcdefgh"} | {"-": None}
 DECISIONS |= {letter: Decision(letter, frozenset([("pay", letter)])) for letter in "PQ"}
+SETTLED = []
 
 
 def compared(*positions, untouched=0):
     """Each position is two texts, whose letters the two sides decide in turn. A capital acts, and a dash fails."""
 
     def draw(sizes, settled):
-        assert all(settled <= sizes[:, 0])
+        SETTLED.append(settled.tolist())
         return [
             tuple(
                 [DECISIONS[letter] for letter in islice(cycle(text), size)]
@@ -122,3 +124,40 @@ def test_seeded_runs_draw_and_decide_as_they_did():
         [1.0, 5.192, 9.067],
         [1.0, 7.858, 12.867],
     ]
+
+
+def test_the_same_holds_where_the_looks_are_close():
+    """Small suites and mild edits, at which every threshold decides some run."""
+    edits = [
+        edit
+        for edit in EDITS
+        if "log-normal" in edit or "skips" in edit or "quarter" in edit or "four" in edit
+    ]
+    runs = [trials(edit, positions, 25) for edit in edits for positions in (2, 12, 30)]
+    assert (
+        digest([np.round([one.fails, one.calls, one.accepted_calls], 3).tolist() for one in runs])[:8]
+        == "1e1b5fa4"
+    )
+
+
+def test_it_says_which_samples_were_fresh_and_keeps_them_when_calls_fail():
+    done = compared(("a", "a"), ("a", "b"), untouched=198)
+    assert done.fresh_from.tolist() == [[4, 2], [12, 5]] and SETTLED[-3:] == [[4, 4], [4, 12], [4, 12]]
+    failed = compared(("a", "-"), untouched=199)
+    assert (failed.shifts, failed.fresh_from.tolist(), failed.samples[0][1]) == ((), [[4, 2]], [None, None])
+    assert compared(("a", "--a--aa-"), untouched=49).lacking == [0]
+    assert sizes(("aab", "b"), ("aabb" + "b" * 9, "b"), untouched=198)[1] == (4, 2)
+    assert sizes(("aabbb" + "a" * 3 + "b" * 8, "b"), untouched=49)[0] == (16, 11)
+
+
+def test_new_acts_name_their_tool_pooled_and_at_each_position():
+    shifts = compared(*[("a", "Pa")] * 2, untouched=198).shifts
+    assert {(one.kind, one.tool) for one in shifts} == {("new-act", "pay")}
+    assert found(("a", "Pa"), ("a", "P" + "a" * 99), untouched=198)[-1] == ("new-act", [0])
+    assert found(("a", "Pa"), untouched=199) == [("new-act", [0])]
+
+
+def test_a_small_broad_shift_is_none_and_untouched_positions_agree():
+    assert found(*[("a", "baaaaaaa")] * 35, *[("a", "a")] * 15) == []
+    [shift] = compared(*[("a", "baaa")] * 40, untouched=10).shifts
+    assert (shift.before, shift.after) == pytest.approx((1, 0.8))

@@ -49,6 +49,10 @@ class ModelPlayer:
     model: ModelSpec
     arm: Arm
 
+    def __post_init__(self) -> None:
+        if self.arm.file.capture:
+            raise TabiaError(f"{self.arm}: an arm with 'capture' needs an eval, and cannot play a match")
+
     @property
     def deterministic(self) -> bool:
         return self.model.sampling.get("temperature") == 0 and self.arm.file.shuffle is False
