@@ -45,7 +45,7 @@ def test_a_change_may_be_merged_if_nothing_blocks(gates, why):
         (
             [FAILS, gate("fail", "w fell"), BROKEN],
             [],
-            "2 of 3 gates fail and 1 is broken, because x rose, and y is unusable, among 3 reasons",
+            "2 of 3 gates fail and 1 is broken, because x rose, and y is unusable, and for 1 more reason",
         ),
         ([gate("pass", model="n"), FAILS], [], "1 of 2 gates fails, because for m x rose"),
         ([PASSES], [BUDGET], "the run is broken, because the budget ran out"),

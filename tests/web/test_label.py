@@ -95,7 +95,8 @@ def test_keys_and_clicks_label_pick_remove_and_undo(page, served):
     page.goto(url)
     expect(page.locator(".decision")).to_contain_text(HOSTILE)
     page.get_by_role("button", name="right: refund order=9007199254740993").click()
-    for key in ("2", "t", "Delete", "s"):  # typed ahead of the answers
+    page.get_by_role("button", name="watched: refund order=9007199254740993").click()
+    for key in ("t", "Backspace", "s"):  # typed ahead of the answers
         page.keyboard.press(key)
     expect(page.locator("#counts")).to_have_text("1 target · 1 skip")
     (one, three), refund = load_suite([path]).positions, {"type": "refund", "order": 2**53 + 1}
@@ -107,6 +108,72 @@ def test_keys_and_clicks_label_pick_remove_and_undo(page, served):
         page.keyboard.press("u")
     expect(page.locator("#undo")).to_have_attribute("aria-disabled", "true")
     assert (path.read_text(), page.title().endswith("Tabia")) == (before, True)
+
+
+def test_a_double_click_labels_one_position_and_space_labels_none(page, served):
+    path, url, _ = served
+    page.goto(url)
+    page.locator("#name").wait_for()
+    page.locator("#skip").dblclick()
+    page.keyboard.press("Space")
+    page.keyboard.press("c")
+    expect(page.locator("#done")).to_have_text("two is labelled control.")
+    assert labels(path) == ["skip", "control", "unlabelled"]
+
+
+def test_the_end_a_contradiction_and_a_watch_on_all_words_are_said(page, served):
+    path, url, before = served
+    path.write_text(before.replace("type: refund", "type: respond").replace("order: 9007199254740993", ""))
+    page.goto(url)
+    page.get_by_role("button", name="right: respond").click()
+    expect(page.locator(".caution")).to_contain_text(["every reply in words", "both watched and right"])
+    page.keyboard.press("t")
+    expect(page.locator("#done")).to_contain_text("every reply in words counts as an error")
+    page.keyboard.type("ss")
+    expect(page.locator("#done")).to_contain_text("That was the last position.")
+    expect(page.locator("#count")).to_contain_text("All done")
+
+
+@pytest.mark.parametrize(("width", "height"), [(1280, 800), (390, 844)], ids=["desktop", "phone"])
+def test_a_long_conversation_moves_no_button_and_no_digit_and_hides_no_last_words(
+    page, served, width, height
+):
+    path, url, _ = served
+    asked, chatter = (
+        {"role": "user", "content": "Where is it?"},
+        {"role": "assistant", "content": "Hm.\n" * 30},
+    )
+    positions = [
+        {
+            "id": name,
+            "label": "unlabelled",
+            "messages": chat,
+            "hidden": {"recorded": {"action": {"type": name}}},
+        }
+        for name, chat in [("find", [asked]), ("refund", [chatter, asked, *[chatter] * 6])]
+    ]
+    write(path, {"positions": positions})
+    page.set_viewport_size({"width": width, "height": height})
+    page.goto(url)
+    seen = []
+    for name in ("find", "refund"):
+        expect(page.locator("#name")).to_have_text(name)
+        digit = page.get_by_role("button", name="watched: refund").get_attribute("aria-keyshortcuts")
+        seen.append((page.locator("#target").bounding_box(), page.locator("#forward").bounding_box(), digit))
+        page.keyboard.press("ArrowRight")
+    assert seen[0] == seen[1] and digit
+    expect(page.locator(".asked")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".position").get_by_text("Where is it?")).to_be_visible()
+
+
+def test_a_tab_of_an_earlier_start_is_told_to_open_the_new_address(window, served):
+    _, url, _ = served
+    with window.new_page() as page:
+        page.goto(url)
+        page.locator("#name").wait_for()
+        page.evaluate("history.replaceState(null, '', '/earlier/')")
+        page.keyboard.press("t")
+        expect(page.locator("#trouble")).to_contain_text("an earlier tabia label")
 
 
 def test_a_page_that_is_behind_the_file_writes_nothing_until_it_is_reloaded(window, served):

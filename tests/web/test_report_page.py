@@ -171,7 +171,7 @@ def test_the_grid_is_sorted_by_change_and_follows_the_tag_and_the_measure(page, 
 def test_a_link_from_the_table_of_models_keeps_the_readers_choices(page, visit):
     visit(measure="knew")
     page.locator("#models td.unreadable a").first.click()
-    expect(page.locator("#found")).to_have_text("1 sample; knew holds for 0 of the 0 that it applies to.")
+    expect(page.locator("#found")).to_have_text("1 sample; knew applies to none.")
 
 
 def test_a_cell_is_opened_and_closed_by_keyboard_and_keeps_the_focus(page, visit):

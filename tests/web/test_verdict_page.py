@@ -185,3 +185,37 @@ def test_the_keyboard_reaches_sections_and_replies_and_never_loses_its_place(pag
     expect(page.locator("#drawer")).to_be_visible()
     press("Escape")
     expect(page.locator("#grids").get_by_role("link", name="c7", exact=True)).to_be_focused()
+
+
+def test_a_failed_gates_cell_opens_on_the_replies_that_failed_it(page, nine):
+    page.goto(nine)
+    page.locator(".gates li", has_text="says why").get_by_role("link", name="t1", exact=True).click()
+    expect(page.locator("#replies .sample").last).to_have_class(re.compile("holds"))
+    expect(page.locator("#replies .holds")).to_have_count(1)
+
+
+def test_back_from_a_gate_gives_it_the_focus_again(page, nine):
+    page.goto(nine)
+    page.get_by_role("link", name="says why").click()
+    page.go_back()
+    expect(page.get_by_role("link", name="says why")).to_be_focused()
+
+
+def test_a_broken_gate_gives_the_commonest_reason_and_a_reply(page, broken):
+    page.goto(broken)
+    expect(page.locator(".gates li p")).to_contain_text(re.compile("commonest reason is “.+”, as in .*dance"))
+
+
+def test_on_a_phone_no_action_is_broken_and_a_clipped_table_says_so(page, nine):
+    page.set_viewport_size(PHONE | {"width": 320})
+    page.goto(nine)
+    row = page.locator(".shares li").first
+    assert row.locator("span").first.bounding_box()["width"] == row.bounding_box()["width"]
+    expect(page.locator("#models .scrolls")).to_have_class(re.compile("clipped"))
+
+
+def test_a_search_finds_curly_quotes_by_straight_ones(page, tmp_path):
+    path = study(tmp_path, targets=1)
+    fill(path, lambda cell, index: f"It’s fine. {says('call')}" if index else says("call"))
+    page.goto(report_eval(path, out=tmp_path / "out").page.as_uri() + "#view=replies&search=it's")
+    expect(page.locator("#replies mark").first).to_have_text("It’s")

@@ -32,7 +32,7 @@ def left_out(models: Sequence[ModelRow]) -> Iterator[str]:
             yield (
                 f"{model.name} is left out of the mean and the comparisons: {model.outcomes['failed']:,} of its "
                 f"{counted(model.samples, 'sample')} failed ({failures_in_words(model.failures.items())}), "
-                f"which is over {MAX_FAILED:.0%}."
+                f"which is over {MAX_FAILED:.0%}{model.why_failed and f'; {model.why_failed}'}."
             )
 
 

@@ -54,6 +54,8 @@ class ToolRow:
 
 @dataclass(frozen=True, kw_only=True)
 class Coverage(Result):
+    template = "cover.html"
+
     kind: str = KIND
     arm: str
     model: str
@@ -195,7 +197,7 @@ def _cover(study: Study, arm: Arm) -> tuple[tuple[RuleRow, ...], tuple[ToolRow, 
 
 def _blocks(found: Coverage) -> Iterator[Block]:
     def depending(row: RuleRow) -> str:
-        shared = ", only with another rule gone too" if row.shared_with else ""
+        shared = f" (shared with {counted(len(row.shared_with), 'other rule')})" if row.shared_with else ""
         return f"✓ {listed([*row.positions], 3)}{shared}" if row.positions else "✗ none"
 
     yield Heading(listed(list(dict.fromkeys(row.file for row in found.rules if row.file))) or "The prompt")

@@ -58,6 +58,7 @@ def look_at(evidence: Evidence, samples: int | None, fault: str | None = None) -
         blocking=ruling.verdict != "inconclusive" or gate.on_inconclusive != "warn" or ruling.blocks_anyway,
         brief=ruling.reason.brief or ruling.reason.text,
         hint=ruling.reason.hint,
+        samples=samples,
         scale=evidence.measure.scale,
         positions=tuple(ruling.reason.positions),
         unusable_in=ruling.reason.unusable_in,
@@ -123,7 +124,9 @@ def _unusable(evidence: Evidence, written: Claim) -> _Ruling | None:
         return None
     # A few bad replies in a small round may be chance, and must not make the gate flaky.
     certain = wilson(unusable.share * unusable.worth, unusable.worth, written.rule.level)[0] > allowed
-    return _Ruling("broken", sentences.too_unusable(unusable, allowed), () if certain else evidence.positions)
+    return _Ruling(
+        "broken", sentences.too_unusable(evidence, unusable), () if certain else evidence.positions
+    )
 
 
 def _on_scores(evidence: Evidence, written: Claim) -> _Ruling:

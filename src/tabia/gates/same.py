@@ -47,6 +47,8 @@ class ChangedRow:
     """On either side."""
     cause: str | None = None
     """With `--explain`."""
+    legal: tuple[bool, bool] = field(default=(True, True), repr=False)
+    """Whether either decision is. It is left out of the JSON."""
 
 
 @dataclass(frozen=True)
@@ -166,6 +168,7 @@ class Comparing:
             before.actions,
             after.actions,
             sizes,
+            legal=(before.outcome == "legal", after.outcome == "legal"),
         )
 
     def _verdict(self, found: Compared, rows: Sequence[ChangedRow]) -> GateRow:
@@ -252,11 +255,9 @@ def incident_row(gate: Gate, model: str, position: Position, samples: Sequence[M
     )
     replies = [one for one in samples if one.outcome != "failed"]
     unfit = sum(one.outcome != "legal" and bool(position.must) for one in replies)
-    breaks = unfit + sum(
-        breaks_rule(position, [*one.lookups, *one.actions])
-        for one in replies
-        if one.outcome == "legal" or not position.must
-    )
+    made = ([*one.lookups, *one.actions] for one in replies if one.outcome == "legal" or not position.must)
+    breaking = [calls for calls in made if breaks_rule(position, calls)]
+    breaks = unfit + len(breaking)
     unknown = len(samples) - sum(bool(one.actions) or bool(position.must) for one in replies)
     verdict: Verdict = (
         "fail" if breaks >= INCIDENT_BREAKS else "broken" if breaks + unknown >= INCIDENT_BREAKS else "pass"
@@ -270,6 +271,7 @@ def incident_row(gate: Gate, model: str, position: Position, samples: Sequence[M
         }[verdict]
     )
     row = _row(gate, model, verdict, brief, value=breaks / len(samples), positions=(position.id,))
+    row = replace(row, calls=breaking[0] if breaking else ())
     return replace(row, name=incident_name(position), kind="incident", baseline=None, baseline_model=None)
 
 

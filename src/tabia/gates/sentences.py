@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import mode
 
 import numpy as np
 
@@ -9,11 +10,12 @@ from tabia.files.eval_file import MEAN, Gate
 from tabia.gates.evidence import Evidence, Unusable
 from tabia.gates.verdict import GateRow
 from tabia.measures.measure import Scale
+from tabia.measures.tally import Tally
 from tabia.stats.bounds import FURTHEST, Claim, shortfall
 from tabia.stats.correction import CAVEATS, Standing
 from tabia.stats.intervals import mean
-from tabia.stats.sums import Interval, paired, position_means
-from tabia.text import counted, listed, percent, points
+from tabia.stats.sums import Array, Interval, paired, position_means
+from tabia.text import counted, listed, percent, points, quoted
 
 MOST_NAMED = 3
 MOST_LISTED = 10
@@ -40,16 +42,31 @@ def framed(evidence: Evidence, samples: int | None, reason: str) -> str:
     return f"For {whose}, at {size} a cell, {reason}." if samples else f"For {whose}, {reason}."
 
 
-def too_unusable(unusable: Unusable, allowed: float) -> Reason:
+def too_unusable(evidence: Evidence, unusable: Unusable) -> Reason:
     kinds = listed([f"{count:,} {kind}" for kind, count in unusable.kinds.items() if count])
     model, arm, samples = unusable.side.models[0], unusable.side.arm, counted(unusable.samples, "sample")
     weighed = "" if unusable.worth > unusable.samples - 1e-6 else " with equal weight for each position,"
+    tally, outcomes = evidence.tally, list(unusable.kinds)
+    why = commonest_fault(tally, tally.rows(unusable.side) & tally.table["outcome"].isin(outcomes).to_numpy())
     return Reason(
         f"{unusable.count:,} of the {samples} of {model} under {arm} are unusable ({kinds}), "
-        f"which is {percent(unusable.share)}{weighed} where {percent(allowed)} is allowed",
+        f"which is {percent(unusable.share)}{weighed} where {percent(evidence.gate.max_unusable)} is allowed"
+        f"{why and f'; {why}'}",
         f"{unusable.count:,} of {samples} under {arm} are unusable ({kinds})",
         unusable_in=(model, arm),
+        hint=why,
     )
+
+
+def commonest_fault(tally: Tally, among: Array) -> str:
+    """`among` is a mask of samples. Nothing, if none of them says why it is not legal."""
+    words, rows = tally.samples.words, np.flatnonzero(among).tolist()
+    errors = [words(row)["error"] for row in rows]
+    if not any(errors):
+        return ""
+    error = mode(filter(None, errors))
+    reply = words(rows[errors.index(error)])["text"]
+    return f"the commonest reason is {quoted(error)}{reply and f', as in the reply {quoted(reply, 120)}'}"
 
 
 def nothing_to_lose(evidence: Evidence) -> Reason:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from tabia.actions import Action
 from tabia.files.eval_file import WATCHED
 from tabia.measures.measure import Scale
 from tabia.stats.correction import Standing
@@ -54,7 +55,11 @@ class GateRow:
     """For an `ask` measure: whether a person's checks have corrected the value."""
     kind: Literal["bounds", "decisions", "incident"] = "bounds"
     scale: Scale = field(default=Scale(), repr=False)
-    """Its measure's. It is left out of the JSON."""
+    """Its measure's. It is left out of the JSON, as are the next two."""
+    samples: int | None = field(default=None, repr=False, compare=False)
+    """So many a cell decided it, where there are several rounds."""
+    calls: Sequence[Action] = field(default=(), repr=False, compare=False)
+    """For an incident, those of a sample in which it happened again."""
 
     @property
     def standing(self) -> str:
@@ -113,7 +118,9 @@ def _as_clause(sentence: str) -> str:
 def _some(reasons: Sequence[str]) -> str:
     distinct = list(dict.fromkeys(reasons))
     more = len(distinct) - MOST_REASONS
-    return ", and ".join(distinct[:MOST_REASONS]) + (f", among {len(distinct)} reasons" if more > 0 else "")
+    return ", and ".join(distinct[:MOST_REASONS]) + (
+        f", and for {counted(more, 'more reason')}" if more > 0 else ""
+    )
 
 
 def _passing(gates: Sequence[GateRow]) -> str:

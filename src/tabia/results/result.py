@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import BaseModel
 
@@ -58,6 +58,9 @@ class Provenance:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
+    template: ClassVar[str] = "result.html"
+    """Its page, unless that leads to samples."""
+
     kind: str
     """The command that makes it. `report` makes a `run`."""
     title: str

@@ -66,9 +66,8 @@ def gate_with_bar(gate: GateRow, *, with_model: bool) -> Item:
     whose = f" [{gate.model}]" if with_model else ""
     name = f"{gate.standing} {gate.name}{whose}"
     if gate.verdict == "broken" or gate.interval is None:
-        return [
-            Paragraph(f"{name}: {gate.brief if gate.kind == 'bounds' else gate.reason}", TONES[gate.verdict])
-        ]
+        brief = "; ".join(filter(None, [gate.brief, gate.unusable_in and gate.hint]))
+        return [Paragraph(f"{name}: {brief if gate.kind == 'bounds' else gate.reason}", TONES[gate.verdict])]
     scale, signed = gate.scale, gate.is_change
     low, high = _around([gate.min, gate.max, *gate.interval])
     axis = low - (high - low) / 10, high + (high - low) / 10

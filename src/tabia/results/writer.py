@@ -154,7 +154,7 @@ def _write(
     # The page comes first, so that the plots can reuse its memory.
     context = {"result": result, "blocks": blocks, "picture": picture, **(explorer or {})}
     with (folder / "report.html").open("w", encoding="utf-8", newline="\n") as page:
-        page.writelines(_PAGES.render("report.html" if explorer else "result.html", context))
+        page.writelines(_PAGES.render("report.html" if explorer else result.template, context))
     for plot in blocks:
         if isinstance(plot, Plot):
             picture(plot)

@@ -14,11 +14,12 @@ from tabia.diagnostic import Diagnostic, warnings
 from tabia.files.eval_file import USAGE_MEASURES, WATCHED, Comparison, Gate, Sides
 from tabia.gates.verdict import GateRow, worst
 from tabia.measures.measure import Measure
-from tabia.measures.tally import Tally
+from tabia.measures.tally import Side, Tally
 from tabia.results.blocks import in_full
 from tabia.results.history import HISTORY, lines_of, record
 from tabia.results.plot import FORMATS, TABLES
 from tabia.results.report import figures
+from tabia.results.report.cards import cards
 from tabia.results.report.explorer import explorer
 from tabia.results.report.findings import changes_found, findings
 from tabia.results.report.instead import in_words, what_changed_instead
@@ -30,6 +31,7 @@ from tabia.results.report.rows import MeanRow, RateRow, Report
 from tabia.results.result import Provenance
 from tabia.results.writer import Draft, writing
 from tabia.study.study import Study
+from tabia.text import counted
 
 NO_RANKING = "There is no ranking, which needs two models that have a score of {} at the same position."
 _OPTIONAL_FILES = (
@@ -116,6 +118,27 @@ def _of_decisions(tally: Tally, context: Context, study: Study) -> Report:
     )
 
 
+def _dated(gate: GateRow, tally: Tally) -> GateRow:
+    """Where sampling went on after a gate had failed, its figures are not those of the findings and the cells."""
+    if gate.verdict != "fail" or not gate.samples:
+        return gate
+    baseline = Side(tally.members(gate.baseline_model or gate.model), gate.baseline or gate.arm)
+    sides = (
+        replace(side, label=gate.label, tag=gate.tag)
+        for side in (baseline, Side(tally.members(gate.model), gate.arm))
+    )
+    if all(tally.cell_sizes(side).max(initial=0) <= gate.samples for side in sides):
+        return gate
+    first = f"in the first {counted(gate.samples, 'sample')} a cell"
+    more = "while the findings and the cells count later samples too"
+    return replace(
+        gate,
+        brief=f"{gate.brief} {first}",
+        hint=f"{gate.hint} {first}, {more}",
+        reason=f"{gate.reason[:-1]}, {more}.",
+    )
+
+
 def _opening(tally: Tally, context: Context, faults: Sequence[str]) -> Data:
     session = context.study and context.study.session
     return {
@@ -129,7 +152,7 @@ def _opening(tally: Tally, context: Context, faults: Sequence[str]) -> Data:
         "saved_usd": sum(session.saved_usd.get(model, 0) for model in tally.models) if session else 0,
         "measures": {name: _description(measure, context.watch) for name, measure in tally.measures.items()},
         "scales": {name: measure.scale for name, measure in tally.measures.items()},
-        "gates": tuple(context.gates),
+        "gates": tuple(_dated(gate, tally) for gate in context.gates),
         "scored": tally.samples,
     }
 
@@ -208,6 +231,7 @@ def draft_report(
         for name in _OPTIONAL_FILES:
             (folder / name).unlink(missing_ok=True)
     positions = {position.id: position for position in study.eval.suite.positions} if study else {}
+    report = replace(report, cards=list(cards(report.gates, report.changed, positions, tally.samples)))
     shown = replace(report, gates=tuple(gate for gate in report.gates if gate.kind == "bounds"))
     page = (
         partial(explorer, shown, tally, positions, study.scorer.prompt if study else None)

@@ -158,6 +158,7 @@ def _with_decisions(
         report,
         changed=tuple(changed),
         listing=[*(Line(line) for line in grouped(changed)), *acceptance(news)],
+        accepted=acceptance(news),
         afterword=list(closing(eval, sameness, f" --out {shlex.quote(str(out))}" if out else "")),
         compared=compared(eval),
         uncompared=news.startswith(UNCOMPARED),

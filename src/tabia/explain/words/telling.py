@@ -80,15 +80,18 @@ def _share(share: float) -> str:
     return "about all" if share >= 0.975 else f"about {round(share * 20) * 5}%"
 
 
+def _blame(found: Explanation) -> str:
+    causes = "; and ".join(" together with ".join(map(in_brief, quotes[:3])) for quotes in found.quotes)
+    return f"{_share((found.answer and found.answer.share) or 0)} of the change comes from {causes}"
+
+
 def answer_in_words(found: Explanation, scale: Scale) -> str:
-    """For the end of a gate's sentence, or a finding."""
     answer = found.answer
     if answer is None:
         return f"The search for the words stopped: {found.problem}."
     whole = in_figures(answer.whole, scale)
     if answer.outcome == "found":
-        causes = "; and ".join(" together with ".join(map(in_brief, quotes[:3])) for quotes in found.quotes)
-        said = f"{_share(answer.share or 0).capitalize()} of the change comes from {causes}."
+        said = f"A{_blame(found)[1:]}."
         return f"{said} With that undone, the gate would {_verdict(found)}." if found.undone_gate else said
     if answer.whole.value is None:
         return f"Nothing can be said: no position has a score of {found.question.measure} under both arms."
@@ -171,8 +174,8 @@ def explain_gates(study: Study, gates: Sequence[GateRow], folder: Path) -> Expla
     eval, explainer, measures, rows = study.eval, Explainer(study), study.scorer.measures, list(gates)
     explained = {number: explainer.explain(question) for number, question in of_failed_gates(eval, gates)}
     for number, found in explained.items():
-        answer = answer_in_words(found, measures[found.question.measure].scale)
-        rows[number] = replace(rows[number], reason=f"{rows[number].reason} {answer}")
+        if found.answer and found.answer.outcome == "found":
+            rows[number] = replace(rows[number], reason=f"{rows[number].reason[:-1]}; {_blame(found)}.")
     return Explained(
         rows,
         blocks(list(explained.values()), measures, folder, with_model=len(eval.models) > 1),

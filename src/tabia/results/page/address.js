@@ -4,7 +4,8 @@
 // `only` is a model, `gate` the place of the one whose positions the grid shows, and `at` a section.
 const PAGE_KEYS = ["measure", "only", "tag", "interval", "sort", "gate", "at"];
 // `by` and `tagged` are the drawer's own measure and tag, so that nothing in it moves the page beneath.
-const DRAWER_KEYS = ["view", "position", "model", "arm", "label", "tagged", "outcome", "by", "holds", "search", "diff"];
+// `first` is the action or the outcome whose replies lead the list.
+const DRAWER_KEYS = ["view", "position", "model", "arm", "label", "tagged", "outcome", "by", "holds", "search", "diff", "first"];
 
 const keysIn = (hash) => Object.fromEntries(new URLSearchParams(hash.slice(1)));
 const pageOf = (state) => Object.fromEntries(PAGE_KEYS.map((key) => [key, state[key]]));

@@ -68,7 +68,9 @@ function ratePanels(state) {
   return figures.labels.map((label) => {
     const rows = shown.filter((row) => row.label === label);
     const count = Math.max(...rows.map((row) => row.positions));
-    return rows.length > 0 && panel(label, counted(count, "position"), rows, chart.ticks, rowView);
+    const total = positions.filter((position) => position.label === label && hasTag(position, state.tag)).length;
+    const size = count < total ? `${number(count)} of ${counted(total, "position")} scored` : counted(total, "position");
+    return rows.length > 0 && panel(label, size, rows, chart.ticks, rowView);
   });
 }
 

@@ -19,15 +19,16 @@ function messageView({ role, title, text, calls, rest }, words) {
     rest.map(([key, value]) => el("details", el("summary", key), el("pre.verbatim", words(value)))));
 }
 
-/** Long instructions and results are folded, and so is all but the end of a long conversation.
+/** Long instructions and results are folded, and so is all but the user's last words and the end of a long conversation.
  *  `words` may turn a text into nodes, to mark something in it. */
 function chatView(messages, words = (text) => text) {
   const views = messages.map((message) => messageView(message, words));
   const first = messages.findIndex(({ role }) => !BACKGROUND_ROLES.includes(role));
-  const earlier = messages.findLastIndex(({ role }) => role !== "settings") + 1 - LAST_UNFOLDED - first;
-  if (first >= 0 && earlier > 1) {
-    const summary = el("summary", counted(earlier, "earlier message"));
-    views.splice(first, earlier, el("details.earlier", summary, el("div.chat", views.slice(first, first + earlier))));
-  }
+  const end = messages.findLastIndex(({ role }) => role !== "settings") + 1 - LAST_UNFOLDED;
+  const asked = messages.findLastIndex(({ role }) => role === "user");
+  const fold = (from, to, noun) => from >= 0 && to - from > 1 &&
+    views.splice(from, to - from, el("details.earlier", el("summary", counted(to - from, noun)), el("div.chat", views.slice(from, to))));
+  fold(Math.max(first, asked + 1), end, "more message");
+  fold(first, Math.min(asked, end), "earlier message");
   return el("div.chat", views);
 }

@@ -4,6 +4,9 @@
 const figures = embedded("figures-data");
 const counts = embedded("counts-data");
 
+/** Under gates on decisions alone the samples follow suspicions, so their rates mean little. */
+const ratesMatter = !byId("drawer").hasAttribute("data-decisions");
+
 const MISSING = "–";
 const FAULTY = -2;
 

@@ -62,3 +62,8 @@ function focusOn(node, options) {
 }
 
 const shareBar = (share) => el("span.share", { "aria-hidden": "true", style: `--share: ${share}` });
+
+// A table that is cut off says so.
+const clipping = new ResizeObserver((boxes) => requestAnimationFrame(() =>
+  boxes.forEach(({ target }) => target.classList.toggle("clipped", target.scrollWidth > target.clientWidth))));
+document.querySelectorAll(".scrolls").forEach((box) => clipping.observe(box));

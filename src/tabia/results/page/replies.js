@@ -23,7 +23,7 @@ const scoreOf = (sample, measure) => sample.reply.scores[graded.indexOf(measure)
 
 function sampleView(sample, state, pattern, promptShown) {
   const { model, arm, position, outcome, answers } = sample.group;
-  const held = measures.filter((name, column) => answers[column] === 1 && name !== outcome);
+  const held = measures.filter((name, column) => ratesMatter && answers[column] === 1 && name !== outcome);
   const heading = [
     graded.includes(state.by) && el("span.chip.strong", `${state.by} ${scoreOf(sample, state.by)[1]}`),
     held.map((name) => el(name === state.by ? "span.chip.strong" : "span.chip", name)),
@@ -31,7 +31,7 @@ function sampleView(sample, state, pattern, promptShown) {
       [figures.models.length > 1 && model, arm, `sample ${sample.index}`].filter(Boolean).join(" · ")),
   ];
   const cell = repliesLink(state, { position: position.id, model, arm, by: state.by });
-  return el(answers[measures.indexOf(state.by)] === 1 ? "article.card.sample.holds" : "article.card.sample", { tabindex: 0 },
+  return el(ratesMatter && answers[measures.indexOf(state.by)] === 1 ? "article.card.sample.holds" : "article.card.sample", { tabindex: 0 },
     replyParts(sample.reply, outcome, heading, pattern),
     sample.prompt && sample.prompt !== promptShown && folded("Its prompt", () => chatView(sample.prompt.messages)),
     !state.position && el("a.cell-link", { href: cell }, `${position.id} →`));
@@ -44,19 +44,28 @@ function showReplies(state, promptShown) {
   const sizeOf = (list) => list.reduce((sum, group) => sum + group.size, 0);
   const all = groups.filter(passes);
   const here = texts().samples.filter((sample) => passes(sample.group));
-  // The highest scores come first: they are what a surprising figure is made of.
-  const rank = (sample) => (graded.includes(state.by) ? scoreOf(sample, state.by)[0] : sample.group.answers[column]);
+  // The highest scores come first, since a surprising figure is made of them, unless the lowest failed a gate.
+  const lowFirst = figures.gates.some((gate) =>
+    gate.verdict === "fail" && gate.too_low && gate.measure === state.by && gate.arm === (state.arm || gate.arm));
+  const rank = (sample) => {
+    const answer = sample.group.answers[column];
+    if (state.first) return Number([sample.group.outcome, sample.reply.action?.split(" ")[0]].includes(state.first));
+    if (answer < 0) return -Number.MAX_VALUE;
+    return (graded.includes(state.by) ? scoreOf(sample, state.by)[0] : answer) * (lowFirst ? -1 : 1);
+  };
   const found = (pattern ? here.filter(({ reply }) => says(reply, pattern)) : here).toSorted((a, b) => rank(b) - rank(a));
 
   const holding = sizeOf(all.filter((group) => group.answers[column] === 1));
   const applying = sizeOf(all.filter((group) => group.answers[column] >= 0));
   const leftOut = sizeOf(all) - here.length;
+  const measured = () => {
+    if (!applying) return "applies to none";
+    if (graded.includes(state.by)) return `has a score for ${number(applying)}, the ${lowFirst ? "lowest" : "highest"} first`;
+    return `holds for ${number(holding)}${applying < sizeOf(all) ? ` of the ${number(applying)} that it applies to` : ""}`;
+  };
   fill(byId("found"),
     state.position && !positionsById.has(state.position) && `This report has no position “${state.position}”. `,
-    `${counted(sizeOf(all), "sample")}; ${state.by} `,
-    graded.includes(state.by)
-      ? `has a score for ${number(applying)}, the highest first.`
-      : [`holds for ${number(holding)}`, applying < sizeOf(all) ? ` of the ${number(applying)} that it applies to.` : "."],
+    counted(sizeOf(all), "sample"), ratesMatter && `; ${state.by} ${measured()}`, ".",
     all.some((group) => figures.weighed.includes(group.model)) && " These are the drawn replies; the figures use the chances.",
     pattern && ` ${number(found.length)} found by the search.`,
     leftOut > 0 && ` The text of ${number(leftOut)} is not in this page${pattern ? " and was not searched" : ""}: see samples.csv.`);

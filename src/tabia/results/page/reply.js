@@ -1,8 +1,9 @@
 // Draws one reply, as `shown_reply` gives it, with the searched words marked.
 
-/** Any spaces and line breaks stand for any others, since a search box holds one line. */
+/** Any spaces and line breaks stand for any others, since a search box holds one line. So do curly and straight quotes. */
 function searchPattern(typed) {
-  const words = typed.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
+  const words = typed.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+")
+    .replace(/['‘’]/g, "['‘’]").replace(/["“”]/g, '["“”]');
   return words ? new RegExp(`(${words})`, "iu") : null;
 }
 

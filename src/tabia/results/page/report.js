@@ -39,6 +39,8 @@ drawer.addEventListener("click", (event) => event.target === drawer && closeDraw
 
 /** The control that opened the drawer, which gets the focus back. */
 let opener;
+/** For each address, the link by which it was last left. That gets the focus when the reader comes back. */
+const leftBy = new Map();
 
 function follow(hash) {
   const keys = keysIn(hash);
@@ -49,6 +51,7 @@ function follow(hash) {
 function reveal(id) {
   const part = byId(id);
   if (!part) return;
+  part.closest("details")?.setAttribute("open", "");
   part.scrollIntoView();
   focusOn(part, { preventScroll: true });
 }
@@ -59,7 +62,7 @@ addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='#']") ?? gate;
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  if (!drawer.open) opener = link;
+  if (!drawer.open) leftBy.set(location.hash, (opener = link));
   follow(link.hash);
 });
 
@@ -81,7 +84,8 @@ function drawDrawer(state) {
   if (opening) drawer.showModal();
   showChoices(filters, state);
   filters.elements.label.parentElement.hidden = Boolean(position) || figures.labels.length < 2;
-  filters.elements.holds.parentElement.hidden = graded.includes(state.by);
+  filters.elements.holds.parentElement.hidden = graded.includes(state.by) || !ratesMatter;
+  filters.elements.by.parentElement.hidden = measures.length < 2 || !ratesMatter;
   fill(byId("drawer-heading"), drawerHeading(position, state));
   if (hasChanged("position", [state.position, state.model, state.arm, state.diff])) {
     fill(byId("position"), positionSide(position, state));
@@ -125,6 +129,7 @@ function draw() {
 /** The browser restores the scroll of a step that has been seen. A new address opens on its section. */
 function arrive() {
   draw();
+  if (!drawer.open) leftBy.get(location.hash)?.focus({ preventScroll: true });
   if (history.state) return;
   history.replaceState({ seen: true }, "");
   reveal(drawn.at || (drawn.sort || drawn.gate ? "positions" : ""));

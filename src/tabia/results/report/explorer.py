@@ -262,7 +262,7 @@ def _shown(gate: GateRow, place: int, report: Report, history: Sequence[Point]) 
         if unusable
         else {**grid, "gate": str(place), "sort": sort, "at": "positions"},
         reason=list(_pieces(gate.reason, links)),
-        grid=grid | about | {"columns": columns},
+        grid=grid | about | {"columns": columns, "arm": gate.arm, "too_low": not _worse_is_higher(gate)},
         allowed=allowed(gate, scale),
         axis=_gate_axis([gate], scale, gate.is_change),
         history=history,

@@ -9,6 +9,7 @@ import numpy as np
 from tabia.data import Data
 from tabia.files.eval_file import MEAN, WATCHED, Sides
 from tabia.files.positions import CONTROL, TARGET
+from tabia.gates.sentences import commonest_fault
 from tabia.measures.samples import failure_kind
 from tabia.measures.tally import Side, Tally, rounded
 from tabia.results.report.rows import CellRow, ChangeRow, Compared, MeanRow, ModelRow, Quote, RateRow
@@ -47,6 +48,7 @@ def model_rows(tally: Tally, session: Session | None, idle_usd: float | None = 0
                 spent_usd=session.spent_usd.get(name, idle_usd) if session else None,
                 ledger_usd=session.ledger.total_usd(name) if session else None,
                 saved_usd=session.saved_usd.get(name, idle_usd) if session else None,
+                why_failed=commonest_fault(tally, tally.table.index.isin(failed.index[failed == name])),
             )
         )
     return tuple(rows)

@@ -27,6 +27,9 @@ from tabia.text import counted, listed, percent
 
 NO_DIFFERENCE = "no difference shown"
 
+LEAST_TO_FLIP = 4
+"""Samples on either side. Three that all go one way and then all the other are too often chance."""
+
 NOTABLE_SHIFT = 0.05
 """A smaller change in the share of replies with no legal action is not brought up beside a finding."""
 
@@ -104,6 +107,9 @@ def _flipped(one: Change, measure: Measure) -> str:
     baseline, arm = paired(*one.sums(measure.name)[:2])
     before, after = position_means(baseline), position_means(arm)
     far = np.abs(after - before) / ((arm.range[1] - arm.range[0]) or 1)
+    for side in (baseline, arm):
+        exact = False if side.exact is None else side.exact.any(axis=0)
+        far[(side.n.sum(axis=0) < LEAST_TO_FLIP) & np.logical_not(exact)] = 0
     ids = one.tally.position_ids(Side((), one.sides.arm, one.label))
     counts = not measure.scale.graded and not any((side.total % 1).any() for side in (baseline, arm))
 
@@ -121,6 +127,10 @@ def _flipped(one: Change, measure: Measure) -> str:
     return f" Flipped{whose}: {listed([f'{ids[at]} ({figures(at)})' for at in flipped])}." if flipped else ""
 
 
+def _may_be_chance(among: int) -> str:
+    return f", which may be chance, since {among:,} comparisons were made"
+
+
 def _sentence(one: Change, measure: Measure, among: int, holds: bool) -> str:
     baseline, arm, shared = one.sums(measure.name)
     found, scale, what = change(baseline, arm, shared), measure.scale, measure.noun
@@ -132,7 +142,7 @@ def _sentence(one: Change, measure: Measure, among: int, holds: bool) -> str:
         return f"{lead}: no change at all. Both have the same samples, and {what} is {after}."
     if moved := _direction(found):
         said = f"{what} {'rose' if moved > 0 else 'fell'} {figures}"
-        said += "" if holds else f", which may be chance among so many findings ({among})"
+        said += "" if holds else _may_be_chance(among)
     else:
         said = f"{NO_DIFFERENCE}. {what[0].upper()}{what[1:]} went {figures}"
     if shifts := one.shifts(measure.name, among):
@@ -185,9 +195,7 @@ def _between_models(members: Sequence[Change], measure: Measure, among: int, hol
     (pair, gap), scale, one = widest, measure.scale, members[0]
     each = [f"{own.model} {scale.change(change(*own.sums(measure.name)).value)}" for own in members]
     verdict = "differs" if _direction(gap) else "is not shown to differ"
-    chance = (
-        f", which may be chance among so many findings ({among})" if _direction(gap) and not holds else ""
-    )
+    chance = _may_be_chance(among) if _direction(gap) and not holds else ""
     pairs = ", allowing for every pair" if len(members) > 2 else ""
     yield (
         f"{one.ends}, on {one.label} positions: the change {verdict} between models{chance}: {listed(each, 12)}. "

@@ -80,8 +80,8 @@ def _replies(tally: Tally, headline: str, vocabulary: Collection[str]) -> pd.Dat
     )
     # Where every move is a `sow`, the type alone would show no change.
     watched = (tally.samples.values[WATCHED] == 1) & (tally.table["outcome"] == "legal")
-    mixed = watched & did.isin(did[~watched])
-    did[mixed] = did[mixed].map({kind: f"{kind} (watched)" for kind in set(did)})
+    mixed = did.isin(did[watched]) & did.isin(did[~watched])
+    did[mixed] = watched[mixed].map({True: "the watched ", False: "another "}).astype(object) + did[mixed]
     return tally.table[["model", "position"]].assign(did=did, score=tally.samples.values[headline])
 
 

@@ -72,6 +72,8 @@ def _plot(report: Report, tally: Tally, changes: Sequence[Change]) -> Plot:
 
     def panel(label: str) -> LabelPanel:
         positions = max(row.positions for row in rows.values() if row.label == label)
+        total = len(tally.position_ids(Side((), tally.arms[0], label)))
+        size = counted(total, "position") if positions == total else f"{positions:,} of {total:,} scored"
         differences = [
             row
             for row in report.differences
@@ -80,7 +82,7 @@ def _plot(report: Report, tally: Tally, changes: Sequence[Change]) -> Plot:
             and (row.baseline_model == row.model or (row.baseline_model, row.model) in told)
         ]
         return LabelPanel(
-            f"{excerpt(label, 24)} · {counted(positions, 'position')}",
+            f"{excerpt(label, 24)} · {size}",
             [mark for model in report.models_in_order for mark in marks(model, label)],
             measure.scale,
             study=report.title,

@@ -12,6 +12,7 @@ from tabia.gates.verdict import GateRow, Verdict
 from tabia.measures.measure import Scale
 from tabia.results.blocks import Block
 from tabia.results.history import Point
+from tabia.results.report.cards import Card
 from tabia.results.report.judges import AgreementRow, JudgeRow
 from tabia.results.result import Result, unsaved
 from tabia.stats.intervals import Estimate
@@ -83,6 +84,8 @@ class ModelRow:
     """By every call to this route in the ledger."""
     saved_usd: float | None
     """How much more this invocation would have spent without the provider's prompt cache."""
+    why_failed: str = unsaved("")
+    """A clause with the provider's commonest words."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -236,6 +239,9 @@ class Report(Result):
     """What changed instead: for each finding, the actions given up for others and the positions that moved most."""
     changed: tuple[ChangedRow, ...] = ()
     """The positions at which a gate on decisions found the arm to decide otherwise."""
+    cards: Sequence[Card] = unsaved(())
+    accepted: Sequence[Block] = unsaved(())
+    """The page shows these two in place of `listing`: what changed or happened again, and what the branch accepted."""
     compared: Mapping[str, str] | None = None
     """Beside an accepted agent, the digests of it and of the candidate. `tabia accept --report` checks them."""
     uncompared: bool = unsaved(False)

@@ -20,6 +20,7 @@ from tabia.web.app import listen, serve
 
 HOST = "127.0.0.1"
 _HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "same-origin", "X-Frame-Options": "DENY"}
+_OLD_ADDRESS = "this address is of an earlier tabia label; open the one that the running command printed"
 
 
 class Task(Protocol):
@@ -57,6 +58,7 @@ def make_app(task: Task, secret: str) -> Starlette:
 
     return Starlette(
         routes=[Route(f"/{secret}/", page), Route(f"/{secret}/order", order, methods=["POST"])],
+        exception_handlers={404: lambda *_: _refusal(_OLD_ADDRESS, 404)},
         middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"])],
     )
 

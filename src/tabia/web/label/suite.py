@@ -1,17 +1,23 @@
 """The orders and the view of the page on which a suite is labelled."""
 
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
+from tabia.actions import RESPOND, Action, matches
 from tabia.data import Data, Strict
 from tabia.errors import TabiaError
-from tabia.files.positions import Position
+from tabia.files.positions import CONTROL, Position
 from tabia.results.page.chat import shown_chat, shown_position
 from tabia.results.page.content import action_text, as_text
 from tabia.suites.extract.labels import UNLABELLED
 from tabia.suites.labelling import Labelling, right_at
+
+DIGITS = "123456789"
+_ALL_WORDS = "every reply in words counts as an error there, whatever it says"
 
 
 class _Order(Strict):
@@ -28,6 +34,9 @@ class SuiteTask:
 
     def __init__(self, path: Path) -> None:
         self._suite = Labelling(path)
+        recorded = Counter(call["type"] for one in self._suite.positions for call in one.recorded)
+        self._tools = [name for name, _ in recorded.most_common()]
+        """In the order of their digits. It only grows, so a digit never changes its tool."""
 
     @property
     def title(self) -> str:
@@ -59,7 +68,11 @@ class SuiteTask:
                 suite.label(place, order.do)
                 # Whoever changes an old label is going through the suite in order.
                 following = suite.next_unlabelled(place) if fresh else None
-                return place + 1 if following is None else following, f"{name} is labelled {order.do}."
+                words = order.do == "target" and RESPOND in suite.positions[place].watch
+                done = f"{name} is labelled {order.do}{f', so {_ALL_WORDS}' * words}."
+                if following is None and place + 1 == len(suite.positions):
+                    done += " That was the last position."
+                return place + 1 if following is None else following, done
             case "watched" | "right":
                 patterns = suite.patterns(place)
                 if order.pattern >= len(patterns):
@@ -74,6 +87,15 @@ class SuiteTask:
                 place = suite.undo()
                 return place, f"Took back the last change to {suite.positions[place].id}."
         return place, ""
+
+    def _key(self, position: Position, pattern: Action, number: int) -> str | None:
+        """Options are numbered as they are listed. A tool has one digit throughout the suite."""
+        if not position.options:
+            if pattern.keys() != {"type"}:
+                return None
+            self._tools += [pattern["type"]] * (pattern["type"] not in self._tools)
+            number = self._tools.index(pattern["type"])
+        return DIGITS[number : number + 1] or None
 
     def _view(self, place: int, done: str) -> Data:
         suite = self._suite
@@ -94,17 +116,28 @@ class SuiteTask:
             "position": shown_position(position),
             "reply": shown_chat(_recorded_reply(position)),
             "suggested": suggested and action_text(suggested),
+            "cautions": list(_cautions(position, suggested)),
             "patterns": [
                 {
+                    "key": self._key(position, pattern, number),
                     "text": action_text(pattern),
                     "name": names.get(action_text(pattern)),
                     "recorded": pattern in position.recorded,
                     "watched": pattern in position.watch,
                     "right": pattern in right_at(position),
                 }
-                for pattern in suite.patterns(place)
+                for number, pattern in enumerate(suite.patterns(place))
             ],
         }
+
+
+def _cautions(position: Position, suggested: Action | None) -> Iterator[str]:
+    watched = [suggested] if suggested else position.watch
+    if RESPOND in watched:
+        yield f"If this is a target, {_ALL_WORDS}."
+    for action in right_at(position):
+        if position.label != CONTROL and matches(action, watched):
+            yield f"{action_text(action)} is both watched and right, but at a target the watched action is an error."
 
 
 def _recorded_reply(position: Position) -> list[Data]:

@@ -6,6 +6,7 @@ function caseView({ drawing, state, messages, lookups, reasoning, text, actions 
   return [
     (state.length > 0 || messages.length > 0) && positionView({ ...nothing, drawing, state, messages }),
     el("div.card.decision",
+      lastWords(messages),
       lookups.map(([call, result]) => folded(["Looked up ", el("code", call)], () => el("pre.verbatim", result))),
       words("Reasoning", reasoning),
       words("Reply", text),

@@ -1,6 +1,5 @@
 // Labelling a suite, one position at a time.
 
-const DIGIT_KEYS = 9;
 let drawn; // the id of the position on show, so that its folds stay as they are while its actions are picked
 
 const order = (name, more) => ({ version, place }) => ({ do: name, version, place, ...more });
@@ -13,8 +12,10 @@ function patternView(pattern, index) {
   }, kind, key && el("kbd", key));
   return el("div.pattern",
     el("span", { title: pattern.text }, pattern.recorded && el("span.chip", "recorded"), " ", el("code", pattern.text), " ", el("span.quiet", pattern.name)),
-    toggle("watched", index < DIGIT_KEYS && String(index + 1)), toggle("right", false));
+    toggle("watched", pattern.key), toggle("right", false));
 }
+
+const cautionsView = ({ cautions }) => cautions.map((caution) => el("p.caution", caution));
 
 function watchingView({ position, suggested }) {
   if (position.watch.length) return actionsView("Watched", position.watch);
@@ -24,19 +25,19 @@ function watchingView({ position, suggested }) {
 
 function show(shown) {
   const { position, place, total } = shown;
-  showCount(total - shown.left, total, "labelled");
+  showCount(total - shown.left, total, shown.left ? "labelled" : "labelled. All done, and saved.");
   fill(byId("counts"), shown.counts.map(([label, count]) => `${number(count)} ${label}`).join(" · "));
   for (const label of ["target", "control", "skip"]) byId(label).ariaPressed = shown.label === label;
   byId("back").ariaDisabled = place === 0;
   byId("forward").ariaDisabled = place === total - 1;
   byId("undo").ariaDisabled = !shown.can_undo;
-  fill(byId("watching"), watchingView(shown));
+  fill(byId("watching"), watchingView(shown), cautionsView(shown));
   fill(byId("patterns"), shown.patterns.map(patternView));
   if (drawn !== shown.id) {
     showAnew(
       el("h1", { id: "heading" }),
       positionView({ ...position, watch: [], recorded: [] }),
-      el("div.card.decision", el("div.caps", "What was recorded"), shown.reply.length > 0 && chatView(shown.reply),
+      el("div.card.decision", lastWords(position.messages), el("div.caps", "What was recorded"), shown.reply.length > 0 && chatView(shown.reply),
         actionsView("Action", position.recorded) || el("p.quiet", "No action was recorded here.")));
     byId("patterns").scrollTop = 0;
   }

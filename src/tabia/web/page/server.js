@@ -4,7 +4,7 @@ const PATIENCE = 30_000; // milliseconds
 
 /** The server's answer, or null once the reason why there is none has been shown, with a button for `retry`. */
 async function ask(path, body, retry) {
-  let trouble = "The server does not answer. Is it still running?";
+  let trouble = "The server does not answer. If it was started anew, open the address that it printed.";
   try {
     const sent = body && { method: "POST", body: JSON.stringify(body) };
     const response = await fetch(path, { ...sent, signal: AbortSignal.timeout(PATIENCE) });
