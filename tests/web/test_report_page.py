@@ -302,7 +302,9 @@ def test_an_agents_conversation_and_calls_are_a_chat_with_the_policy_folded(page
 
     page.get_by_role("link", name="p, b: 100.0%").click()
     chat = page.locator(".position .chat")
-    expect(chat.locator(".caps")).to_have_text(["system", "user", "assistant", "result of get_user", "user"])
+    expect(chat.locator(".caps")).to_have_text(
+        ["system, as b sent it", "user", "assistant", "result of get_user", "user"]
+    )
     expect(chat.locator("p").first).to_be_hidden()
     chat.locator("summary").click()
     expect(chat.locator("p").first).to_have_text(policy)

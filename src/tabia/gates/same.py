@@ -11,6 +11,7 @@ from tabia.files.evals import Eval
 from tabia.files.positions import Position
 from tabia.files.renaming import key_of, places_of
 from tabia.gates.decisions import Decider
+from tabia.gates.sentences import commonest
 from tabia.gates.verdict import GateRow, Verdict
 from tabia.measures.sample import Made
 from tabia.stats.decisions import Compared, Decision, Shift, Sides, answered, compare
@@ -207,7 +208,7 @@ class Comparing:
 
 
 def _commonest_reason(samples: Sequence[Made]) -> str:
-    return quoted(Counter(one.reason for one in samples).most_common(1)[0][0])
+    return quoted(commonest(one.reason for one in samples))
 
 
 def _showing(shift: Shift, found: Compared) -> list[int]:

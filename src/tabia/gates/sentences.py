@@ -1,8 +1,8 @@
 """The sentence that gives a verdict's reasons."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from statistics import mode
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from tabia.files.eval_file import MEAN, Gate
 from tabia.gates.evidence import Evidence, Unusable
 from tabia.gates.verdict import GateRow
 from tabia.measures.measure import Scale
+from tabia.measures.sample import NOT_ASKED
 from tabia.measures.tally import Tally
 from tabia.stats.bounds import FURTHEST, Claim, shortfall
 from tabia.stats.correction import CAVEATS, Standing
@@ -58,13 +59,18 @@ def too_unusable(evidence: Evidence, unusable: Unusable) -> Reason:
     )
 
 
+def commonest(errors: Iterable[str]) -> str:
+    """Once a provider refuses, the rest are not asked, and they must not drown its words."""
+    counts = Counter(filter(None, errors))
+    return max(counts, key=lambda error: (error != f"[{NOT_ASKED}]", counts[error]), default="")
+
+
 def commonest_fault(tally: Tally, among: Array) -> str:
     """`among` is a mask of samples. Nothing, if none of them says why it is not legal."""
     words, rows = tally.samples.words, np.flatnonzero(among).tolist()
     errors = [words(row)["error"] for row in rows]
-    if not any(errors):
+    if not (error := commonest(errors)):
         return ""
-    error = mode(filter(None, errors))
     reply = words(rows[errors.index(error)])["text"]
     return f"the commonest reason is {quoted(error)}{reply and f', as in the reply {quoted(reply, 120)}'}"
 

@@ -49,11 +49,12 @@ function showReplies(state, promptShown) {
     gate.verdict === "fail" && gate.too_low && gate.measure === state.by && gate.arm === (state.arm || gate.arm));
   const rank = (sample) => {
     const answer = sample.group.answers[column];
+    if (sample.reply.error === "[not asked]") return -Infinity;
     if (state.first) return Number([sample.group.outcome, sample.reply.action?.split(" ")[0]].includes(state.first));
     if (answer < 0) return -Number.MAX_VALUE;
     return (graded.includes(state.by) ? scoreOf(sample, state.by)[0] : answer) * (lowFirst ? -1 : 1);
   };
-  const found = (pattern ? here.filter(({ reply }) => says(reply, pattern)) : here).toSorted((a, b) => rank(b) - rank(a));
+  const found = (pattern ? here.filter(({ reply }) => says(reply, pattern)) : here).toSorted((a, b) => rank(b) - rank(a) || 0);
 
   const holding = sizeOf(all.filter((group) => group.answers[column] === 1));
   const applying = sizeOf(all.filter((group) => group.answers[column] >= 0));

@@ -73,7 +73,7 @@ def _did(scored: Samples, cell: tuple[str, str, str], made: Sequence[Action], le
     if legal and calls:
         return Did(*cell[:2], calls, "legal", "", "", often)
     table = scored.table
-    for row in table.index[(table[["model", "arm", "position"]] == cell).all(axis=1)]:
+    for row in table.index[(table[["model", "arm", "position"]] == list(cell)).all(axis=1)]:
         outcome, words = table["outcome"][row], scored.words(row)
         alike = words["action"] in ([call["type"] for call in made] or [""])
         if alike and outcome != "failed" and (outcome == "legal") == legal:

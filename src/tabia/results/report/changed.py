@@ -46,6 +46,8 @@ def tools_by_use(eval: Eval, sameness: Sequence[Sameness] = ()) -> dict[str, boo
 def closing(eval: Eval, sameness: Sequence[Sameness], out: str) -> Iterator[Block]:
     if eval.accepted and eval.document and any(one.row.verdict == "fail" for one in sameness):
         yield Paragraph(f"If you meant this: tabia accept {eval.document.name}{out}")
+    if all(one.row.verdict == "broken" for one in sameness):
+        return
     tools, untested = tools_by_use(eval, sameness), ["the wording of replies"]
     if idle := [name for name, called in tools.items() if not called]:
         untested.append(
