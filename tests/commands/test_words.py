@@ -77,10 +77,7 @@ def test_a_failed_gate_quotes_its_sentence_and_the_arm_without_it_passes(
         "pass",
     )
     assert cause["ci"][0] <= cause["suite_ci"][0] < 0.75 < cause["suite_ci"][1] <= cause["ci"][1]
-    assert (
-        "adding ‘Fold often.’ at new.md:3. With that undone, the gate would pass."
-        in found["gates"][0]["reason"]
-    )
+    assert found["gates"][0]["reason"].endswith("of the change comes from adding ‘Fold often.’ at new.md:3.")
     for text in result.out, (tmp_path / "summary").read_text(), (tmp_path / "out/report.md").read_text():
         assert "new.md:3" in text and "+ Fold often." in text
     assert "new.md:3 (system)" in (tmp_path / "out/report.html").read_text()
@@ -142,7 +139,7 @@ def test_a_budget_that_runs_out_in_the_search_leaves_the_verdict_and_is_resumed(
     make({"price": {"input": 0, "output": 1000}, "samples_per_request": 8}, budget_usd=3)
     assert tabia(*RUN, "--explain").code == 1
     found = report(tmp_path)
-    assert "The search for the words stopped: the budget ran out" in found["gates"][0]["reason"]
+    assert "; the search for the words stopped: the budget ran out" in found["gates"][0]["reason"]
     assert (found["causes"], "broken" in found["conclusion"]) == ([], False)
     assert 96 * 0.02 < found["models"][0]["spent_usd"] <= 3
     assert (tabia(*ABLATE, "--budget", "0").code, report(tmp_path, "ablate")["searches"][0]["outcome"]) == (

@@ -93,7 +93,8 @@ def test_a_garbage_arm_cannot_pass_a_gate(tmp_path):
     found = gate(tmp_path, RATE, garbling(5))
     assert (found.verdict, found.reason) == (
         "broken",
-        "For m, 5 of the 80 samples of m under b are unusable (5 unreadable), which is 6.3% where 5.0% is allowed.",
+        "For m, 5 of the 80 samples of m under b are unusable (5 unreadable), which is 6.3% where 5.0% is allowed; "
+        "the commonest reason is “the reply holds no valid JSON object”, as in the reply “Hm.”.",
     )
 
 

@@ -240,12 +240,13 @@ def test_too_many_unusable_samples(gate):
         ),
     )
     assert found.unusable_in == ("m", "a")
+    why = "the commonest reason is “the reply holds no valid JSON object”, as in the reply “Hm.”"
     assert said(found) == (
         "broken",
         "For m, 8 of the 32 samples of m under a are unusable (4 unreadable and 4 failed), which is 25.0% "
-        "where 5.0% is allowed.",
+        f"where 5.0% is allowed; {why}.",
         "8 of 32 samples under a are unusable (4 unreadable and 4 failed)",
-        "",
+        why,
         (),
     )
 

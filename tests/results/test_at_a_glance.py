@@ -110,7 +110,8 @@ def test_broken_stands_with_its_cause_and_never_with_a_bar(tmp_path):
     report = judged(study(tmp_path, gates=gates), script)
     cause = "40 of 80 samples under b are unusable (40 unreadable)"
     assert in_this_order(report.conclusion, "2 of 3 gates fail and 1 is broken", cause)
-    assert f"BROKEN few: {cause}\n\nFindings" in screen(report, 200, 60)
+    why = "the commonest reason is “the reply holds no valid JSON object”, as in the reply “no idea”"
+    assert f"BROKEN few: {cause}; {why}\n\nFindings" in screen(report, 200, 60)
 
 
 @pytest.mark.parametrize(

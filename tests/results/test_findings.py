@@ -1,10 +1,14 @@
 """Findings say no more than the samples show."""
 
+from dataclasses import replace
+
 import pytest
 from support.studies import folding, judged, row, says, study, write
 
 from tabia import analyze_table, load_eval, report_eval
+from tabia.measures.tally import Tally
 from tabia.stats.intervals import holm
+from tabia.study.report import dated
 
 TWO, FOUR = ["v8:v9"], ["v8:v9", "v7:v8"]
 
@@ -67,3 +71,24 @@ def test_analyze_knows_the_matches_from_samples_csv(tmp_path):
     judged(path, folding(a=2, b=3))
     ran = report_eval(path, out=tmp_path / "out")
     assert analyze_table(tmp_path / "out" / "samples.csv", out=tmp_path / "again").changes == ran.changes
+
+
+@pytest.mark.parametrize(("samples", "said"), [(3, False), (4, True)])
+def test_three_samples_do_not_flip_a_position(tmp_path, samples, said):
+    report = judged(study(tmp_path, targets=2, samples=samples), folding(a=0, b=[samples, 0]))
+    assert ("Flipped" in report.findings[0]) == said
+
+
+def test_a_gate_that_failed_before_the_sampling_ended_says_which_samples_it_rests_on(tmp_path):
+    report = judged(study(tmp_path, gates=[{"arm": "b", "max": 0.1}]), folding(a=0, b=8))
+    tally = Tally(report.scored)
+    [gate] = report.gates
+    early, late = (dated(replace(gate, samples=samples), tally) for samples in (4, 8))
+    assert early.brief.endswith("in the first 4 samples a cell") and "later samples" in early.reason
+    assert late == gate
+
+
+def test_a_model_that_is_left_out_is_quoted(tmp_path):
+    path = study(tmp_path, models=("m", "n"))
+    report = judged(path, lambda cell, index: 400 if cell.model.name == "n" else says("call"))
+    assert "the commonest reason is “[400]" in report.conclusion

@@ -1,7 +1,9 @@
 """What changed instead. The expected shares are worked out by hand from the scripts."""
 
+import json
+
 import pytest
-from support.studies import judged, says, study
+from support.studies import judged, says, study, write
 
 
 def reported(tmp_path, replies, **keys):
@@ -70,3 +72,17 @@ def test_two_models_are_compared_with_each_other(tmp_path):
     report = judged(path, lambda cell, index: says("fold" if cell.model.name == "m" else "call"))
     assert swaps(report) == {("fold", "call"): 1}
     assert [(row.baseline_reply.model, row.reply.model) for row in report.moved] == [("m", "n")]
+
+
+def test_where_only_the_arguments_change_the_watched_action_is_told_from_another(tmp_path):
+    options = [{"type": "vote", "for": name} for name in ("ann", "bob")]
+    path = study(tmp_path, targets=1)
+    position = {
+        "id": "t0",
+        "label": "target",
+        "state": {"id": "t0"},
+        "options": [{"action": one} for one in options],
+    }
+    write(tmp_path / "suite.yaml", {"watch": options[0], "positions": [position]})
+    report = judged(path, lambda cell, index: json.dumps({"action": options[cell.arm.name == "b"]}))
+    assert swaps(report) == {("the watched vote", "another vote"): 1}

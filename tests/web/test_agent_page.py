@@ -86,6 +86,16 @@ def test_an_incident_shows_the_call_that_broke_its_rule_though_it_is_rare(page, 
     expect(page.locator("#replies .action").first).to_have_text("delete_account")
 
 
+def test_beside_a_gate_on_a_rate_the_changed_decisions_come_first_and_the_rates_stay(page, desk):
+    desk.init()
+    edit(EVAL, "gates:", "samples: 4\ngates:\n  - {arm: agent, measure: as_recorded, min: 0.1}")
+    edit("study/system.md", "- Escalate if a lawyer is mentioned.\n", "")
+    assert desk.run().code == 1
+    visit(page)
+    expect(page.locator(".changed").first).to_be_in_viewport()
+    expect(page.locator("#rates")).to_be_visible()
+
+
 def test_a_broken_run_gives_the_providers_words_and_what_to_do(page, desk):
     desk.init()
     edit("study/system.md", "Be brief.", "Be kind.")

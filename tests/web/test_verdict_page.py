@@ -219,3 +219,10 @@ def test_a_search_finds_curly_quotes_by_straight_ones(page, tmp_path):
     fill(path, lambda cell, index: f"It’s fine. {says('call')}" if index else says("call"))
     page.goto(report_eval(path, out=tmp_path / "out").page.as_uri() + "#view=replies&search=it's")
     expect(page.locator("#replies mark").first).to_have_text("It’s")
+
+
+def test_a_label_whose_positions_have_no_score_still_counts_them(page, tmp_path):
+    path = study(tmp_path, targets=1, controls=2)
+    fill(path, lambda cell, index: says("call") if cell.position.label == "target" else "Hm.")
+    page.goto(report_eval(path, out=tmp_path / "out").page.as_uri())
+    expect(page.locator("#rates h3")).to_have_text(["target 1 position", "control 0 of 2 positions scored"])

@@ -118,7 +118,7 @@ def _of_decisions(tally: Tally, context: Context, study: Study) -> Report:
     )
 
 
-def _dated(gate: GateRow, tally: Tally) -> GateRow:
+def dated(gate: GateRow, tally: Tally) -> GateRow:
     """Where sampling went on after a gate had failed, its figures are not those of the findings and the cells."""
     if gate.verdict != "fail" or not gate.samples:
         return gate
@@ -152,7 +152,7 @@ def _opening(tally: Tally, context: Context, faults: Sequence[str]) -> Data:
         "saved_usd": sum(session.saved_usd.get(model, 0) for model in tally.models) if session else 0,
         "measures": {name: _description(measure, context.watch) for name, measure in tally.measures.items()},
         "scales": {name: measure.scale for name, measure in tally.measures.items()},
-        "gates": tuple(_dated(gate, tally) for gate in context.gates),
+        "gates": tuple(dated(gate, tally) for gate in context.gates),
         "scored": tally.samples,
     }
 

@@ -81,17 +81,22 @@ def _share(share: float) -> str:
 
 
 def _blame(found: Explanation) -> str:
+    """The last clause of a gate's sentence."""
+    if found.answer is None:
+        return f"the search for the words stopped: {found.problem}"
+    if found.answer.outcome != "found":
+        return "the search names no words as its cause"
     causes = "; and ".join(" together with ".join(map(in_brief, quotes[:3])) for quotes in found.quotes)
-    return f"{_share((found.answer and found.answer.share) or 0)} of the change comes from {causes}"
+    return f"{_share(found.answer.share or 0)} of the change comes from {causes}"
 
 
 def answer_in_words(found: Explanation, scale: Scale) -> str:
-    answer = found.answer
+    answer, blame = found.answer, _blame(found)
+    said = f"{blame[0].upper()}{blame[1:]}."
     if answer is None:
-        return f"The search for the words stopped: {found.problem}."
+        return said
     whole = in_figures(answer.whole, scale)
     if answer.outcome == "found":
-        said = f"A{_blame(found)[1:]}."
         return f"{said} With that undone, the gate would {_verdict(found)}." if found.undone_gate else said
     if answer.whole.value is None:
         return f"Nothing can be said: no position has a score of {found.question.measure} under both arms."
@@ -174,8 +179,7 @@ def explain_gates(study: Study, gates: Sequence[GateRow], folder: Path) -> Expla
     eval, explainer, measures, rows = study.eval, Explainer(study), study.scorer.measures, list(gates)
     explained = {number: explainer.explain(question) for number, question in of_failed_gates(eval, gates)}
     for number, found in explained.items():
-        if found.answer and found.answer.outcome == "found":
-            rows[number] = replace(rows[number], reason=f"{rows[number].reason[:-1]}; {_blame(found)}.")
+        rows[number] = replace(rows[number], reason=f"{rows[number].reason[:-1]}; {_blame(found)}.")
     return Explained(
         rows,
         blocks(list(explained.values()), measures, folder, with_model=len(eval.models) > 1),
