@@ -305,11 +305,13 @@ def test_an_agents_conversation_and_calls_are_a_chat_with_the_policy_folded(page
     expect(chat.locator(".caps")).to_have_text(
         ["system, as b sent it", "user", "assistant", "result of get_user", "user"]
     )
+    expect(chat.locator("p").first).to_have_text("Obey.")
+    expect(page.locator("#replies .call dd")).to_have_text(["ZFA04Y"] * 2)
+    assert "{" not in page.inner_text("#drawer")
+    page.locator("#arm-0").click()
     expect(chat.locator("p").first).to_be_hidden()
     chat.locator("summary").click()
     expect(chat.locator("p").first).to_have_text(policy)
-    expect(page.locator("#replies .call dd")).to_have_text(["ZFA04Y"] * 2)
-    assert "{" not in page.inner_text("#drawer")
 
 
 def test_a_cell_with_probabilities_shows_the_chance_of_each_action(page, tmp_path):

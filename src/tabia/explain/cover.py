@@ -141,7 +141,10 @@ def cover_eval(
         saved = save_coverage(eval, [row.text for row in idle])
         found = replace(
             found,
-            findings=(*found.findings, f"Commit {saved}, and a run says when an edit is to such a rule."),
+            findings=(
+                *found.findings,
+                f"Commit {saved}, and a run says when an edit is to an untested rule.",
+            ),
         )
     return write_result(replace(found, blocks=list(_blocks(found))), folder)
 
