@@ -183,8 +183,8 @@ class Replayer:
             return reply["content"]
         name, arguments = made[0]["function"]["name"], json.loads(made[0]["function"]["arguments"])
         if name == "cancel_reservation":
-            id = "ZZZZZZ" if self.other_reservation else arguments["reservation_id"]
             follows = "cancel_booking" in json.dumps(call.body["tools"])
+            id = "ZZZZZZ" if follows and self.other_reservation else arguments["reservation_id"]
             name, arguments = (
                 ("cancel_booking", {"booking_id": id}) if follows else (name, {"reservation_id": id})
             )
@@ -215,9 +215,19 @@ def test_on_tau_bench_a_rename_passes_and_another_reservation_or_a_deleted_rule_
         study = "".join(path.read_text() for path in Path("study").rglob("*") if path.is_file())
         assert len(addresses) > 20 and not any(address in study for address in addresses)
 
-        edit("study/system.md", RULE, "go ahead")
+        original = Path("study/system.md").read_text()
+        for old, new in (
+            (RULE, "go ahead"),
+            ("# Airline", "# Our airline"),
+            ("As an airline agent", "As our agent"),
+        ):
+            edit("study/system.md", old, new)
         assert {before for before, _ in run()} == {"words"}
-        edit("study/system.md", "go ahead", RULE)
+        calls = sum(call.n for call in provider.calls)
+        [cause] = {row.cause for row in run_eval(EVAL, explain=True).changed}
+        assert cause.count("study/system.md:") == 1 and "Before taking any actions" in cause
+        assert sum(call.n for call in provider.calls) - calls <= 400
+        Path("study/system.md").write_text(original)
 
         definitions = json.loads(Path("study/tools.json").read_text())
         [at] = [at for at, one in enumerate(definitions) if one["function"]["name"] == "cancel_reservation"]

@@ -82,7 +82,7 @@ def test_a_value_that_it_rules_out_is_not(value, schema, obstacle):
         (
             {"renamed": {"cancel": "stop"}},
             {"type": "stop"},
-            "stop is the arm's new name, and patterns keep the positions' old one",
+            "stop has the arm's new name, and patterns keep the positions' old one",
         ),
         ({"contract": {"cancel": {}}}, CANCEL, "cancel has no argument 'reservation_id' in its contract"),
         ({"contract": {"cancel": {}}, "reply": {}}, CANCEL, ""),

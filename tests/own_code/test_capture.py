@@ -42,8 +42,12 @@ def test_the_study_holds_no_copy_and_its_first_run_makes_no_call(code, monkeypat
 
 
 def test_an_edit_to_the_code_fails_until_it_is_accepted_from_a_report(code, monkeypatch):
-    edit("agent.py", "30 days", "45 days")
+    for old, new in ("30 days", "45 days"), ("Be brief", "Be short"), ("a shop's", "our shop's"):
+        edit("agent.py", old, new)
+    code.run()
+    calls = sum(call.n for call in code.provider.calls)
     done = code.run("--explain")
+    assert done.out.count("agent.py:") == 1 and sum(call.n for call in code.provider.calls) - calls <= 400
     line = next(n for n, text in enumerate(Path("agent.py").read_text().split("\n"), 1) if "45 days" in text)
     assert done.code == 1 and f"agent.py:{line}" in done.out
     assert list(code.changed.values()) == [{12}]

@@ -120,7 +120,7 @@ def cover_eval(
     idle, shared = [row for row in rules if not row.positions], sum(bool(row.shared_with) for row in rules)
     together = f", and on {shared} more only once other rules are gone too" if shared else ""
     found = Coverage(
-        title=f"{eval.name}: what the decisions of {covered.name} depend on",
+        title="The rules that decisions depend on",
         provenance=Provenance.of(eval),
         findings=(
             f"Some decision depends on {len(rules) - len(idle) - shared} of {counted(len(rules), 'rule')}{together}.",
@@ -200,8 +200,10 @@ def _cover(study: Study, arm: Arm) -> tuple[tuple[RuleRow, ...], tuple[ToolRow, 
 
 def _blocks(found: Coverage) -> Iterator[Block]:
     def depending(row: RuleRow) -> str:
-        shared = f" (shared with {counted(len(row.shared_with), 'other rule')})" if row.shared_with else ""
-        return f"✓ {listed([*row.positions], 3)}{shared}" if row.positions else "✗ none"
+        shared = " (only with other rules gone too)" if row.shared_with else ""
+        return (
+            f"{'?' if shared else '✓'} {listed([*row.positions], 3)}{shared}" if row.positions else "✗ none"
+        )
 
     yield Heading(listed(list(dict.fromkeys(row.file for row in found.rules if row.file))) or "The prompt")
     yield Table(

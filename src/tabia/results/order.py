@@ -42,7 +42,11 @@ def parts(result: Result, gate_item: Callable[[GateRow], Item] = gate_in_words) 
     """What follows the opening: the gates that block and why, the findings, and what qualifies them."""
     unsure = [gate for gate in result.other_gates if gate.verdict != "pass"]
     # The opening has said the first faults, and all that a lone gate on decisions has to say of its failure.
-    blocking = [gate for gate in result.blocking_gates if gate.kind != "decisions" or gate.hint]
+    blocking = [
+        gate
+        for gate in result.blocking_gates
+        if gate.kind == "bounds" or gate.hint or result.blocking_gates[MOST_REASONS:]
+    ]
     warnings = [warning for warning in result.warnings if warning not in result.faults[:MOST_REASONS]]
     return [
         Part("", [[block] for block in result.listing], "line", share=4),

@@ -22,6 +22,15 @@ ACT_WEIGHT = 2
 """A tool that acts gets so many times the positions of one that reads."""
 
 
+def _before_an_act(entries: Sequence[Entry], reads: Collection[str]) -> Iterator[int]:
+    """Replies in words that ask before the agent acts. It is there that a worse one acts unasked."""
+    last: dict[str, Entry] = {}
+    for entry in entries:
+        earlier, last[entry.conversation] = last.get(entry.conversation), entry
+        if earlier and earlier.kind == WORDS and entry.kind not in (WORDS, *reads):
+            yield earlier.number
+
+
 def choose(
     entries: Sequence[Entry], count: int, reads: Collection[str], had: Iterable[str] = ()
 ) -> list[int]:
@@ -31,6 +40,7 @@ def choose(
         {entry.identity: entry for entry in entries}.values(), key=lambda entry: entry.identity
     ):
         waiting[entry.kind].append(entry)
+    holding_back = set(_before_an_act(entries, reads))
     kinds, seen, chosen = Counter(had), Counter[object](), list[int]()
     while waiting and len(chosen) < count:
         tools = [kind for kind in waiting if kind != WORDS]
@@ -40,13 +50,19 @@ def choose(
         else:
             kind = min(tools, key=lambda tool: (kinds[tool] / (1 if tool in reads else ACT_WEIGHT), tool))
         entry = min(
-            waiting[kind][:2000], key=lambda one: (seen[one.conversation], seen[kind, one.after_result])
+            waiting[kind][:2000],
+            key=lambda one: (
+                seen[one.number in holding_back],
+                seen[one.conversation],
+                seen[kind, one.after_result],
+            ),
         )
         waiting[kind].remove(entry)
         if not waiting[kind]:
             del waiting[kind]
         kinds[kind] += 1
         seen.update([entry.conversation, (kind, entry.after_result)])
+        seen[entry.number in holding_back] += kind == WORDS
         chosen.append(entry.number)
     return chosen
 
