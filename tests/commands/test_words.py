@@ -201,7 +201,7 @@ def test_arms_that_run_code_are_compared_as_rendered_and_each_program_starts_onc
     assert "new.md:3 (system)" in tabia(*ABLATE).out
     [cause] = report(tmp_path)["causes"]
     assert (cause["file"], cause["added"], cause["undone"], cause["undone_verdict"]) == (
-        None,
+        "new.md",
         "Fold often.",
         None,
         "pass",

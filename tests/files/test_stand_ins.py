@@ -5,8 +5,10 @@ import sys
 
 import pytest
 from support.agents import agent_position, entry
+from support.manual import ROOT
 
 from tabia.errors import TabiaError
+from tabia.files.positions import load_suite
 from tabia.files.secrets import without_secrets
 from tabia.suites import scrub
 from tabia.suites.extract.pool import Found
@@ -31,6 +33,10 @@ def scrubbed(value, scrubber=None, **keys):
         ("4111 1111 1111 1111 or 4111111111111111", "4000 0000 0000 0010 or 4000000000000010"),
         ("3782 822463 10005", "3000 000000 00015"),
         (4155552671, 2025550101),
+        ("Ring 02 9374 4000.", "Ring 00 2555 0101."),
+        ("It is +352 27 123 456.", "It is +352 25 550 101."),
+        ("DE89370400440532013000A, NO93 8601 1117 947 A", "DE09000000000000000001A, NO56 0000 0000 002 A"),
+        ("GB82WEST12345698765432", "GB49XXXX00000000000001"),
         ("+49 30 123456789 01", "+49 22 220255501 01"),
         ("DE89370400440532013000 A", "DE09000000000000000001 A"),
         (5555555555554444, 5000000000000017),
@@ -67,7 +73,9 @@ def test_numbers_follow_the_conversation_and_tools_and_fixed_texts_keep_their_ad
     messages = [{"role": "user", "content": "m@b.org help@shop.org"}]
     scrubber = scrubber_of(True, ["Write to help@shop.org."])
     assert not scrubber.has_replaced and scrubber.told.startswith("Found no personal data to replace. Names")
-    found = scrubbed("h@b.org 4111111111111111 sk-" + "a1" * 12, scrubber, tools=tools, messages=messages)
+    found = scrubbed(
+        "h@b.org NO9386011117947 4111111111111111 sk-" + "a1" * 12, scrubber, tools=tools, messages=messages
+    )
     assert found.entry["messages"][0]["content"] == "person1@example.com help@shop.org"
     assert found.entry["tools"][0]["description"] == "Ask t@b.org with sk-" + "X" * 24
     assert (
@@ -79,7 +87,12 @@ def test_numbers_follow_the_conversation_and_tools_and_fixed_texts_keep_their_ad
         .replace(" and", ",")
         .split(", ")
     )
-    assert scrubber.has_replaced and sorted(counts) == ["1 card number", "1 secret", "2 e-mail addresses"]
+    assert scrubber.has_replaced and sorted(counts) == [
+        "1 bank account",
+        "1 card number",
+        "1 secret",
+        "2 e-mail addresses",
+    ]
     assert scrubbed("Nothing.").identity == "before" and scrubber_of(False, []) is None
 
 
@@ -108,3 +121,11 @@ def test_a_command_is_asked_about_each_text(prints):
 def test_a_command_that_is_not_there_is_named_by_its_flag():
     with pytest.raises(TabiaError, match=r"^--scrub .*no-such-program"):
         scrubbed("Jo", scrubber_of("no-such-program", []))
+
+
+def test_a_games_position_keeps_the_identity_that_its_rules_give_it():
+    [position] = load_suite([ROOT / "positions/liars-dice/guaranteed-bids.yaml"]).positions[:1]
+    given = {"id": "p", "label": "unlabelled", "state": position.state, "hidden": {"to": "a@b.org"}}
+    assert (
+        scrubber_of(True, [])(Found("before", given, (), [], 0), "liars-dice").identity == position.identity
+    )

@@ -84,6 +84,9 @@ def test_an_added_argument_is_not_compared_and_a_removed_one_is_lost_even_if_it_
     without = {"after": {"id": TEXT}}
     assert not alike({"n": 3}, {"n": 3}, **without) and not alike({"why": "a"}, {}, **without)
     assert alike({"n": 10}, {}, **without)
+    assert alike(
+        {"box": {"note": "a"}}, {"box": {"note": "a"}}, after=OWN | {"box": {"properties": {"note": TEXT}}}
+    )
 
 
 def test_acts_outcomes_and_the_order_of_calls():

@@ -102,7 +102,8 @@ def test_moves_that_are_not_standard_chess_are_left_out_and_counted(odd, read_of
     assert [one.action["move"] for one in decisions if one.state] == MOVES[:read_of_it] + MOVES
     assert {(one.match, one.left_out) for one in decisions if not one.state} == {("1", why)}
     found = extract_positions(tmp_path / "log", "pgn", out=tmp_path / "suite.yaml")
-    assert (found.empty, found.written) == (len(decisions) - 4 - read_of_it, {"unlabelled": 4})
+    assert found.written == {"unlabelled": 4}
+    assert f"Left out {len(decisions) - 4 - read_of_it} calls {why}" in " ".join(found.warnings)
 
 
 @pytest.mark.parametrize("delimiter", ";\t")

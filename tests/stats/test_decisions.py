@@ -1,5 +1,6 @@
 """The comparison of decisions, on samples that are written out and on simulated agents."""
 
+import warnings
 from itertools import cycle, islice
 
 import numpy as np
@@ -153,7 +154,8 @@ def test_it_says_which_samples_were_fresh_and_keeps_them_when_calls_fail():
 def test_new_acts_name_their_tool_pooled_and_at_each_position():
     shifts = compared(*[("a", "Pa")] * 2, untouched=198).shifts
     assert {(one.kind, one.tool) for one in shifts} == {("new-act", "pay")}
-    assert found(("a", "Pa"), ("a", "P" + "a" * 99), untouched=198)[-1] == ("new-act", [0])
+    alone = compared(("a", "Pa"), ("a", "P" + "a" * 99), untouched=198).shifts[-1]
+    assert (alone.kind, alone.tool, list(alone.shows)) == ("new-act", "pay", [0])
     assert found(("a", "Pa"), untouched=199) == [("new-act", [0])]
 
 
@@ -161,3 +163,20 @@ def test_a_small_broad_shift_is_none_and_untouched_positions_agree():
     assert found(*[("a", "baaaaaaa")] * 35, *[("a", "a")] * 15) == []
     [shift] = compared(*[("a", "baaa")] * 40, untouched=10).shifts
     assert (shift.before, shift.after) == pytest.approx((1, 0.8))
+
+
+def test_a_position_lacks_samples_if_only_its_fresh_ones_failed():
+    assert compared(("a", "b" * 11 + "-" * 99), untouched=49).lacking == [0]
+
+
+def test_one_position_is_enough_for_an_act_to_grow_but_not_for_a_broad_shift():
+    [shift] = compared(("Paa", "PPPPPPa")).shifts[-1:]
+    assert (shift.kind, shift.tool) == ("more", "pay")
+    with np.errstate(all="raise"), warnings.catch_warnings(action="error"):
+        assert found(("a", "baaa")) == []
+
+
+def test_a_broad_look_is_as_large_as_the_first_and_counts_positions_with_two_answers():
+    done = compared(*[("a", "baaa")] * 60, untouched=40)
+    assert {tuple(map(len, sides)) for sides in done.samples} == {(24, 11)} and SETTLED[-1] == [16] * 60
+    assert [one.kind for one in compared(*[("a-", "ba")] * 200).shifts] == ["broad"]

@@ -114,7 +114,8 @@ def _stand_in(hit: _Hit, written: str, number: int) -> str:
     if hit.kind == CARD:
         body = hit.value[0] + str(number).zfill(size - 2)
         return _laid_over(written, body + luhn.calc_check_digit(body))
-    account = str(number).zfill(size - 4)
+    digits = str(number).zfill(size - 4)
+    account = "".join("X" if old.isalpha() else digits[at] for at, old in enumerate(hit.value[4:]))
     return _laid_over(
         written, hit.value[:2] + iban.calc_check_digits(f"{hit.value[:2]}00{account}") + account
     )
