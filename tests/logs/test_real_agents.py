@@ -89,7 +89,9 @@ def test_tau_bench_has_its_counts_and_replays_its_conversations(real_data, tmp_p
     calls = sum(one.action["type"] != "respond" for one in decisions)
     assert (len(decisions), calls, len(cancels), len(unwanted)) == (1163, 577, 36, 7)
 
-    result, sent = replays(log, "conversations", tmp_path, messages_key="traj", tools=tools, per_label=10)
+    result, sent = replays(
+        log, "conversations", tmp_path, messages_key="traj", tools=tools, per_label=10, scrub=False
+    )
     assert (result.found, len(sent)) == ({"unlabelled": 1159}, 10)
     conversations = json.loads(gzip.decompress(log.read_bytes()))
     for position, request in sent:
