@@ -8,6 +8,7 @@ from support.agents import agent_position, entry
 from support.manual import ROOT
 
 from tabia.errors import TabiaError
+from tabia.files import secrets
 from tabia.files.positions import load_suite
 from tabia.files.secrets import without_secrets
 from tabia.suites import scrub
@@ -18,6 +19,7 @@ from tabia.suites.scrub import scrubber_of
 @pytest.fixture(autouse=True)
 def _nothing_remembered():
     scrub._hits.cache_clear()
+    secrets._without.cache_clear()
 
 
 def scrubbed(value, scrubber=None, **keys):

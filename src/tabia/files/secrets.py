@@ -1,7 +1,7 @@
 """Secrets in a text, such as API keys. Each gets a stand-in that depends on nothing but its form."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from tabia.data import map_texts
@@ -37,6 +37,7 @@ def _stand_in(secret: re.Match[str]) -> str:
     return kept + _FORM.sub(lambda part: part[0] if part[0][1:] else "X", secret[0][len(kept) :])
 
 
+@lru_cache(maxsize=16_384)
 def _without(text: str) -> str:
     for pattern in _patterns() if _MAY_HOLD_ONE.search(text) else ():
         text = pattern.sub(_stand_in, text)
