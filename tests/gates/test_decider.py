@@ -143,3 +143,8 @@ def test_a_listed_value_matters_though_it_is_never_repeated_and_differences_add_
     assert decider().told(
         made({"n": 1}, {"type": "get", "id": 1}), made({"n": 2}, {"type": "get", "id": 2}), ()
     )[2] == ["id", "n"]
+
+
+def test_an_arm_with_no_tools_of_its_own_takes_its_defaults_from_the_positions():
+    logged = Decider(RULES, (agent(), agent()), agent_position(tools=[tool("pay", **OWN)]))
+    assert logged.plain(made({"id": "A"}), 0) == [{"type": "pay", "n": 10, "id": "A"}]
