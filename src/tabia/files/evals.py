@@ -1,7 +1,6 @@
 """An eval with its files loaded, and every name in it checked against what there is."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from itertools import pairwise
@@ -14,6 +13,7 @@ from tabia.files.accepted import ACCEPTED, Accepted, load_accepted
 from tabia.files.arms import Arm, load_arm, restated
 from tabia.files.contract import vocabulary_of
 from tabia.files.documents import Document, read_document, shown_path
+from tabia.files.eval_checks import check_calls, check_gate, check_measure, check_name, check_sides
 from tabia.files.eval_file import (
     BUILT_IN_MEASURES,
     MEAN,
@@ -26,7 +26,6 @@ from tabia.files.eval_file import (
     EvalFile,
     Gate,
     MeasureEntry,
-    Sides,
 )
 from tabia.files.git import revision_of
 from tabia.files.judges import judges_of
@@ -85,7 +84,7 @@ class Eval:
         return self.place_of("gates", written.index(gate)) if gate in written else self.place_of("gates")
 
     def arm(self, name: str) -> Arm:
-        _known("arm", name, [arm.name for arm in self.arms], TabiaError)
+        check_name("arm", name, [arm.name for arm in self.arms], TabiaError)
         return next(arm for arm in self.arms if arm.name == name)
 
     def with_arms(self, *arms: Arm) -> "Eval":
@@ -148,12 +147,6 @@ class Eval:
 
 def report_folder(name: str, out: str | Path | None) -> Path:
     return Path("reports", name) if out is None else Path(out)
-
-
-def _known(noun: str, name: str | None, names: Iterable[str], error: type[Exception] = ValueError) -> None:
-    names = list(dict.fromkeys(names))
-    if name is not None and name not in names:
-        raise error(f"there is no {noun} {name!r}; {suggest(name, names)}")
 
 
 def _existing(folder: Path, name: str) -> Path:
@@ -255,77 +248,6 @@ def _choose_models(
     return tuple(chosen or listed)
 
 
-def check_measure(name: str, measure: MeasureEntry, positions: Sequence[Position]) -> None:
-    if not re.fullmatch(r"\w[\w-]*", name) or name != name.lower():
-        raise ValueError(f"{name!r} cannot name a measure; use lower-case letters, digits, '_' and '-'")
-    if name in BUILT_IN_MEASURES and name not in ("accuracy", *RECORDED_MEASURES, *USAGE_MEASURES):
-        raise ValueError(f"{name!r} is built in; give this measure another name")
-    for expression in measure.expressions:
-        for part in ("state", "facts", "hidden"):
-            present = {key for position in positions for key in getattr(position, part) or {}}
-            if lacking := sorted(expression.required_fields(part) - present):
-                raise ValueError(
-                    f"no position has {part}.{lacking[0]}; {suggest(lacking[0], sorted(present))}"
-                )
-
-
-def _check_calls(positions: Sequence[Position]) -> None:
-    """For an eval that allows several calls. In any other, `hidden.calls` may be the user's own."""
-    for position in (position for position in positions if "calls" in position.hidden):
-        if "answer" in position.hidden:
-            raise ValueError(f"position {position.id!r} has both hidden.answer and hidden.calls; keep one")
-        if position.answers is None:
-            raise ValueError(
-                f"hidden.calls of position {position.id!r} must be a list with a pattern, or a list of patterns, "
-                "for each call; for a reply in words, write [{type: respond}]"
-            )
-
-
-def _check_sides(sides: Sides, arms: Sequence[Arm], models: Sequence[ModelSpec]) -> None:
-    for name in (sides.arm, sides.baseline):
-        _known("arm", name, [arm.name for arm in arms])
-    for name in (sides.model, sides.baseline_model):
-        _known("model in this run called", name, [*(model.name for model in models), MEAN])
-
-
-def _check_gate(gate: Gate, eval: Eval) -> None:
-    labels = list(dict.fromkeys(position.label for position in eval.suite.positions))
-    _check_sides(gate, eval.arms, eval.models)
-    _known("label", gate.label, labels)
-    _known("tag", gate.tag, [tag for position in eval.suite.positions for tag in position.tags])
-    _known("measure", gate.measure, eval.measure_names)
-    if gate.label is None and gate.measure == WATCHED and not gate.decisions and len(labels) > 1:
-        raise ValueError(f"a gate on the watched action needs a 'label': {' or '.join(labels)}")
-    if not eval.positions_of(gate):
-        raise ValueError(f"no {gate.label} position has the tag {gate.tag!r}")
-    if gate.each and gate.measure in eval.judges and eval.measures[gate.measure].checked:
-        raise ValueError(
-            f"checked answers correct a rate over many positions, not each by itself; remove 'each', or gate a "
-            f"copy of {gate.measure} without 'checked' and with 'trust_judge: true'"
-        )
-    if gate.trust_judge and gate.measure not in eval.judges:
-        raise ValueError(f"no judge answers {gate.measure}; remove 'trust_judge'")
-    _check_bounds(gate, eval)
-
-
-def _check_bounds(gate: Gate, eval: Eval) -> None:
-    limits, own = eval.range_of(gate.measure), eval.measures.get(gate.measure)
-    if limits is None:
-        if own:
-            raise ValueError(f"a gate on {gate.measure} needs the measure to have a 'range', as in [0, 1000]")
-        if gate.scope == "general":
-            raise ValueError(
-                f"{gate.measure} has no highest value, so a gate on it cannot have 'scope: general'"
-            )
-        return
-    low, high = (limits[0] - limits[1], limits[1] - limits[0]) if gate.is_change else limits
-    for bound in (gate.min, gate.max):
-        if bound is not None and not low <= bound <= high:
-            if own and own.value:
-                raise ValueError(f"a bound on {gate.measure} is from {low:g} to {high:g}, not {bound:g}")
-            raise ValueError(f"a bound is a fraction from {low} to 1, not {bound:g}; write 15% as 0.15")
-
-
 def check_budget(budget: float | None) -> None:
     if budget is not None and not 0 <= budget < float("inf"):
         raise TabiaError(f"a budget is a number of dollars from 0 up, not {budget}")
@@ -401,14 +323,14 @@ def load_eval(
         arms = (accepted.arm, *arms)
     if any(arm.file.reply.calls == "many" for arm in arms):
         with document.at("positions"):
-            _check_calls(suite.positions)
+            check_calls(suite.positions)
     for name, measure in file.measures.items():
         with document.at("measures", name):
             check_measure(name, measure, suite.positions)
     compare = None if file.compare == "all" else file.compare
     for index, comparison in enumerate(compare or ()):
         with document.at("compare", index):
-            _check_sides(comparison, arms, [*file.models, *chosen])
+            check_sides(comparison, arms, [*file.models, *chosen])
     if compare is None:
         compare = [Comparison(baseline=before.name, arm=after.name) for before, after in pairwise(arms)]
     running = {None, MEAN, *(model.name for model in chosen)}
@@ -439,7 +361,7 @@ def load_eval(
         },
     )
     with document.at("headline"):
-        _known("measure", eval.headline, eval.measure_names)
+        check_name("measure", eval.headline, eval.measure_names)
     total = len(suite.positions) * len(arms) * len(chosen) * max(eval.rounds[-1], eval.baseline_samples)
     if total > MAX_SAMPLES:
         raise document.error(["samples"], f"this eval has {total:,} samples, over the limit of 5 million")
@@ -454,7 +376,7 @@ def load_eval(
         )
     for index, gate in enumerate(file.gates):
         with document.at("gates", index):
-            _check_gate(gate, eval)
+            check_gate(gate, eval)
     return eval
 
 

@@ -13,7 +13,7 @@ from tabia.actions import Action, call_action, call_arguments, in_words, same, t
 from tabia.data import Data, Strict
 from tabia.errors import suggest
 from tabia.files.contract import Contract, Term
-from tabia.files.reshaping import BRANCHES, Path, Rule, either
+from tabia.files.reshaping import BRANCHES, Path, Rule, either, nested
 
 Place = tuple[str, ...]
 """A tool's name, then maybe an argument's, then those of the fields inside that. A list adds no step."""
@@ -118,7 +118,7 @@ def _confused(rules: Sequence[Rule]) -> Iterator[tuple[Action, Action]]:
     """Pairs of calls that would be spelt alike."""
 
     def call(rule: Rule, path: Path = (), value: object = 1) -> Action:
-        arguments: Any = reduce(lambda inner, key: {key: inner}, reversed(path), value) if path else {}
+        arguments = nested(path, value) if path else {}
         return call_action(rule.source, rule.when | arguments)
 
     for first, second in combinations(rules, 2):
@@ -247,8 +247,7 @@ def sample_calls(contract: Contract) -> Iterator[Action]:
             yield call_action(tool, usual)
         elif not any(place[:-1] == (tool, *path) for place in schemas):
             for value in schema.get("enum") or ["…"]:
-                given: Any = reduce(lambda inner, key: {key: inner}, reversed(path), value)
-                yield call_action(tool, usual | given)
+                yield call_action(tool, usual | nested(tuple(path), value))
 
 
 def built_on(accepted: Sequence[Step], own: Mapping[str, Any]) -> Data:

@@ -52,7 +52,7 @@ class Rule:
             return next((new for old, new in self.values.get(at, ()) if same(old, value)), value)
         moved: Data = {}
         for old, inner in self._fields(value, at):
-            moved = _joined(moved, _nested(self.path(old)[len(self.path(at)) :], self._value(inner, old)))
+            moved = _joined(moved, nested(self.path(old)[len(self.path(at)) :], self._value(inner, old)))
         return moved
 
     def _fields(self, value: Data, at: Path) -> Iterator[tuple[Path, Any]]:
@@ -124,8 +124,8 @@ def _allows(schema: Any, value: object) -> bool:
     return isinstance(schema, dict) and any(same(value, one) for one in schema.get("enum", [value]))
 
 
-def _nested(path: Path, value: Any) -> Any:
-    return {path[0]: _nested(path[1:], value)} if path else value
+def nested(path: Path, value: Any) -> Any:
+    return {path[0]: nested(path[1:], value)} if path else value
 
 
 def _joined(first: Any, second: Any) -> Any:

@@ -10,6 +10,7 @@ from tabia.data import digest
 from tabia.diagnostic import warning
 from tabia.errors import TabiaError, suggest
 from tabia.files.documents import read_document
+from tabia.files.eval_checks import check_measure
 from tabia.files.eval_file import (
     MEAN,
     WATCHED,
@@ -18,7 +19,7 @@ from tabia.files.eval_file import (
     Sides,
     TableEvalFile,
 )
-from tabia.files.evals import check_measure, report_folder
+from tabia.files.evals import report_folder
 from tabia.files.positions import load_suite
 from tabia.gates.decide import look_at
 from tabia.gates.evidence import Evidence
@@ -86,8 +87,7 @@ def draft_analysis(
     title: str | None = None,
     models: str | Sequence[str] = (),
 ) -> Draft[Report]:
-    if (out / "samples.csv").resolve() == table.resolve():
-        raise TabiaError(f"{table}: the report would overwrite this table; give another --out")
+    _refuse_overwriting(table, out)
     kinds = [watch] if isinstance(watch, str) else watch
     samples, doubts = read_samples(table, kinds, [models] if isinstance(models, str) else models)
     tally = Tally(samples)
@@ -113,6 +113,11 @@ def draft_analysis(
     return _drafted(tally, context, out, figure_formats(figures, title))
 
 
+def _refuse_overwriting(table: Path, out: Path) -> None:
+    if (out / "samples.csv").resolve() == table.resolve():
+        raise TabiaError(f"{table}: the report would overwrite this table; give another --out")
+
+
 def _drafted(tally: Tally, context: Context, out: Path, formats: Sequence[str]) -> Draft[Report]:
     report = build_report(tally, context)
     if tally.included and not context.gates:
@@ -133,8 +138,7 @@ def judge_table(
     document, folder = read_document(path), report_folder(path.stem, out)
     file = document.model(TableEvalFile)
     table = path.parent / file.samples_from
-    if (folder / "samples.csv").resolve() == table.resolve():
-        raise TabiaError(f"{table}: the report would overwrite this table; give another --out")
+    _refuse_overwriting(table, folder)
     positions = (
         load_suite([path.parent / name for name in file.positions]).positions if file.positions else ()
     )
