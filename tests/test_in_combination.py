@@ -98,3 +98,14 @@ def test_each_command_gives_a_result_or_a_clear_refusal(desk, make, expected):
         said = " ".join(f"{done.out} {done.err}".split())
         found[command] = done.code, words if words in said else said
     assert found == expected
+
+
+@pytest.mark.parametrize("make", [logged, captured])
+def test_the_named_pieces_of_an_agent_are_just_what_was_changed(desk, make):
+    path, baseline, arm = make(desk)
+    edit("agent.py" if make is captured else path, "0.2", "0.7")
+    done = desk.tabia("ablate", path, "--baseline", baseline, "--arm", arm, "--measure", "as_recorded_type")
+    found = json.loads(Path("reports/eval/ablate/report.json").read_text())
+    assert (done.code, found["pieces"]) == (0, ["system", "settings.temperature"])
+    assert [row["piece"] for row in found["effects"] if row["change"]] == ["system"]
+    assert [one["removed"] for one in found["edits"]["system"]] == ["Escalate if a lawyer is mentioned."]

@@ -136,3 +136,12 @@ def test_each_find_takes_the_nearest_control_that_is_left():
         "f1": "near",
         "f2": "far",
     }
+
+
+def test_a_find_is_written_with_all_that_it_sends(tmp_path):
+    own = {"slots": {"date": "May 1"}, "settings": {"temperature": 0}, "never": ({"type": "fold"},)}
+    find = replace(position(), **own)
+    (tmp_path / "hunted.yaml").write_text(
+        dump_positions(suite_file([find], {}, Selection(model="m", arm="a")))
+    )
+    assert load_suite([tmp_path / "hunted.yaml"]).positions == (find,)

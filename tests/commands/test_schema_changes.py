@@ -134,9 +134,9 @@ def test_calls_of_the_wrong_shape_are_an_error_where_an_arm_may_make_several(two
 
 def test_ablate_takes_a_tool_and_its_new_names_as_one_piece(two):
     path = two({"tools": NEW_TOOLS, "renamed": RENAMED, "system": "Be careful."})
-    planned = design(load_eval(path), "a", "b")
-    assert sorted(len(piece.keys) for piece in planned.pieces) == [1, 4]
-    sent = [arm.render(planned.eval.suite.positions[0]) for arm in planned.eval.arms]
+    planned, pieces = design(load_eval(path), "a", "b")
+    assert sorted(len(name.split(" & ")) for name in pieces.names) == [1, 4]
+    sent = [arm.render(planned.suite.positions[0]) for arm in planned.arms]
     assert sorted(
         (request.tools == NEW_TOOLS, request.tools == TOOLS, len(request.messages)) for request in sent
     ) == [

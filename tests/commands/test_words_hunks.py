@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from support.studies import arm, position, write
 
 from tabia.errors import TabiaError
-from tabia.explain.words.hunks import Hunks
-from tabia.explain.words.sentences import split
-from tabia.explain.words.splice import edits_between, splice
+from tabia.explain.edits.hunks import Hunks
+from tabia.explain.edits.sentences import split
+from tabia.explain.edits.splice import edits_between, splice
 from tabia.files.arms import load_arm
 
 TEXTS = st.lists(
@@ -206,7 +206,26 @@ def test_the_contract_of_an_arm_that_runs_code_is_not_compared_twice():
     assert (request.text, request.tools[0]["function"]["description"]) == ("Go.", "Gives up.")
 
 
-def test_code_that_sees_the_options_in_another_order_is_refused():
-    ends = (arm(shuffle=shuffle).with_functions(render=lambda _: {}) for shuffle in (False, True))
-    with pytest.raises(TabiaError, match="give both the same 'shuffle'"):
-        hunks_of(*ends)
+@pytest.mark.parametrize("by_code", [False, True])
+def test_the_order_of_the_options_is_one_edit(by_code):
+    def asking(words, shuffle):
+        if not by_code:
+            return arm(user=words + "\n{{ options | join(', ', 'name') }}", shuffle=shuffle)
+
+        def render(view):
+            names = ", ".join(option["name"] for option in view["options"])
+            return {"messages": [{"role": "user", "content": f"{words}\n{names}"}]}
+
+        return arm(shuffle=shuffle).with_functions(render=render)
+
+    def texts(one):
+        return [one.render(position(), index).text for index in range(12)]
+
+    hunks = hunks_of(asking("Go.", False), asking("Go on.", True))
+    assert quotes(hunks) == [("user", "Go.", "Go on."), ("shuffle", "false", "true")]
+    reworded, shuffled = (hunks.between(hunk, "one") for hunk in hunks.hunks)
+    assert texts(reworded) == ["Go on.\nFold, Call"] * 12
+    assert texts(shuffled) == texts(asking("Go.", True)) != texts(asking("Go.", False))
+    assert [shuffled.shown(position(), n) for n in range(12)] == [
+        hunks.arm.shown(position(), n) for n in range(12)
+    ]

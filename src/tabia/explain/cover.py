@@ -8,11 +8,12 @@ from pathlib import Path
 from tabia.data import Data
 from tabia.errors import BrokenRun, TabiaError
 from tabia.explain.decisions import Undoing
+from tabia.explain.edits.between import Between
+from tabia.explain.edits.hunks import Hunks
+from tabia.explain.edits.rendered import unfilled
+from tabia.explain.edits.sentences import split
+from tabia.explain.edits.splice import splice
 from tabia.explain.inquiry import folder_of, study_of
-from tabia.explain.words.hunks import Between, Hunks
-from tabia.explain.words.rendered import unfilled
-from tabia.explain.words.sentences import split
-from tabia.explain.words.splice import splice
 from tabia.files.arms import Arm
 from tabia.files.coverage import save_coverage
 from tabia.files.evals import Eval, as_eval
@@ -89,7 +90,7 @@ def _without_rules(arm: Arm, positions: Sequence[Position]) -> Arm:
         ]
         return replace(request, messages=messages)
 
-    return Between.of("no rules", arm, sends, arm.model)
+    return Between.like(arm, name="no rules", sends=sends)
 
 
 def cover_eval(

@@ -6,9 +6,9 @@ from dataclasses import replace
 from statistics import fmean
 
 from tabia.errors import TabiaError
+from tabia.explain.edits.hunks import Hunks
 from tabia.explain.inquiry import at_stage
 from tabia.explain.words.explainer import OUT_OF_BUDGET, narrowed
-from tabia.explain.words.hunks import Hunks
 from tabia.explain.words.telling import in_brief
 from tabia.files.arms import Arm
 from tabia.files.positions import Position

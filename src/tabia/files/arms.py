@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
@@ -12,9 +12,9 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from tabia.actions import Action, Option, TypedAction
-from tabia.data import Data, Invalid, Strict, digest
+from tabia.data import Data, Invalid, Strict
 from tabia.errors import TabiaError
-from tabia.files.arm_file import ArmFile, CommandSpec, Reader, read_arm_file
+from tabia.files.arm_file import ArmFile, Reader, read_arm_file
 from tabia.files.contract import (
     Contract,
     Term,
@@ -31,7 +31,7 @@ from tabia.files.renaming import Renaming, Step
 from tabia.files.spelling import Spelling
 from tabia.files.templates import MAX_PROMPT_BYTES, TOO_LONG, Parts, Verbatim
 from tabia.files.tools import openai_tools
-from tabia.files.user_code import Command, Function, UserCode
+from tabia.files.user_code import ArmCode, UserCode, UserFunction
 from tabia.models.protocol import ModelSpec, Request
 
 FORCED = ("tool_choice", "response_format")
@@ -58,8 +58,8 @@ class Arm:
     folder: Path = field(default_factory=Path)
     origin: str = ""
     """How messages name its file."""
-    render_function: Callable[[Data], Any] | None = None
-    reply_function: Callable[[Data], Any] | None = None
+    render_function: UserFunction | None = None
+    reply_function: UserFunction | None = None
     source: tuple[Path, Reader] | None = field(default=None, repr=False)
     """Its file, and what reads that and the files that it names."""
     model: ModelSpec | None = None
@@ -77,8 +77,8 @@ class Arm:
     def with_functions(
         self,
         *,
-        render: Callable[[Data], Any] | None = None,
-        reply: Callable[[Data], Any] | None = None,
+        render: UserFunction | None = None,
+        reply: UserFunction | None = None,
         name: str | None = None,
     ) -> "Arm":
         """This arm with Python functions where it could have commands. They get and give the same data."""
@@ -126,12 +126,13 @@ class Arm:
         return self._spellings[key]
 
     def _translate(self, direction: str, call: Action) -> Action:
-        assert self.translator
-        answer = self._asked(self.translator, {"direction": direction, "call": call})
+        translator = self.code.translator
+        assert translator
+        answer = self.code.asked(translator, {"direction": direction, "call": call})
         try:
             return call if answer is None else _Translated.model_validate(answer).call
         except ValidationError as error:
-            raise self.translator.error(f"gave neither {{call}} nor null: {Invalid.of(error)}") from None
+            raise translator.error(f"gave neither {{call}} nor null: {Invalid.of(error)}") from None
 
     @property
     def offers_tools(self) -> bool:
@@ -144,58 +145,27 @@ class Arm:
             self.file.lookups is not None and self.renaming.action(action)["type"] in self.file.lookups.names
         )
 
-    def _user_code(
-        self, job: str, function: Callable[[Data], Any] | None, spec: CommandSpec | None
-    ) -> UserCode | None:
-        if function:
-            return Function(f"{self}: the {job}", function)
-        if spec and spec.command:
-            return Command(f"{self}: the {job}", spec.command, spec.cwd, spec.timeout)
-        return None
-
     @cached_property
+    def code(self) -> ArmCode:
+        return ArmCode(str(self), self.file, self.render_function, self.reply_function)
+
+    @property
     def builder(self) -> UserCode | None:
-        return self._user_code("render", self.render_function, self.file.render)
+        return self.code.builder
 
-    @cached_property
+    @property
     def parser(self) -> UserCode | None:
-        return self._user_code("reply", self.reply_function, self.file.reply)
-
-    @cached_property
-    def lookup_command(self) -> UserCode | None:
-        return self._user_code("lookups", None, self.file.lookups)
-
-    @cached_property
-    def translator(self) -> UserCode | None:
-        return self._user_code("translate", None, self.file.translate)
-
-    @cached_property
-    def _answers(self) -> dict[str, Any]:
-        return {}
-
-    def _asked(self, code: UserCode, question: Data) -> Any:
-        """It is asked once, whatever it would say next."""
-        if (key := digest(question)) not in self._answers:
-            self._answers[key] = code(question)
-        return self._answers[key]
+        return self.code.parser
 
     def look_up(self, position: Position, call: Action) -> Any:
         """What the lookups command answers."""
-        command = self.lookup_command
-        return command and self._asked(command, {"position": self.view(position), "call": call})
-
-    def start(self) -> None:
-        """Starts the commands that get replies, so that a missing one is found before a reply is paid for."""
-        for code in (self.parser, self.lookup_command, self.translator):
-            if isinstance(code, Command):
-                code.start()
+        command = self.code.lookups
+        return command and self.code.asked(command, {"position": self.view(position), "call": call})
 
     def close(self) -> None:
         """Stops its commands. They start again, with their code as it is then, when they are needed."""
         self._requests.clear()
-        self._answers.clear()
-        for code in filter(None, [self.builder, self.parser, self.lookup_command, self.translator]):
-            code.close()
+        self.code.close()
 
     def _order(self, position: Position, index: int) -> list[int]:
         order = list(range(len(position.options or ())))
@@ -390,7 +360,7 @@ def started(arms: Iterable[Arm]) -> Iterator[None]:
     with ExitStack() as stack:
         for arm in arms:
             stack.callback(arm.close)
-            arm.start()
+            arm.code.start()
         yield
 
 

@@ -14,33 +14,10 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from tabia.data import Data, Invalid, Strict
 from tabia.errors import TabiaError, guess
-from tabia.files.json_text import JsonError, compose_json, parse_json
-from tabia.files.yaml_text import YamlError, compose_yaml, dump_yaml, line_of, parse_yaml
+from tabia.files.json_text import compose_json, parse_json
+from tabia.files.yaml_text import ParseError, compose_yaml, dump_yaml, line_of, parse_yaml
 
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """A link stays a link, and the file keeps its permissions. One that is read-only is refused."""
-    real = path.resolve()
-    draft = real.with_name(f".{real.name}.{os.getpid()}")
-    if real.exists() and not os.access(real, os.W_OK):
-        raise TabiaError(f"{path}: cannot write it (it is read-only)")
-    try:
-        real.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            if real.exists():
-                shutil.copymode(real, draft)
-            draft.replace(real)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise TabiaError(f"{path}: cannot write it ({error.strerror})") from None
-
-
-__all__ = ["Document", "VersionedFile", "dump_yaml", "load_model", "one_or_more", "read_document"]
+__all__ = ["Document", "VersionedFile", "dump_yaml", "one_or_more", "read_document"]
 
 MAX_BYTES = 50_000_000
 
@@ -84,7 +61,7 @@ class Document:
             raise TabiaError(f"{self.name}: larger than the limit of 50 MB; split it")
         try:
             return (parse_json if self._is_json else parse_yaml)(self.content)
-        except (JsonError, YamlError) as error:
+        except ParseError as error:
             raise TabiaError(f"{self.name}:{error.line}: {error}") from None
 
     def root(self) -> Any:
@@ -135,5 +112,23 @@ def read_document(path: Path) -> Document:
         raise TabiaError("; ".join(filter(None, [f"{shown_path(path)}: {error.strerror}", hint]))) from None
 
 
-def load_model(path: Path, kind: type[M]) -> M:
-    return read_document(path).model(kind)
+def write_atomically(path: Path, content: bytes) -> None:
+    """A link stays a link, and the file keeps its permissions. One that is read-only is refused."""
+    real = path.resolve()
+    draft = real.with_name(f".{real.name}.{os.getpid()}")
+    if real.exists() and not os.access(real, os.W_OK):
+        raise TabiaError(f"{path}: cannot write it (it is read-only)")
+    try:
+        real.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            if real.exists():
+                shutil.copymode(real, draft)
+            draft.replace(real)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise TabiaError(f"{path}: cannot write it ({error.strerror})") from None

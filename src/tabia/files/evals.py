@@ -187,18 +187,6 @@ def _load_arms(document: Document, file: EvalFile, folder: Path, before: Sequenc
     return tuple(arms.values())
 
 
-def _captured(arm: Arm, model: ModelSpec, suite: Suite, accepted: Accepted | None, swapped: bool) -> Arm:
-    if not arm.file.capture:
-        return arm
-    from tabia.own_code.candidate import captured_arm
-
-    if own := [key for key in ("system", "contract", "render") if getattr(arm.file, key)]:
-        key = "'tools' and 'contract'" if own[0] == "contract" else repr(own[0])
-        raise TabiaError(f"{arm}: 'capture' takes the prompt and tools from the code; remove {key}")
-    baseline = accepted.arm if accepted and accepted.texts else None
-    return captured_arm(arm, model, suite.positions, baseline, swapped=swapped)
-
-
 def settled_model(model: ModelSpec, sampling: Data, folder: Path) -> ModelSpec:
     """The model with the sampling settings that it is sent, and its folder, if it is one, in full."""
     merged = {key: value for key, value in (sampling | model.sampling).items() if value is not None}
@@ -248,6 +236,78 @@ def _choose_models(
     return tuple(chosen or listed)
 
 
+def _load_positions(document: Document, file: EvalFile, folder: Path) -> Suite:
+    paths = []
+    for index, name in enumerate(file.positions):
+        with document.at("positions", index):
+            paths.append(_existing(folder, name))
+    return load_suite(paths)
+
+
+def _captured(
+    document: Document,
+    arms: tuple[Arm, ...],
+    models: Sequence[ModelSpec],
+    suite: Suite,
+    accepted: Accepted | None,
+) -> tuple[Arm, ...]:
+    """Runs the commands of those that have `capture`."""
+    if not any(arm.file.capture for arm in arms):
+        return arms
+    from tabia.own_code.candidate import captured_arm
+
+    if len(models) > 1:
+        raise document.error(
+            ["models"], "a captured arm names its own model, so its eval has one; pick it with --model"
+        )
+    baseline = accepted.arm if accepted and accepted.texts else None
+    swapped = models[0].name not in [model.name for model in document.model(EvalFile).models]
+    return tuple(
+        captured_arm(arm, models[0], suite.positions, baseline, swapped=swapped) if arm.file.capture else arm
+        for arm in arms
+    )
+
+
+def _comparisons(
+    document: Document, file: EvalFile, arms: Sequence[Arm], models: Sequence[ModelSpec]
+) -> tuple[Comparison, ...]:
+    """Those whose models are run."""
+    if file.compare is None or file.compare == "all":
+        return tuple(Comparison(baseline=before.name, arm=after.name) for before, after in pairwise(arms))
+    for index, comparison in enumerate(file.compare):
+        with document.at("compare", index):
+            check_sides(comparison, arms, [*file.models, *models])
+    running = {None, MEAN, *(model.name for model in models)}
+    return tuple(one for one in file.compare if {one.model, one.baseline_model} <= running)
+
+
+def _check_whole(document: Document, file: EvalFile, eval: Eval) -> None:
+    positions = eval.suite.positions
+    if any(arm.file.reply.calls == "many" for arm in eval.arms):
+        with document.at("positions"):
+            check_calls(positions)
+    for name, measure in eval.measures.items():
+        with document.at("measures", name):
+            check_measure(name, measure, positions)
+    with document.at("headline"):
+        check_name("measure", eval.headline, eval.measure_names)
+    total = len(positions) * len(eval.arms) * len(eval.models) * max(eval.rounds[-1], eval.baseline_samples)
+    if total > MAX_SAMPLES:
+        raise document.error(["samples"], f"this eval has {total:,} samples, over the limit of 5 million")
+    if len(eval.rounds) > 1 and not eval.gates:
+        raise document.error(
+            ["samples"], "sampling in rounds needs a gate to decide; add one, or give one number"
+        )
+    if eval.baseline_samples and not any(gate.is_change for gate in eval.gates):
+        raise document.error(
+            ["samples", "baseline"],
+            "no gate has a 'baseline' to give these samples to; add one, or remove this",
+        )
+    for index, gate in enumerate(file.gates):
+        with document.at("gates", index):
+            check_gate(gate, eval)
+
+
 def check_budget(budget: float | None) -> None:
     if budget is not None and not 0 <= budget < float("inf"):
         raise TabiaError(f"a budget is a number of dollars from 0 up, not {budget}")
@@ -284,10 +344,7 @@ def load_eval(
     if samples is not None and samples < 1:
         raise TabiaError(f"samples must be at least 1, not {samples}")
     check_budget(budget)
-    suite_paths = []
-    for index, name in enumerate(file.positions):
-        with document.at("positions", index):
-            suite_paths.append(_existing(path.parent, name))
+    suite = _load_positions(document, file, path.parent)
     accepted, unread = None, ""
     try:
         accepted = load_accepted(path.parent / file.accepted, document.name) if file.accepted else None
@@ -296,7 +353,7 @@ def load_eval(
             raise
         unread = str(error)
     before = accepted.arm.file.schema_changes if accepted else ()
-    suite, arms = load_suite(suite_paths), _load_arms(document, file, path.parent, before)
+    arms = _load_arms(document, file, path.parent, before)
     chosen = _choose_models(
         document, file, path.parent, [models] if isinstance(models, str) else models or ()
     )
@@ -309,31 +366,12 @@ def load_eval(
         accepted = accepted or Accepted(
             path.parent / file.accepted, replace(arms[0], name=ACCEPTED), "", fault=unread
         )
-    if capture and any(arm.file.capture for arm in arms):
-        with document.at("models"):
-            if len(chosen) > 1:
-                raise ValueError(
-                    "a captured arm names its own model, so its eval has one; pick it with --model"
-                )
-        swapped = bool(models) and chosen[0].name not in [model.name for model in file.models]
-        arms = tuple(_captured(arm, chosen[0], suite, accepted, swapped) for arm in arms)
+    if capture:
+        arms = _captured(document, arms, chosen, suite, accepted)
     if accepted:
         for arm in arms:
             accepted = accepted.beside(arm, document.name)
         arms = (accepted.arm, *arms)
-    if any(arm.file.reply.calls == "many" for arm in arms):
-        with document.at("positions"):
-            check_calls(suite.positions)
-    for name, measure in file.measures.items():
-        with document.at("measures", name):
-            check_measure(name, measure, suite.positions)
-    compare = None if file.compare == "all" else file.compare
-    for index, comparison in enumerate(compare or ()):
-        with document.at("compare", index):
-            check_sides(comparison, arms, [*file.models, *chosen])
-    if compare is None:
-        compare = [Comparison(baseline=before.name, arm=after.name) for before, after in pairwise(arms)]
-    running = {None, MEAN, *(model.name for model in chosen)}
     eval = Eval(
         name=path.stem,
         suite=suite,
@@ -344,7 +382,7 @@ def load_eval(
         ledger=None if file.ledger is None else path.parent / file.ledger,
         concurrency=file.concurrency,
         measures=file.measures,
-        compare=tuple(c for c in compare if {c.model, c.baseline_model} <= running),
+        compare=_comparisons(document, file, arms, chosen),
         gates=tuple(gate for gate in file.gates if not gate.decisions),
         decision_gates=tuple(gate for gate in file.gates if gate.decisions),
         decisions=file.decisions,
@@ -360,23 +398,7 @@ def load_eval(
             name: settled_model(judge, {}, path.parent) for name, judge in judges_of(document, file).items()
         },
     )
-    with document.at("headline"):
-        check_name("measure", eval.headline, eval.measure_names)
-    total = len(suite.positions) * len(arms) * len(chosen) * max(eval.rounds[-1], eval.baseline_samples)
-    if total > MAX_SAMPLES:
-        raise document.error(["samples"], f"this eval has {total:,} samples, over the limit of 5 million")
-    if len(eval.rounds) > 1 and not eval.gates:
-        raise document.error(
-            ["samples"], "sampling in rounds needs a gate to decide; add one, or give one number"
-        )
-    if eval.baseline_samples and not any(gate.is_change for gate in eval.gates):
-        raise document.error(
-            ["samples", "baseline"],
-            "no gate has a 'baseline' to give these samples to; add one, or remove this",
-        )
-    for index, gate in enumerate(file.gates):
-        with document.at("gates", index):
-            check_gate(gate, eval)
+    _check_whole(document, file, eval)
     return eval
 
 

@@ -8,15 +8,9 @@ from typing import Any
 
 import yaml
 
-from tabia.files.yaml_text import MAX_DEPTH, SURROGATE, TOO_DEEP
+from tabia.files.yaml_text import MAX_DEPTH, SURROGATE, TOO_DEEP, ParseError
 
 _TOKEN = re.compile(r'(?P<value>"(?:[^"\\]++|\\.)*+"|[^\s"\[\]{},:]++|[\[\]{}])(?P<key>\s*+:)?')
-
-
-class JsonError(ValueError):
-    def __init__(self, line: int, problem: str) -> None:
-        super().__init__(problem)
-        self.line = line
 
 
 def parse_json(content: bytes) -> Any:
@@ -25,11 +19,11 @@ def parse_json(content: bytes) -> Any:
         data = json.loads(text, parse_int=_integer)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise JsonError(line, f"{error.reason}; save the file as UTF-8 text") from None
+        raise ParseError(line, f"{error.reason}; save the file as UTF-8 text") from None
     except json.JSONDecodeError as error:
-        raise JsonError(error.lineno, f"not valid JSON: {_fault(error)}") from None
+        raise ParseError(error.lineno, f"not valid JSON: {_fault(error)}") from None
     except RecursionError:
-        raise JsonError(1, TOO_DEEP) from None
+        raise ParseError(1, TOO_DEEP) from None
     _check(text)
     return data
 
@@ -67,19 +61,19 @@ def _check(text: str) -> None:
         if written in ("[", "{"):
             open_keys.append({})
             if len(open_keys) > MAX_DEPTH:
-                raise JsonError(line, TOO_DEEP)
+                raise ParseError(line, TOO_DEEP)
         elif written in ("]", "}"):
             open_keys.pop()
         elif written.startswith('"'):
             string = json.loads(written)
             if half := SURROGATE.search(string):
-                raise JsonError(line, f"{half[0]!a} is half of a character; remove it, or complete it")
+                raise ParseError(line, f"{half[0]!a} is half of a character; remove it, or complete it")
             if token["key"]:
                 if (first := open_keys[-1].get(string)) is not None:
-                    raise JsonError(line, f"repeated key {string!r}; it is also on line {first}")
+                    raise ParseError(line, f"repeated key {string!r}; it is also on line {first}")
                 open_keys[-1][string] = line
         elif written not in ("true", "false", "null") and not math.isfinite(float(written)):
-            raise JsonError(line, f"{written:.20} is not a finite number; write one, or leave it out")
+            raise ParseError(line, f"{written:.20} is not a finite number; write one, or leave it out")
 
 
 def compose_json(content: bytes) -> yaml.Node:

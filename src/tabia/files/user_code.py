@@ -11,11 +11,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, Protocol
 
-from tabia.data import Data
+from tabia.data import Data, digest
 from tabia.errors import TabiaError
+from tabia.files.arm_file import ArmFile, CommandSpec
 from tabia.text import excerpt
 
 _LONGEST_LINE = 20_000_000
+
+UserFunction = Callable[[Data], Any]
 
 
 class UserCodeError(TabiaError):
@@ -31,7 +34,7 @@ class UserCode(Protocol):
 
 
 class Function:
-    def __init__(self, title: str, function: Callable[[Data], Any]) -> None:
+    def __init__(self, title: str, function: UserFunction) -> None:
         self._title, self._function = title, function
 
     def __call__(self, question: Data) -> Any:
@@ -154,3 +157,40 @@ class Command:
                     raise self._unasked(process, line)
             process.stop()
             self._process = None
+
+
+class ArmCode:
+    """All of one arm's. A function stands in place of the command for its job."""
+
+    def __init__(
+        self, arm: str, file: ArmFile, render: UserFunction | None, reply: UserFunction | None
+    ) -> None:
+        def code(job: str, spec: CommandSpec | None, function: UserFunction | None = None) -> UserCode | None:
+            if function:
+                return Function(f"{arm}: the {job}", function)
+            if spec and spec.command:
+                return Command(f"{arm}: the {job}", spec.command, spec.cwd, spec.timeout)
+            return None
+
+        self.builder = code("render", file.render, render)
+        self.parser = code("reply", file.reply, reply)
+        self.lookups = code("lookups", file.lookups)
+        self.translator = code("translate", file.translate)
+        self._answers: dict[str, Any] = {}
+
+    def asked(self, code: UserCode, question: Data) -> Any:
+        """It is asked once, whatever it would say next."""
+        if (key := digest(question)) not in self._answers:
+            self._answers[key] = code(question)
+        return self._answers[key]
+
+    def start(self) -> None:
+        """Starts the commands that get replies, so that a missing one is found before a reply is paid for."""
+        for code in (self.parser, self.lookups, self.translator):
+            if isinstance(code, Command):
+                code.start()
+
+    def close(self) -> None:
+        self._answers.clear()
+        for code in filter(None, [self.builder, self.parser, self.lookups, self.translator]):
+            code.close()

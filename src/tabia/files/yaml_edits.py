@@ -9,7 +9,7 @@ from typing import Any, Self
 import yaml
 
 from tabia.data import Data
-from tabia.files.yaml_text import YamlError, parse_yaml
+from tabia.files.yaml_text import ParseError, parse_yaml
 
 _DASH = re.compile(r"^ *-(?=\s)", re.MULTILINE)
 _WORD = re.compile(r"(?!(true|false|null|yes|no|on|off)$)[a-z_][\w-]*", re.ASCII | re.IGNORECASE)
@@ -264,5 +264,5 @@ class ListFile:
 def _read(pieces: list[str]) -> Data:
     try:
         return dict(parse_yaml("".join(pieces).encode()))
-    except YamlError:
+    except ParseError:
         return {}

@@ -25,7 +25,7 @@ _ALIAS = "!alias"
 TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH}"
 
 
-class YamlError(ValueError):
+class ParseError(ValueError):
     def __init__(self, line: int, problem: str) -> None:
         super().__init__(problem)
         self.line = line
@@ -136,16 +136,16 @@ def parse_yaml(content: bytes) -> Any:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else line
         if error.problem == "exceeded maximum nesting depth":  # libyaml reads ahead, and met its own limit
-            raise YamlError(line, TOO_DEEP) from None
+            raise ParseError(line, TOO_DEEP) from None
         begun = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
         near = b"".join(content.splitlines()[max(line - 2, 0) : line])
         hint = "".join(f"; {advice}" for slip, advice in _SLIPS.items() if slip.encode() in near)
-        raise YamlError(line, f"not valid YAML: {error.problem}{begun}{hint}") from None
+        raise ParseError(line, f"not valid YAML: {error.problem}{begun}{hint}") from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
-        raise YamlError(line, f"{error.reason}; save the file as UTF-8 text") from None
+        raise ParseError(line, f"{error.reason}; save the file as UTF-8 text") from None
     except ValueError as error:
-        raise YamlError(line, str(error)) from None
+        raise ParseError(line, str(error)) from None
     return next(iter(builder.documents.value), None)
 
 

@@ -27,6 +27,9 @@ def captured_arm(
 ) -> Arm:
     """Runs its command. `swapped` says that the user asks for `model`, whichever the code names."""
     assert arm.file.capture
+    if own := [key for key in ("system", "contract", "render") if getattr(arm.file, key)]:
+        key = "'tools' and 'contract'" if own[0] == "contract" else repr(own[0])
+        raise TabiaError(f"{arm}: 'capture' takes the prompt and tools from the code; remove {key}")
     system = accepted.file.system if accepted else None
     template = system.text or "" if isinstance(system, Verbatim) else ""
     like = (template, list(accepted.file.contract)) if accepted else None

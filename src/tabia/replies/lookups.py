@@ -62,7 +62,7 @@ class Lookups:
         for recorded in self.position.results:
             if same(without_nulls(recorded.call), without_nulls(call)):
                 return recorded.result
-        if command := self.arm.lookup_command:
+        if command := self.arm.code.lookups:
             answer = self.arm.look_up(self.position, written)
             try:
                 result = None if answer is None else _Answered.model_validate(answer).result

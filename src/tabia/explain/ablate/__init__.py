@@ -1,24 +1,24 @@
 """Samples the arms between two arms, and works out what each piece does."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from tabia.checks.samples import diagnose_samples, left_out
 from tabia.diagnostic import Diagnostic, warnings
 from tabia.errors import TabiaError
-from tabia.explain.ablate.outline import Ablation, ArmRow, EffectRow, finding, outline
-from tabia.explain.ablate.pieces import Piece, arm_between, find_pieces
+from tabia.explain.ablate.outline import Ablation, ArmRow, EffectRow, edit_blocks, finding, outline
 from tabia.explain.ablate.words import ablate_words, plan_blocks
+from tabia.explain.edits.between import model_keys
+from tabia.explain.edits.pieces import Pieces
 from tabia.explain.inquiry import about, evidence_of, file_stem, find_measure, folder_of, study_of
-from tabia.files.arms import Arm
 from tabia.files.documents import dump_yaml
 from tabia.files.eval_file import MEAN, WATCHED, Comparison
 from tabia.files.evals import MAX_SAMPLES, Eval, as_eval
 from tabia.measures.tally import Tally
 from tabia.results.blocks import Block, Bullets, Heading
 from tabia.results.report import figures
-from tabia.results.report.rows import MeanRow, RateRow
+from tabia.results.report.rows import MeanRow, Quoted, RateRow
 from tabia.results.writer import write_result
 from tabia.stats.factorial import Effect, corrected_level, effects, mixes, named
 from tabia.study.plan.outline import cost_blocks
@@ -26,27 +26,17 @@ from tabia.study.study import Study
 from tabia.text import counted
 
 
-@dataclass(frozen=True)
-class Design:
-    eval: Eval
-    """With an arm for each of `mixes`, in that order, and a fixed number of samples."""
-    pieces: Sequence[Piece]
-
-
-def design(eval: Eval, baseline: str, arm: str, together: Iterable[Sequence[str]] = ()) -> Design:
-    ends = eval.arm(baseline), eval.arm(arm)
-    if any(ends[0].spec(model) != ends[1].spec(model) for model in eval.models):
-        raise TabiaError(
-            f"{baseline} and {arm} differ in their model or its settings, which only --words can search"
-        )
-    pieces = find_pieces(*ends, together)
-    total = len(mixes(len(pieces))) * len(eval.suite.positions) * len(eval.models) * eval.rounds[-1]
+def design(
+    eval: Eval, baseline: str, arm: str, together: Iterable[Sequence[str]] = ()
+) -> tuple[Eval, Pieces]:
+    """The eval has an arm for each of `mixes`, in that order, and a fixed number of samples."""
+    pieces = Pieces(eval.arm(baseline), eval.arm(arm), eval.suite.positions, eval.models[0], together)
+    sampled = mixes(len(pieces.names))
+    total = len(sampled) * len(eval.suite.positions) * len(eval.models) * eval.rounds[-1]
     if total > MAX_SAMPLES:
         raise TabiaError(f"this ablation has {total:,} samples, over the limit of 5 million; lower --samples")
-    arms = tuple(arm_between(*ends, pieces, mix, eval.suite.positions) for mix in mixes(len(pieces)))
-    return Design(
-        replace(eval, arms=arms, rounds=eval.rounds[-1:], compare=(), gates=(), decision_gates=()), pieces
-    )
+    arms = tuple(map(pieces.between, sampled))
+    return replace(eval, arms=arms, rounds=eval.rounds[-1:], compare=(), gates=(), decision_gates=()), pieces
 
 
 def _measure_to_explain(
@@ -78,13 +68,15 @@ def design_blocks(
     measure = _measure_to_explain(eval, (baseline, arm), measure, together, words)
     if words:
         return plan_blocks(eval, baseline, arm, measure, out)
-    planned = design(eval, baseline, arm, together)
-    with study_of(planned.eval, out, offline=True) as study:
+    planned, pieces = design(eval, baseline, arm, together)
+    with study_of(planned, out, offline=True) as study:
         costs = study.forecast(dict.fromkeys(study.cells(), eval.rounds[-1]), measure)
+        edits = pieces.edits()
     return [
-        Heading(f"{baseline} and {arm} differ in {counted(len(planned.pieces), 'piece')}"),
-        Bullets([piece.name for piece in planned.pieces]),
-        Heading(f"{len(planned.eval.arms)} arms, at {counted(eval.rounds[-1], 'sample')} a cell"),
+        Heading(f"{baseline} and {arm} differ in {counted(len(pieces.names), 'piece')}"),
+        Bullets(pieces.names),
+        *edit_blocks(edits),
+        Heading(f"{len(planned.arms)} arms, at {counted(eval.rounds[-1], 'sample')} a cell"),
         *cost_blocks(costs, eval.budget_usd),
     ]
 
@@ -120,15 +112,15 @@ def ablate_eval(
     measure = _measure_to_explain(eval, (baseline, arm), measure, together, words)
     if words:
         return ablate_words(eval, baseline, arm, measure, out, ray, progress)
-    planned = design(eval, baseline, arm, together)
+    planned, pieces = design(eval, baseline, arm, together)
     folder = folder_of(eval, out, Ablation.kind)
-    with study_of(planned.eval, out, ray=ray, progress=progress) as study:
-        beforehand = study.check()
+    with study_of(planned, out, ray=ray, progress=progress) as study:
+        beforehand, edits = study.check(), pieces.edits()
         tally = Tally(study.sample(dict.fromkeys(study.cells(), eval.rounds[-1]), measure))
-        ablation = _ablation(planned, tally, measure, study, beforehand)
+        ablation = _ablation(study, edits, tally, measure, beforehand)
     files = {
         row.file: dump_yaml(between.file.model_dump(exclude_unset=True))
-        for between, row in zip(planned.eval.arms, ablation.arms, strict=True)
+        for between, row in zip(planned.arms, ablation.arms, strict=True)
         if row.file
     }
     return write_result(replace(ablation, blocks=list(outline(ablation))), folder, files=files)
@@ -149,13 +141,17 @@ def _effect_row(model: str, effect: Effect, names: Sequence[str]) -> EffectRow:
     )
 
 
-def _arm_rows(arms: Sequence[Arm], names: Sequence[str]) -> list[ArmRow]:
+def _arm_rows(eval: Eval, names: Sequence[str]) -> list[ArmRow]:
     rows: list[ArmRow] = []
-    for arm, mix in zip(arms, mixes(len(names)), strict=True):
+    for arm, mix in zip(eval.arms, mixes(len(names)), strict=True):
         stem = file_stem(arm.name)
         if any(row.file == f"arms/{stem}.yaml" for row in rows):
             stem += f"-{len(rows)}"
-        saved = 0 < len(mix) < len(names) and not (arm.render_function or arm.reply_function)
+        # A file holds no function, and would be sent to the eval's model.
+        has_its_model = arm.model is None or model_keys(arm.model) == model_keys(eval.models[0])
+        saved = (
+            0 < len(mix) < len(names) and has_its_model and not (arm.render_function or arm.reply_function)
+        )
         rows.append(
             ArmRow(arm.name, tuple(names[i] for i in sorted(mix)), f"arms/{stem}.yaml" if saved else None)
         )
@@ -163,9 +159,9 @@ def _arm_rows(arms: Sequence[Arm], names: Sequence[str]) -> list[ArmRow]:
 
 
 def _ablation(
-    planned: Design, tally: Tally, measure: str, study: Study, beforehand: Sequence[Diagnostic]
+    study: Study, edits: dict[str, list[Quoted]], tally: Tally, measure: str, beforehand: Sequence[Diagnostic]
 ) -> Ablation:
-    eval, scale, names = planned.eval, tally.measures[measure].scale, [piece.name for piece in planned.pieces]
+    eval, scale, names = study.eval, tally.measures[measure].scale, list(edits)
     baseline, arm, session = tally.arms[0], tally.arms[-1], study.session
     shown = [*tally.included, MEAN] if len(tally.included) != 1 else list(tally.included)
     found = {
@@ -209,13 +205,14 @@ def _ablation(
         baseline=baseline,
         arm=arm,
         pieces=tuple(names),
+        edits=edits,
         level=corrected_level(len(names), len(tally.labels)),
         named={label: [names[piece] for piece in named(found[shown[-1]], label)] for label in tally.labels},
         effects=tuple(row for row in rows if row.kind == "effect"),
         interactions=tuple(row for row in rows if row.kind != "effect"),
         changes=() if scale.graded else changes,
         mean_changes=changes if scale.graded else (),
-        arms=tuple(_arm_rows(eval.arms, names)),
+        arms=tuple(_arm_rows(eval, names)),
         rates=tuple(row for row in levels if isinstance(row, RateRow)),
         means=tuple(row for row in levels if isinstance(row, MeanRow)),
         scored=tally.samples,

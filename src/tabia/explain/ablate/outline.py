@@ -1,15 +1,16 @@
 """What an ablation reports, and its words. The fields of its rows are the keys of its JSON."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from tabia.explain.inquiry import Inquiry, in_figures
+from tabia.explain.words.telling import diff
 from tabia.files.eval_file import MEAN
 from tabia.measures.measure import Scale
-from tabia.results.blocks import INTERVALS, Block, Heading, Mark, Panel, Paragraph, Plot, Table
+from tabia.results.blocks import INTERVALS, Block, Detail, Heading, Mark, Panel, Paragraph, Plot, Table
 from tabia.results.palette import LIGHT
-from tabia.results.report.rows import CauseRow, ChangeRow, MeanRow, ModelRow, RateRow, SearchRow
+from tabia.results.report.rows import CauseRow, ChangeRow, MeanRow, ModelRow, Quoted, RateRow, SearchRow
 from tabia.stats.factorial import ContrastKind
 from tabia.stats.intervals import Estimate, direction
 from tabia.text import excerpt, listed
@@ -21,7 +22,7 @@ class ArmRow:
     pieces: tuple[str, ...]
     """Those that it takes from the changed arm."""
     file: str | None
-    """In the report folder. None for the two ends, and for an arm with Python functions."""
+    """In the report folder. None for the two ends, and for an arm with Python functions or a model of its own."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +46,8 @@ class Ablation(Inquiry):
     baseline: str
     arm: str
     pieces: tuple[str, ...]
+    edits: dict[str, list[Quoted]] = field(default_factory=dict)
+    """By named piece: what it changes in the requests."""
     level: float
     """Of the intervals of effects and interactions. The others are at 95%."""
     named: dict[str, list[str]]
@@ -159,6 +162,16 @@ def _plot(ablation: Ablation) -> Plot:
     return Plot("effects.png", f"Each piece's effect on {ablation.named_as}, {ends}", note, panels)
 
 
+def edit_blocks(edits: dict[str, list[Quoted]]) -> Iterator[Block]:
+    for piece, quotes in edits.items():
+        yield Heading(f"What {piece} changes")
+        yield from map(diff, quotes)
+        if not quotes:
+            yield Paragraph(
+                "Nothing that a model or a reader sees, once the other pieces are there.", "quiet"
+            )
+
+
 def outline(ablation: Ablation) -> Iterator[Block]:
     yield _plot(ablation)
     for model in ablation.shown_models:
@@ -173,3 +186,4 @@ def outline(ablation: Ablation) -> Iterator[Block]:
     )
     if ablation.scale.range is None:
         yield Paragraph(f"{ablation.measure} states no range, so they use the observed one.", "quiet")
+    yield Detail(list(edit_blocks(ablation.edits)))

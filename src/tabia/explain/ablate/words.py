@@ -9,10 +9,10 @@ from tabia.checks import diagnose
 from tabia.checks.samples import diagnose_samples, left_out
 from tabia.diagnostic import warnings
 from tabia.explain.ablate.outline import Ablation, ArmRow
+from tabia.explain.edits.hunks import Hunks
 from tabia.explain.inquiry import about, folder_of, study_of
 from tabia.explain.words import telling
 from tabia.explain.words.explainer import Explainer, Explanation, Unexplained, of_failed_gates
-from tabia.explain.words.hunks import Hunks
 from tabia.files.eval_file import MEAN, Comparison
 from tabia.files.evals import Eval
 from tabia.gates.verdict import GateRow

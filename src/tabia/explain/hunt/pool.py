@@ -163,6 +163,10 @@ def suite_file(
             "source": source,
             "tools": position.tools,
             "results": list(position.results),
+            "settings": position.settings,
+            "slots": dict(position.slots),
+            "never": list(position.never) or None,
+            "must": list(position.must) or None,
             "watch": None if position.watch == supplied.watch else list(position.watch),
         }
         entries.append(bare.model_copy(update=rest))

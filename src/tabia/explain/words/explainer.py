@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from tabia.errors import TabiaError
+from tabia.explain.edits.hunks import Hunks
+from tabia.explain.edits.undone import undone_file
 from tabia.explain.inquiry import at_stage, evidence_of, file_stem
-from tabia.explain.words.hunks import Hunks
-from tabia.explain.words.undone import undone_file
 from tabia.files.arms import Arm
 from tabia.files.documents import dump_yaml
 from tabia.files.eval_file import MEAN, Gate

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tabia.data import Data
-from tabia.explain.words.sentences import Pair, align, mixed
+from tabia.explain.edits.sentences import Pair, align, mixed
 
 KeyPath = tuple[str | int, ...]
 
@@ -26,6 +26,8 @@ class Edit:
     """In a text: the sentence of the new one that stands at its place."""
     whole: bool = False
     """Whether the key itself comes or goes."""
+    reorders: bool = False
+    """Whether it only puts the keys of a mapping in another order."""
 
     @property
     def piece(self) -> str:
@@ -70,7 +72,8 @@ def _written(value: object) -> str:
 
 def _mapping(old: Data, new: Data, takes: Callable[[Edit], bool], path: KeyPath) -> Data:
     before, after = [key for key in old if key in new], [key for key in new if key in old]
-    reordered = before != after and takes(Edit((*path, "order"), ", ".join(before), ", ".join(after)))
+    was, now = (", ".join(map(str, keys)) for keys in (before, after))
+    reordered = before != after and takes(Edit((*path, "order"), was, now, reorders=True))
     first, second = (new, old) if reordered else (old, new)
     keys, at = list(first), 0
     for key in second:

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from tabia.data import Data
 from tabia.errors import TabiaError
-from tabia.explain.words.hunks import Hunks
-from tabia.explain.words.rendered import swaps, unfilled
-from tabia.explain.words.splice import splice
+from tabia.explain.edits.hunks import Hunks
+from tabia.explain.edits.rendered import swaps, unfilled
+from tabia.explain.edits.splice import splice
 from tabia.files.arm_file import ArmFile
 from tabia.files.arms import Arm
 from tabia.stats.factorial import Mix

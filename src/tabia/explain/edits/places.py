@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from tabia.errors import TabiaError
-from tabia.explain.words.splice import Edit
+from tabia.explain.edits.splice import Edit
 from tabia.files.arm_file import CommandSpec, read_arm_file
 from tabia.files.arms import Arm
 from tabia.files.documents import Document, read_document
@@ -71,10 +71,21 @@ class Sources:
         parts = [words[at : at + FEWEST_WORDS] for at in range(len(words) - FEWEST_WORDS + 1)]
         for wanted in [words, *parts] if words else [[]]:
             for file, text in self._texts:
-                at: int | None = 0
-                for one in filter(None, [*([name] for name in names), wanted]):
-                    found = None if at is None else _pattern(one).search(text, at)
-                    at = found.start() if found else None
-                if at is not None and (names or wanted):
-                    return file, text.count("\n", 0, at) + 1
+                if at := _find(text, names, wanted):
+                    return file, text.count("\n", 0, at.start()) + 1
         return None, None
+
+
+def _find(text: str, names: Sequence[str], words: Sequence[str]) -> re.Match[str] | None:
+    """Words that no names lead to may also be a part of a longer sentence, so the line with least else is taken."""
+
+    def rest_of_line(found: re.Match[str]) -> int:
+        return len(text[: found.start()].rpartition("\n")[2] + text[found.end() :].partition("\n")[0])
+
+    if not names:
+        return min(_pattern(words).finditer(text), key=rest_of_line, default=None) if words else None
+    found = None
+    for one in filter(None, [*([name] for name in names), words]):
+        if not (found := _pattern(one).search(text, found.start() if found else 0)):
+            break
+    return found

@@ -8,12 +8,13 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from tabia.data import Data, canonical_json
-from tabia.explain.words.splice import Edit, edits_between, splice
+from tabia.explain.edits.splice import Edit, edits_between, splice
 from tabia.files.arms import Arm
 from tabia.files.positions import SYSTEM_ROLES, Position
 from tabia.files.slots import filled
 from tabia.models.protocol import Request
 
+Ends = tuple[Arm, Arm]
 _Likeness = tuple[str, tuple[tuple[str, str], ...], int]
 """What is the same about an edit at every position: its piece, the words that it swaps, and which of such it is."""
 
@@ -22,9 +23,9 @@ class Rendered:
     """The edits of a piece that recur nowhere count as one."""
 
     def __init__(self, baseline: Arm, arm: Arm, positions: Sequence[Position]) -> None:
-        self._ends = baseline, arm
         seen = [
-            (position, dict(_likenesses(edits_between(*self._bodies(position, 0))))) for position in positions
+            (position, dict(_likenesses(edits_between(*_bodies((baseline, arm), position, 0)))))
+            for position in positions
         ]
         counts = Counter(likeness for _, found in seen for likeness in found.values())
         spelt = Counter((edit.removed, edit.added) for _, found in seen for edit in found)
@@ -45,9 +46,9 @@ class Rendered:
         """Each as it is at the first position that has it."""
         return list(self._examples.values())
 
-    def request(self, position: Position, index: int, takes: Callable[[Edit], bool]) -> Request:
-        """The baseline's, with the edits whose examples `takes` accepts."""
-        bodies = self._bodies(position, index)
+    def request(self, ends: Ends, takes: Callable[[Edit], bool], position: Position, index: int) -> Request:
+        """The baseline's, with the edits whose examples `takes` accepts. Both ends show the options in one order."""
+        bodies = _bodies(ends, position, index)
         examples = {
             edit: self._examples.get(likeness) or self._examples.get(likeness[0])
             for edit, likeness in _likenesses(edits_between(*bodies))
@@ -56,7 +57,7 @@ class Rendered:
         body = splice(*bodies, taken.__contains__)
         messages = [
             one | {"content": filled(one["content"], position.slots)}
-            if self._has_slots(position, one)
+            if _has_slots(ends, position, one)
             else one
             for one in body["messages"].values()
             if one.get("content") != "" or one.keys() - {"role", "content"}
@@ -66,14 +67,16 @@ class Rendered:
             messages, tools, body.get("tool_choice"), body.get("response_format"), body["settings"]
         )
 
-    def _has_slots(self, position: Position, message: Data) -> bool:
-        is_prompt = message["role"] in SYSTEM_ROLES and isinstance(message["content"], str)
-        return is_prompt and unfilled(position, self._ends) is not position
 
-    def _bodies(self, position: Position, index: int) -> tuple[Data, Data]:
-        old, new = (end.render(unfilled(position, self._ends), index) for end in self._ends)
-        before, after = _named(old.messages, new.messages)
-        return _body(old, before), _body(new, after)
+def _has_slots(ends: Ends, position: Position, message: Data) -> bool:
+    is_prompt = message["role"] in SYSTEM_ROLES and isinstance(message["content"], str)
+    return is_prompt and unfilled(position, ends) is not position
+
+
+def _bodies(ends: Ends, position: Position, index: int) -> tuple[Data, Data]:
+    old, new = (end.render(unfilled(position, ends), index) for end in ends)
+    before, after = _named(old.messages, new.messages)
+    return _body(old, before), _body(new, after)
 
 
 def unfilled(position: Position, arms: Sequence[Arm]) -> Position:

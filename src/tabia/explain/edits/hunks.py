@@ -1,77 +1,28 @@
 """The hunks in which what two arms send differs, and the arm that has any mix of their edits."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from tabia.actions import Action
 from tabia.data import Data
 from tabia.errors import TabiaError
-from tabia.explain.words.places import Sources
-from tabia.explain.words.rendered import Rendered
-from tabia.explain.words.splice import Edit, edits_between, splice
+from tabia.explain.edits.between import Between, model_keys, model_with, reads_by_its_tools, shuffled_as
+from tabia.explain.edits.places import Sources
+from tabia.explain.edits.rendered import Rendered
+from tabia.explain.edits.splice import Edit, edits_between, splice
 from tabia.files.arms import Arm
-from tabia.files.contract import Contract, contract_of
 from tabia.files.positions import Position
-from tabia.files.spelling import Spelling
-from tabia.files.tools import openai_tools
-from tabia.files.user_code import UserCode
-from tabia.models.protocol import ModelSpec, Request
+from tabia.models.protocol import ModelSpec
 from tabia.results.report.rows import Quoted
 from tabia.stats.factorial import Mix
 
 _READER, _READS_OTHERWISE = "reply", "another way to read replies"
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Between(Arm):
-    """It sends what it is told to, and reads replies as another arm does. It starts no program of its own."""
-
-    reads_as: Arm
-    sends: Callable[[Position, int], Request]
-    _contracts: dict[str, Contract] = field(default_factory=dict)
-
-    @classmethod
-    def of(
-        cls, name: str, reader: Arm, sends: Callable[[Position, int], Request], model: ModelSpec | None
-    ) -> Arm:
-        return cls(
-            name, reader.file, reply_function=reader.reply_function, model=model, reads_as=reader, sends=sends
-        )
-
-    @cached_property
-    def builder(self) -> UserCode | None:
-        return self.reads_as.builder
-
-    @cached_property
-    def parser(self) -> UserCode | None:
-        return self.reads_as.parser
-
-    @cached_property
-    def lookup_command(self) -> UserCode | None:
-        return self.reads_as.lookup_command
-
-    def look_up(self, position: Position, call: Action) -> Any:
-        return self.reads_as.look_up(position, call)
-
-    def spelling(self, position: Position) -> Spelling:
-        return self.reads_as.spelling(position)
-
-    def render(self, position: Position, index: int = 0) -> Request:
-        return self.sends(position, index)
-
-    def contract_for(self, position: Position, index: int = 0) -> Contract:
-        if position.identity not in self._contracts:
-            tools = self.render(position).tools if _reads_by_its_tools(self.reads_as) else None
-            self._contracts[position.identity] = contract_of(openai_tools(tools)) if tools else {}
-        return self._contracts[position.identity] or self.reads_as.contract_for(position, index)
-
-
-def _reads_by_its_tools(arm: Arm) -> bool:
-    plain = not any(term.name or term.constants for term in arm.file.contract.values())
-    return plain and arm.file.reply.mode == "tool" and not (arm.file.reply.asked_fields or arm.parser)
+class NoEdit(TabiaError):
+    def __init__(self, baseline: Arm, arm: Arm) -> None:
+        super().__init__(f"{baseline.name} and {arm.name} differ in nothing that a model or a reader sees")
 
 
 def _undescribed(value: Any) -> Any:
@@ -88,17 +39,15 @@ def _unsent(arm: Arm, model: ModelSpec | None) -> Data:
     """What sets an arm apart beside its requests. A value that can only be taken whole is in a list."""
     reader = arm.file.model_dump(include={"reply", "lookups", "translate"}, exclude_defaults=True)
     reader |= {"code": repr([arm.renaming, arm.reply_function])}
-    if not _reads_by_its_tools(arm):
+    if not reads_by_its_tools(arm):
         reader["contract"] = {
             kind: _undescribed(term.model_dump(exclude_defaults=True))
             for kind, term in arm.file.contract.items()
         }
     for key in ("tool_choice", "response_format", "timeout"):
         reader.get("reply", {}).pop(key, None)
-    spec = arm.model or model
-    return {
-        "model": list(filter(None, [spec.model, spec.api_base])) if spec else [],
-        "settings": {key: [value] for key, value in sorted(spec.sampling.items())} if spec else {},
+    return model_keys(arm.model or model) | {
+        "shuffle": [arm.file.shuffle],
         _READER: [None, {key: value for key, value in reader.items() if value}],
     }
 
@@ -113,20 +62,16 @@ class Hunks:
         self, baseline: Arm, arm: Arm, positions: Sequence[Position], model: ModelSpec | None = None
     ) -> None:
         self.baseline, self.arm, self.positions = baseline, arm, positions
-        self._model = model if baseline.model or arm.model else None
-        if repr(baseline.file.shuffle) != repr(arm.file.shuffle):
-            raise TabiaError(
-                f"{baseline.name} and {arm.name} show the options in different orders, so their prompts cannot be "
-                "mixed; give both the same 'shuffle'"
-            )
-        self._rendered, self._sources = Rendered(baseline, arm, positions), Sources(arm)
-        self._unsent = [_unsent(end, self._model) for end in (baseline, arm)]
+        self._model = model
+        self._rendered, self._sources = (
+            Rendered(baseline, shuffled_as(baseline, arm), positions),
+            Sources(arm),
+        )
+        self._unsent = [_unsent(end, model) for end in (baseline, arm)]
         self._own = edits_between(*self._unsent)
         self._edits = [*self._rendered.edits, *self._own]
         if not self._edits:
-            raise TabiaError(
-                f"{baseline.name} and {arm.name} differ in nothing that a model or a reader sees"
-            )
+            raise NoEdit(baseline, arm)
         self.steps = _joined(self._edits)
         paragraphs = defaultdict(set)
         for number, step in enumerate(self.steps):
@@ -164,17 +109,20 @@ class Hunks:
         """The baseline with those steps taken."""
         if not mix or mix == self.everything:
             end = self.arm if mix else self.baseline
-            return Between.of(name, end, end.render, end.model)
+            return Between.like(end, name=name, sends=end.render)
         takes = self.edits_of(mix).__contains__
         unsent = splice(self._unsent[0], self._unsent[1], takes)
 
         def owner(key: str) -> Arm:
-            return self.arm if unsent[key] == self._unsent[1][key] else self.baseline
+            return self.arm if repr(unsent[key]) == repr(self._unsent[1][key]) else self.baseline
 
-        model = self._model and (owner("model").model or self._model)
-        sampling = {key: value for key, [value] in unsent["settings"].items()}
-        model = model and model.model_copy(update={"sampling": sampling})
-        return Between.of(name, owner(_READER), partial(self._rendered.request, takes=takes), model)
+        ends = shuffled_as(owner("shuffle"), self.baseline), shuffled_as(owner("shuffle"), self.arm)
+        return Between.like(
+            shuffled_as(owner("shuffle"), owner(_READER)),
+            name=name,
+            model=model_with(unsent, ends, self._model),
+            sends=partial(self._rendered.request, ends, takes),
+        )
 
 
 def _joined(edits: Sequence[Edit]) -> list[list[Edit]]:

@@ -1,0 +1,1 @@
+"""The edits between two arms, and the arms that have only some of them."""
