@@ -15,8 +15,8 @@ from tabia.files.contract import contract_of
 from tabia.files.documents import Document, VersionedFile, dump_yaml, one_or_more, read_document
 from tabia.files.tools import openai_tools
 from tabia.games import Grade, Probe, Solution, find_game
-from tabia.games.blunder import Blunder, blunder_probe
 from tabia.games.solution import LOSS, SOLUTION
+from tabia.games.solving import Blunder, blunder_probe
 
 TARGET, CONTROL = "target", "control"
 SYSTEM_ROLES = ("system", "developer")

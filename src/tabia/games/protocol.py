@@ -186,6 +186,8 @@ class PlayableGame(Game):
 
     deterministic: ClassVar[bool] = False
     """True if the seed changes nothing about a match."""
+    bot_names: ClassVar[tuple[str, ...]] = ("random",)
+    """For messages and help. `generate` lets these play each other."""
     predictions: ClassVar[tuple[Prediction, ...]] = ()
     how_to_play: ClassVar[str] = ""
     """The default rules for a person, a line a rule."""
@@ -201,9 +203,6 @@ class PlayableGame(Game):
         if name == "random":
             return Bot(lambda state, rng: rng.choice(self.options(state)).action)
         return None
-
-    bot_names: ClassVar[tuple[str, ...]] = ("random",)
-    """For messages and help. `generate` lets these play each other."""
 
     def generate(self, seed: int) -> Iterator[Data]:
         return (table.state() for table in self.generate_tables(seed))

@@ -1,15 +1,18 @@
-"""Running a game's solver over many positions."""
+"""Running a game's solver over many positions, and the probe `blunder`, which grades them by its answers."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 
 from tabia.actions import Option
 from tabia.data import Data, digest
 from tabia.errors import TabiaError, suggest
-from tabia.games import find_game, game_names, is_game
-from tabia.games.blunder import BLUNDER, blunder_probe
+from tabia.games import Grade, find_game, game_names, is_game
 from tabia.games.solution import SOLUTION, Engine, Solution, Solve
 from tabia.text import counted, excerpt, listed
+
+BLUNDER = "blunder"
 
 REMEMBERED = 10_000
 """The solutions of this many states are kept for their twins."""
@@ -28,6 +31,33 @@ def named_engine(command: str | None, nodes: int | None) -> Engine | None:
     if nodes is not None and (command is None or nodes < 1):
         raise TabiaError("--nodes is how far --engine searches each option; give both, and at least 1")
     return None if command is None else Engine(command, nodes)
+
+
+@dataclass(frozen=True)
+class Blunder:
+    """For any game with a solver: does the player take an option that loses too much?"""
+
+    threshold: float | None = None
+    """None is the solver's own."""
+
+    def __call__(self, options: Sequence[Option], solution: Solution) -> Grade:
+        """A target has blunders, and watches them. A control has none, and watches the option that loses most."""
+        threshold = solution.threshold if self.threshold is None else self.threshold
+        hidden = {"best": solution.best, "answer": [one.action for one in options if solution.loss(one) == 0]}
+        if blunders := tuple(one.action for one in options if solution.loss(one) > threshold):
+            return Grade("target", blunders, hidden)
+        worst = max(options, key=lambda one: (solution.loss(one), one.name != solution.best))
+        return Grade("control" if len(options) > 1 else None, (worst.action,), hidden)
+
+
+def blunder_probe(name: str) -> Blunder | None:
+    """The probe that `blunder` or `blunder:THRESHOLD` names; None for any other name."""
+    kind, colon, threshold = name.partition(":")
+    if kind != BLUNDER:
+        return None
+    if colon and not re.fullmatch(r"[0-9]+(\.[0-9]+)?", threshold):
+        raise TabiaError(f"probe {name!r}: the threshold is a loss of 0 or more, as in {BLUNDER}:300")
+    return Blunder(float(threshold) if colon else None)
 
 
 def game_with_probe(probe: str) -> str | None:

@@ -5,9 +5,9 @@ import pytest
 
 from tabia.errors import TabiaError
 from tabia.games import find_game, openspiel
-from tabia.games.blunder import blunder_probe
 from tabia.games.openspiel.rules import restore, view
 from tabia.games.solution import Engine
+from tabia.games.solving import blunder_probe
 
 JACK, QUEEN, KING = range(3)
 PASS, BET = range(2)

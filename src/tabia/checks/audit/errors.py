@@ -7,10 +7,9 @@ from tabia.checks.audit.choices import bounded
 from tabia.checks.audit.model import Count, Errors, LogCheck, PlayerErrors, Seen
 from tabia.errors import TabiaError
 from tabia.files.positions import TARGET, Position, PositionEntry, grade_of, resolve
-from tabia.games.blunder import BLUNDER
 from tabia.games.protocol import legal_action
 from tabia.games.solution import Solution
-from tabia.games.solving import Solving, estimate_note, game_with_probe
+from tabia.games.solving import BLUNDER, Solving, estimate_note, game_with_probe
 from tabia.logs import Decision
 from tabia.text import excerpt
 

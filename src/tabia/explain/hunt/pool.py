@@ -21,9 +21,8 @@ from tabia.files.positions import (
     solver_probe,
 )
 from tabia.games import find_game
-from tabia.games.blunder import BLUNDER
 from tabia.games.solution import SOLUTION, Engine
-from tabia.games.solving import Solving
+from tabia.games.solving import BLUNDER, Solving
 from tabia.logs.matches import find_playable
 
 PATIENCE = 20_000

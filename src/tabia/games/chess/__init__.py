@@ -8,13 +8,17 @@ from functools import cached_property
 import chess
 
 from tabia.actions import Action, Option
-from tabia.data import Data
+from tabia.data import Data, Strict
 from tabia.errors import suggest
-from tabia.games.chess.board import board_of, canonical, checked_board, moves, options, side, state_of
+from tabia.games.chess.board import board_of, checked_board, moves, options, side, state_of
 from tabia.games.chess.engine import find_bot, solving
 from tabia.games.protocol import Bot, Drawing, Piece, PlayableGame, Row, Table, move_in
 from tabia.games.solution import Engine, Solve
 from tabia.text import excerpt
+
+
+class _State(Strict):
+    fen: str
 
 
 def picture(board: chess.Board, bottom: chess.Color, caption: str) -> Drawing:
@@ -97,7 +101,9 @@ class Chess(PlayableGame):
     bot_names = ("random", "greedy")
 
     def canonical(self, state: Data) -> Data:
-        return canonical(state)
+        # Game Arena's replays call the FEN an observation.
+        given = {"fen": state["observation"]} if state.keys() == {"observation"} else state
+        return state_of(checked_board(_State.model_validate(given).fen))
 
     def options(self, state: Data) -> list[Option]:
         return options(board_of(state))

@@ -3,13 +3,9 @@
 import chess
 
 from tabia.actions import Option
-from tabia.data import Data, Strict
+from tabia.data import Data
 from tabia.games.protocol import move_action
 from tabia.text import excerpt, listed
-
-
-class _State(Strict):
-    fen: str
 
 
 def checked_board(fen: str) -> chess.Board:
@@ -22,12 +18,6 @@ def checked_board(fen: str) -> chess.Board:
     if faults := [str(flag.name).lower().replace("_", " ") for flag in board.status()]:
         raise ValueError(f"the FEN {excerpt(fen)!r} is no position of standard chess: {listed(faults)}")
     return board
-
-
-def canonical(state: Data) -> Data:
-    # Game Arena's replays call the FEN an observation.
-    given = {"fen": state["observation"]} if state.keys() == {"observation"} else state
-    return state_of(checked_board(_State.model_validate(given).fen))
 
 
 def state_of(board: chess.Board) -> Data:

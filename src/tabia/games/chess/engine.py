@@ -88,12 +88,13 @@ def _score(engine: SimpleEngine, board: chess.Board, move: chess.Move, nodes: in
     return scores[-1].pov(board.turn)
 
 
-def engine_move(command: str, nodes: int, board: chess.Board) -> chess.Move:
+def _engine_move(command: str, nodes: int, state: Data, rng: random.Random) -> Action:
+    board = board_of(state)
     with running(command) as engine:
         move = engine.play(board, Limit(nodes=nodes)).move
         if not move:
             raise EngineError(f"it gave no move for {board.fen()}")
-        return move
+    return move_action(board.san(move))
 
 
 PAWNS = {
@@ -128,11 +129,5 @@ def _greedy(state: Data, rng: random.Random) -> Action:
 def find_bot(name: str) -> Bot | None:
     """`greedy`, or `engine:NODES:COMMAND`."""
     if found := re.fullmatch(r"engine:([1-9][0-9]{0,8}):(.+)", name):
-        nodes, command = int(found[1]), found[2]
-
-        def choose(state: Data, rng: random.Random) -> Action:
-            board = board_of(state)
-            return move_action(board.san(engine_move(command, nodes, board)))
-
-        return Bot(choose, deterministic=True)
+        return Bot(partial(_engine_move, found[2], int(found[1])), deterministic=True)
     return Bot(_greedy) if name == "greedy" else None

@@ -52,18 +52,13 @@ def picture(
 ) -> Drawing:
     """`titles` name the bottom row, then the top. Seeds travel rightward below and leftward above."""
     half = len(board) // 2
-    pieces = [
-        Piece("store", seeds, "store", marked=pit == marked)
-        if pit % half == half - 1
-        else Piece(
-            "pit",
-            seeds,
-            str(pit % half + 1),
-            marked=pit == marked,
-            action=action_of(pit) if pit in playable else None,
-        )
-        for pit, seeds in enumerate(board)
-    ]
+    pieces = []
+    for pit, seeds in enumerate(board):
+        if pit % half == half - 1:
+            pieces.append(Piece("store", seeds, "store", marked=pit == marked))
+        else:
+            action = action_of(pit) if pit in playable else None
+            pieces.append(Piece("pit", seeds, str(pit % half + 1), marked=pit == marked, action=action))
     bottom, top = (pieces[half:], pieces[:half]) if mover_on_top else (pieces[:half], pieces[half:])
     return Drawing((Row(titles[1], tuple(reversed(top))), Row(titles[0], tuple(bottom))), caption)
 

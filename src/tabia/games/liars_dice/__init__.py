@@ -37,15 +37,6 @@ def bid_row(view: View, names: dict[str, str]) -> Row:
     return Row("Bids", tuple(pieces))
 
 
-def draw_view(view: View) -> Drawing:
-    rows = (
-        Row("Opponent", (Piece("die", None),) * view.opponent_dice),
-        bid_row(view, {"me": "You", "opponent": "Opponent"}),
-        dice_row("You", view.dice, view),
-    )
-    return Drawing(rows, "Ones are wild." if view.wild_ones else "Ones are not wild.")
-
-
 Hands = tuple[tuple[int, ...], ...]
 
 
@@ -197,7 +188,13 @@ class LiarsDice(PlayableGame):
         }
 
     def draw(self, state: Data) -> Drawing:
-        return draw_view(View.of(state))
+        view = View.of(state)
+        rows = (
+            Row("Opponent", (Piece("die", None),) * view.opponent_dice),
+            bid_row(view, {"me": "You", "opponent": "Opponent"}),
+            dice_row("You", view.dice, view),
+        )
+        return Drawing(rows, "Ones are wild." if view.wild_ones else "Ones are not wild.")
 
     def start(self, seed: int, rules: Data) -> DiceTable:
         check_keys(rules, optional=("dice", "wild_ones"))

@@ -28,7 +28,8 @@ Keyword = Literal[
 MOST_CREATURES = 250
 LARGEST_STAT = 9999
 
-Ids = Annotated[tuple[int, ...], AfterValidator(lambda ids: tuple(sorted(set(ids))))]
+_AS_A_SORTED_SET = AfterValidator(lambda items: tuple(sorted(set(items))))
+Ids = Annotated[tuple[int, ...], _AS_A_SORTED_SET]
 
 
 class Creature(Strict):
@@ -36,15 +37,10 @@ class Creature(Strict):
     name: str
     power: int = Field(ge=-LARGEST_STAT, le=LARGEST_STAT)
     toughness: int = Field(ge=1, le=LARGEST_STAT)
-    keywords: tuple[Keyword, ...] = ()
+    keywords: Annotated[tuple[Keyword, ...], _AS_A_SORTED_SET] = ()
     damage: int = Field(default=0, ge=0)
     """Damage already marked on it this turn."""
     tapped: bool = False
-
-    @field_validator("keywords")
-    @classmethod
-    def _in_order(cls, keywords: tuple[Keyword, ...]) -> tuple[Keyword, ...]:
-        return tuple(sorted(set(keywords)))
 
     @model_validator(mode="after")
     def _is_alive(self) -> Self:

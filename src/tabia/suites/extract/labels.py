@@ -15,10 +15,9 @@ from tabia.files.positions import CONTROL, TARGET, Label, Position, PositionEntr
 from tabia.files.templates import Expression, Runaway, TemplateError
 from tabia.files.user_code import Command
 from tabia.games import game_names, is_game
-from tabia.games.blunder import BLUNDER
 from tabia.games.protocol import legal_action
 from tabia.games.solution import Engine
-from tabia.games.solving import Solving, game_with_probe
+from tabia.games.solving import BLUNDER, Solving, game_with_probe
 from tabia.logs import Decision
 from tabia.logs.chat import json_object, tool_name
 from tabia.logs.decisions import patterns
