@@ -8,10 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tabia.data import Data
-from tabia.models.chat import failures
-from tabia.models.chat.completion import not_a_completion, parsed, read_completion, with_prefill
-from tabia.models.chat.mending import mended, mending_warnings
-from tabia.models.chat.providers import OPENROUTER, steered_body, with_routing
+from tabia.models.chat import completion
+from tabia.models.chat.providers import OPENROUTER, body_to_send, mending_warnings
 from tabia.models.chat.rejections import check_request
 from tabia.models.connection import new_session, proxy_to
 from tabia.models.keys import Redactor, given_key, missing_key
@@ -73,7 +71,7 @@ _MOST_STOPS = 4
 
 
 def body_of(spec: ModelSpec, request: Request, n: int) -> Data:
-    fields = _without_nulls(with_routing(spec, mended(spec, steered_body(spec, request))))
+    fields = _without_nulls(body_to_send(spec, request))
     extra = fields.pop("extra_body", {})
     body = {"model": spec.model.partition("/")[2], **fields, **extra}
     body["messages"] = list(map(_without_nulls, fields["messages"]))
@@ -89,10 +87,10 @@ def _without_nulls(fields: Data) -> Data:
 
 
 def _plain_settings(settings: Data) -> bool:
-    stop = settings.get("stop")
+    stop, extra = settings.get("stop"), settings.get("extra_body")
     return (
         settings.keys() <= SETTINGS
-        and not settings.keys() & (settings.get("extra_body") or {})
+        and not (isinstance(extra, dict) and settings.keys() & extra)
         and not (isinstance(stop, list) and len(stop) > _MOST_STOPS)
         and settings.get("reasoning_effort") in (None, "none", "minimal", "low", "medium", "high", "xhigh")
     )
@@ -104,26 +102,26 @@ class DirectModel:
         self._provider, self._proxy = spec.model.partition("/")[0], proxy_to(self._url)
         self._redact = Redactor(spec, key)
 
-    def check(self, request: Request) -> list[str] | None:
+    def check(self, request: Request) -> list[str]:
         return check_request(self._spec, request.body) + mending_warnings(self._spec, request.body)
 
     async def sample(self, request: Request, n: int) -> Completion:
-        status, headers, text = await self._post(self._url, body_of(self._spec, request, n))
-        answer = parsed(text)
+        status, headers, text = await self._post(body_of(self._spec, request, n))
+        answer = completion.parsed(text)
         if 200 <= status < 300:
             if not isinstance(answer, dict):
-                raise not_a_completion(text, self._redact)
-            return with_prefill(read_completion(answer, n, self._provider, self._redact), request.messages)
-        if mistake := failures.models_mistake(text, self._redact):
+                raise completion.not_a_completion(text, self._redact)
+            return completion.read_completion(answer, request.messages, n, self._provider, self._redact)
+        if mistake := completion.models_mistake(text, self._redact):
             return Completion((mistake,), provider=self._provider)
-        words = failures.words_of(answer.get("error") or answer) if isinstance(answer, dict) else text
-        raise failures.by_status(status, failures.fit_to_keep(words, self._redact), text, headers)
+        words = completion.words_of(answer.get("error") or answer) if isinstance(answer, dict) else text
+        raise completion.by_status(status, completion.fit_to_keep(words, self._redact), text, headers)
 
     async def close(self) -> None:
         if "_session" in vars(self):
             await self._session.close()
 
-    async def _post(self, url: str, body: object) -> tuple[int, Mapping[str, str], str]:
+    async def _post(self, body: object) -> tuple[int, Mapping[str, str], str]:
         import aiohttp
 
         # aiohttp takes this header off a request that is redirected to another origin.
@@ -132,15 +130,15 @@ class DirectModel:
         try:
             async with (
                 asyncio.timeout(self._spec.timeout),
-                self._session.post(url, json=body, headers=headers, proxy=self._proxy) as response,
+                self._session.post(self._url, json=body, headers=headers, proxy=self._proxy) as response,
             ):
                 return response.status, response.headers, (await response.read()).decode(errors="replace")
         except TimeoutError:
-            raise failures.timed_out() from None
+            raise completion.timed_out() from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
             if response is not None and response.ok:
-                raise failures.cut_off() from None
-            text = failures.fit_to_keep(str(error) or type(error).__name__, self._redact)
+                raise completion.cut_off() from None
+            text = completion.fit_to_keep(str(error) or type(error).__name__, self._redact)
             raise CallFailed("connection", text, Remedy.RETRY) from None
 
     @cached_property

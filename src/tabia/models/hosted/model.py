@@ -13,14 +13,12 @@ from weakref import WeakKeyDictionary
 
 from tabia.data import Data, canonical_json
 from tabia.errors import TabiaError
-from tabia.models.chat.completion import is_choice, parsed, read_completion, with_prefill
-from tabia.models.chat.failures import Redact, by_status, cut_off, fit_to_keep, models_mistake, timed_out
-from tabia.models.chat.mending import mended, mending_warnings, restore_flags
-from tabia.models.chat.providers import steered_body, with_routing
+from tabia.models.chat import completion
+from tabia.models.chat.completion import Redact
+from tabia.models.chat.providers import body_to_send, mending_warnings, restore_flags
 from tabia.models.chat.rejections import check_request
 from tabia.models.hosted import support
 from tabia.models.hosted.library import complete, find_key, litellm, route
-from tabia.models.hosted.support import unforced
 from tabia.models.keys import Redactor
 from tabia.models.protocol import CallFailed, Completion, ModelSpec, Remedy, Reply, Request
 
@@ -31,14 +29,14 @@ _SCHEMA_TOOL = "json_tool_call"
 def as_it_came(bodies: list[object]) -> Data:
     """The last that the provider sent, if that is a JSON object."""
     for body in reversed(bodies):
-        if isinstance(found := parsed(body) if isinstance(body, str) else body, dict):
+        if isinstance(found := completion.parsed(body) if isinstance(body, str) else body, dict):
             return found
     return {}
 
 
 def is_chat_completion(body: Data) -> bool:
     choices = body.get("choices")
-    if not isinstance(choices, list) or not choices or not all(map(is_choice, choices)):
+    if not isinstance(choices, list) or not choices or not all(map(completion.is_choice, choices)):
         return False
     return f"'name': '{_SCHEMA_TOOL}'" not in str(choices)
 
@@ -116,29 +114,32 @@ _UNPARSED = (200, 422, 500)
 def as_failure(error: Exception, redact: Redact) -> CallFailed:
     causes = list(_causes(error))
     kinds = " ".join(type(cause).__name__ for cause in causes)
-    text = fit_to_keep(_words(error), redact)
+    text = completion.fit_to_keep(_words(error), redact)
     details = " ".join(f"{cause} {getattr(cause, 'body', '')}" for cause in causes)
     if response := _response(error):
-        return by_status(response.status_code, text, details, response.headers)
+        return completion.by_status(response.status_code, text, details, response.headers)
     if _CUT_OFF.search(f"{kinds} {details}"):
-        return cut_off()
+        return completion.cut_off()
     if "ConnectTimeout" in kinds or _NETWORK.search(kinds):
         return CallFailed("connection", redact(str(causes[-1])) or text, Remedy.RETRY)
     if "Timeout" in kinds:
-        return timed_out()
+        return completion.timed_out()
     status = getattr(error, "status_code", None)
     if not isinstance(status, int) or status in _UNPARSED:
         return CallFailed("invalid", text, billed=True)
-    return by_status(status, text, details, {})
+    return completion.by_status(status, text, details, {})
 
 
-def as_mistake(error: Exception, redact: Redact) -> Reply | None:
-    """The sample, if the error rejects what the model wrote."""
+def as_mistakes(error: Exception, body: Data, n: int, redact: Redact) -> tuple[Reply, ...]:
+    """The samples, if the error rejects what the model wrote."""
     details = _words(error)
     if response := _response(error):
         with suppress(RuntimeError):  # httpx's, for a body that was never read
             details = response.text or details
-    return models_mistake(details, redact)
+    if mistake := completion.models_mistake(details, redact):
+        # litellm raises one error when each of Gemini's candidates is malformed.
+        return (mistake,) * min(len(body.get("candidates") or [mistake]), n)
+    return ()
 
 
 def _words(error: Exception) -> str:
@@ -202,7 +203,7 @@ class HostedModel:
         if isinstance(sent := support.wire(spec, body), dict):
             # litellm makes Claude's thinking out of `reasoning_effort`.
             check_request(spec, body | {"thinking": support.sent_as("thinking", sent)})
-            warnings += unforced(spec, body, sent)
+            warnings += support.unforced(spec, body, sent)
         return warnings
 
     async def sample(self, request: Request, n: int) -> Completion:
@@ -212,23 +213,25 @@ class HostedModel:
             response = await self._call(request, n, bodies)
         except Exception as error:
             if not is_chat_completion(as_it_came(bodies)):
-                return self._mistakes(error, as_it_came(bodies), n)
+                if mistakes := as_mistakes(error, as_it_came(bodies), n, self._redact):
+                    return Completion(mistakes, provider=self._provider)
+                raise as_failure(error, self._redact) from None
         body = as_it_came(bodies)
         if not is_chat_completion(body):
             body = translated(response, body)
         if self._provider == "ollama":
             mark_if_cut(body, request.sampling)
-        completion = with_prefill(read_completion(body, n, self._provider, self._redact), request.messages)
-        if self._spec.price is None and completion.input_tokens:
-            return replace(completion, cost_usd=self._list_price(completion, response))
-        return completion
+        answer = completion.read_completion(body, request.messages, n, self._provider, self._redact)
+        if self._spec.price is None and answer.input_tokens:
+            return replace(answer, cost_usd=self._list_price(answer, response))
+        return answer
 
     async def close(self) -> None:
         await _release_clients(self)
 
     async def _call(self, request: Request, n: int, bodies: list[object]) -> Any:
         spec = self._spec
-        body = self._without_idle_choice(with_routing(spec, mended(spec, steered_body(spec, request))))
+        body = self._without_idle_choice(body_to_send(spec, request))
         _use_clients(self)
         # litellm's timeout is for each read, so a provider that trickles bytes would never reach it.
         async with asyncio.timeout(spec.timeout):
@@ -244,19 +247,10 @@ class HostedModel:
                 **deepcopy(body),  # litellm edits schemas and messages in place
             )
 
-    def _mistakes(self, error: Exception, body: Data, n: int) -> Completion:
-        """Raises CallFailed unless the error is the model's own."""
-        mistake = as_mistake(error, self._redact)
-        if mistake is None:
-            raise as_failure(error, self._redact) from None
-        # litellm raises one error when each of Gemini's candidates is malformed.
-        count = min(len(body.get("candidates") or [mistake]), n)
-        return Completion((mistake,) * count, provider=self._provider)
-
-    def _list_price(self, completion: Completion, response: Any) -> float | None:
+    def _list_price(self, answer: Completion, response: Any) -> float | None:
         try:
             # litellm prices the count that it was told, which may leave out the reasoning.
-            response.usage.completion_tokens = completion.output_tokens
+            response.usage.completion_tokens = answer.output_tokens
             return float(litellm().completion_cost(response, model=self._spec.model))
         except Exception:  # it raises plain ones, and a reply must not be lost to them
             return None

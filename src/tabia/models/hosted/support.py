@@ -43,13 +43,10 @@ def _limits(node: Data) -> Iterator[tuple[str, tuple[str, frozenset[str]]]]:
     """Each with its keyword, in a form that a faithful translation leaves as it is."""
     for keyword in _KEYWORDS:
         if keyword in node and node[keyword] is not False:
-            values = (
-                node[keyword] if keyword == "enum" and isinstance(node[keyword], list) else [node[keyword]]
-            )
-            yield (
-                keyword,
-                (keyword.replace("const", "enum"), frozenset(repr(v) for v in values if v is not None)),
-            )
+            is_list = keyword == "enum" and isinstance(node[keyword], list)
+            values = node[keyword] if is_list else [node[keyword]]
+            spelt = frozenset(repr(value) for value in values if value is not None)
+            yield keyword, (keyword.replace("const", "enum"), spelt)
 
 
 _MARK = "tabia_mark"
@@ -59,6 +56,8 @@ _SCHEMA = {
     "required": [_MARK],
     "additionalProperties": False,
 }
+_TOOL = {"type": "function", "function": {"name": "mark", "parameters": _SCHEMA}}
+_GO = {"role": "user", "content": "Go."}
 _DEFAULTS = {
     "temperature": 1,
     "top_p": 1,
@@ -96,10 +95,7 @@ def stand_in(body: Data) -> Data:
     """With a schema that can be told wherever litellm puts it, and whatever it leaves of the real ones."""
     body = dict(body)
     if body.get("tools"):
-        body["tools"] = [
-            *body["tools"],
-            {"type": "function", "function": {"name": "mark", "parameters": _SCHEMA}},
-        ]
+        body["tools"] = [*body["tools"], _TOOL]
     if isinstance(form := body.get("response_format"), dict) and isinstance(form.get("json_schema"), dict):
         body["response_format"] = {**form, "json_schema": {**form["json_schema"], "schema": _SCHEMA}}
     return body
@@ -122,9 +118,8 @@ def complaint(spec: ModelSpec, body: Data) -> str | None:
     # To leave out the tools is to leave out the choice too, so an error is put down to the choice first.
     first = "tool_choice" if isinstance(whole, str) and "'tools'" not in whole else "tools"
     for name in sorted(body.keys() - {"messages", *_ROUTING}, key=lambda name: (name != first, name)):
-        without = wire(
-            spec, {k: v for k, v in body.items() if k != name and (name, k) != ("tools", "tool_choice")}
-        )
+        left_out = ("tools", "tool_choice") if name == "tools" else (name,)
+        without = wire(spec, {key: value for key, value in body.items() if key not in left_out})
         if isinstance(whole, str):
             # Of several unsupported parts, none is cleared by leaving one out, but the error names them.
             lost = not isinstance(without, str) or f"'{name}'" in whole
@@ -133,7 +128,7 @@ def complaint(spec: ModelSpec, body: Data) -> str | None:
         if lost:
             advice = _ADVICE.get(name, f"sampling.{name}: {body[name]!r}; set it to null for this model")
             if spec.model.startswith("ollama/") and name in ("tools", "tool_choice"):
-                advice += f", or write {ollama_chat(spec)}"
+                advice += f", or write {spec.model.replace('ollama/', 'ollama_chat/', 1)}"
             return f"{spec.model} does not support {advice}"
     if isinstance(whole, str) and "UnsupportedParams" in whole:
         return f"{spec.model} does not support this request: {excerpt(whole, 300)}"
@@ -165,27 +160,17 @@ def _lost(spec: ModelSpec, name: str, body: Data, whole: Data, without: Data | s
 
 def takes_tool_choice(spec: ModelSpec) -> bool:
     """Whether litellm lets one through, even `auto`."""
-    tools = [{"type": "function", "function": {"name": "mark", "parameters": _SCHEMA}}]
     allowed = {name: value for name, value in spec.sampling.items() if name in _ROUTING}
-    sent = wire(
-        spec,
-        {"messages": [{"role": "user", "content": "Go."}], "tools": tools, "tool_choice": "auto"} | allowed,
-    )
+    sent = wire(spec, {"messages": [_GO], "tools": [_TOOL], "tool_choice": "auto"} | allowed)
     return not (isinstance(sent, str) and "'tool_choice'" in sent and "'tools'" not in sent)
 
 
 def demotes_system(spec: ModelSpec) -> list[str]:
     """A warning, if litellm sends a system prompt as the user's words, as it does where its table is silent."""
-    sent = wire(
-        spec, {"messages": [{"role": "system", "content": _MARK}, {"role": "user", "content": "Go."}]}
-    )
+    sent = wire(spec, {"messages": [{"role": "system", "content": _MARK}, _GO]})
     if not any(node.get("role") == "user" and _MARK in str(node) for _, node in nodes(sent)):
         return []
     return [f"model {spec.name}: litellm sends {spec.model} the system prompt as the user's words"]
-
-
-def ollama_chat(spec: ModelSpec) -> str:
-    return spec.model.replace("ollama/", "ollama_chat/", 1)
 
 
 def sent_as(name: str, sent: Data) -> object:
