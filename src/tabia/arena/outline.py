@@ -93,10 +93,8 @@ def _plot(report: Play) -> Plot:
     def short(name: str) -> str:
         return excerpt(name.rpartition("/")[2] if len(name) > 40 else name, 40)
 
-    first, colours = (
-        report.players[0],
-        {one.name: LIGHT.colour(place) for place, one in enumerate(report.players)},
-    )
+    first = report.players[0]
+    colours = {one.name: LIGHT.colour(place) for place, one in enumerate(report.players)}
     wins = [
         Mark(
             f"{short(p.name)}\n{p.wins} won, {p.draws} drawn, {p.losses} lost",

@@ -24,8 +24,23 @@ _COUNTS = ("moves", "missing", "right", "naive_right")
 
 
 @dataclass(frozen=True)
-class PlayerSummary:
+class MatchRow:
+    id: str
+    players: tuple[str, ...]
+    """By seat, as `scores` is."""
+    ending: str
+    winner: str | None
+    scores: Scores
+    moves: int
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class Side:
+    """One player's part in one match."""
+
     seat: int
+    result: MatchResult
     moves: int
     replies: int
     refusals: Counter[tuple[str, str]]
@@ -38,10 +53,11 @@ class PlayerSummary:
 
 @dataclass(frozen=True)
 class Summary:
-    id: str
-    result: MatchResult
-    sides: dict[str, PlayerSummary]
-    """By name, in the order of the seats."""
+    """What the report needs of a match, whose prompts and replies are too large to keep."""
+
+    row: MatchRow
+    sides: dict[str, Side]
+    """By the player's name."""
 
 
 def _guesses(game: PlayableGame, turn: Turn) -> Iterator[Guess]:
@@ -58,13 +74,14 @@ def _guesses(game: PlayableGame, turn: Turn) -> Iterator[Guess]:
             yield from ((prediction.field, part, name) for name, holds in counts.items() if holds)
 
 
-def _side(match: Match, seat: int) -> PlayerSummary:
+def _side(match: Match, seat: int) -> Side:
     game = find_playable(match.game)
     turns = [turn for turn in match.turns if turn.seat == seat]
     moves = [turn for turn in turns if turn.action is not None]
     replies = [attempt for turn in turns for attempt in turn.attempts if attempt.outcome != "failed"]
-    return PlayerSummary(
+    return Side(
         seat=seat,
+        result=match.result,
         moves=len(moves),
         replies=len(replies),
         refusals=Counter(
@@ -78,7 +95,12 @@ def _side(match: Match, seat: int) -> PlayerSummary:
 
 def summarise(match: Match) -> Summary:
     sides = {player.name: _side(match, seat) for seat, player in enumerate(match.players)}
-    return Summary(match.id, match.result, sides)
+    names, result = tuple(sides), match.result
+    winner = None if result.winner is None else names[result.winner]
+    moves = sum(side.moves for side in sides.values())
+    return Summary(
+        MatchRow(match.id, names, result.ending, winner, result.scores, moves, result.reason), sides
+    )
 
 
 @dataclass(frozen=True)
@@ -134,18 +156,6 @@ class PredictionRow:
     naive_accuracy: float | None
 
 
-@dataclass(frozen=True)
-class MatchRow:
-    id: str
-    players: tuple[str, ...]
-    """By seat, as `scores` is."""
-    ending: str
-    winner: str | None
-    scores: Scores
-    moves: int
-    reason: str | None
-
-
 @dataclass(frozen=True, kw_only=True)
 class Play(Result):
     kind: str = "play"
@@ -168,14 +178,12 @@ def _share(part: float, whole: int) -> float | None:
     return part / whole if whole else None
 
 
-def _player_row(entrant: Entrant, matches: Sequence[Summary], deterministic: bool) -> PlayerRow:
-    sides = [match.sides[entrant.name] for match in matches]
-    games = [
-        (m.result, side) for m, side in zip(matches, sides, strict=True) if m.result.ending != "abandoned"
-    ]
-    won = [side for result, side in games if result.winner == side.seat]
-    lost = [result for result, side in games if result.winner == 1 - side.seat]
-    margins = tuple(r.scores[s.seat] - r.scores[1 - s.seat] for r, s in games if r.ending == "finished")
+def _player_row(entrant: Entrant, sides: Sequence[Side], deterministic: bool) -> PlayerRow:
+    games = [side for side in sides if side.result.ending != "abandoned"]
+    won = [side for side in games if side.result.winner == side.seat]
+    lost = [side for side in games if side.result.winner == 1 - side.seat]
+    finished = [side for side in games if side.result.ending == "finished"]
+    margins = tuple(side.result.scores[side.seat] - side.result.scores[1 - side.seat] for side in finished)
     return PlayerRow(
         name=entrant.name,
         bot=entrant.bot,
@@ -184,10 +192,10 @@ def _player_row(entrant: Entrant, matches: Sequence[Summary], deterministic: boo
         wins=len(won),
         draws=len(games) - len(won) - len(lost),
         losses=len(lost),
-        forfeits=sum(result.ending == "forfeit" for result in lost),
+        forfeits=sum(side.result.ending == "forfeit" for side in lost),
         win_rate=_share(len(won), len(games)),
         ci=wilson(len(won), len(games)) if games and not deterministic else None,
-        games_first=sum(side.seat == 0 for _, side in games),
+        games_first=sum(side.seat == 0 for side in games),
         wins_first=sum(side.seat == 0 for side in won),
         margin=fmean(margins) if margins else None,
         margins=margins,
@@ -195,19 +203,19 @@ def _player_row(entrant: Entrant, matches: Sequence[Summary], deterministic: boo
         replies=sum(side.replies for side in sides),
         refused=sum(side.refusals.total() for side in sides),
         cost_usd=sum(side.cost_usd for side in sides),
-        cost_per_game=_share(sum(side.cost_usd for _, side in games), len(games)),
+        cost_per_game=_share(sum(side.cost_usd for side in games), len(games)),
     )
 
 
-def _refusal_rows(name: str, matches: Sequence[Summary]) -> Iterator[RefusalRow]:
-    refusals = sum((match.sides[name].refusals for match in matches), Counter[tuple[str, str]]())
+def _refusal_rows(name: str, sides: Sequence[Side]) -> Iterator[RefusalRow]:
+    refusals = sum((side.refusals for side in sides), Counter[tuple[str, str]]())
     return (RefusalRow(name, *why, count) for why, count in refusals.most_common())
 
 
-def _prediction_rows(game: str, name: str, matches: Sequence[Summary]) -> Iterator[PredictionRow]:
-    guesses = sum((match.sides[name].guesses for match in matches), Counter[Guess]())
+def _prediction_rows(game: str, name: str, sides: Sequence[Side]) -> Iterator[PredictionRow]:
+    guesses = sum((side.guesses for side in sides), Counter[Guess]())
     for prediction in find_playable(game).predictions:
-        if not any(prediction.field in match.sides[name].predicts for match in matches):
+        if not any(prediction.field in side.predicts for side in sides):
             continue
         for part in (None, *prediction.slices):
             counts = {count: guesses[prediction.field, part, count] for count in _COUNTS}
@@ -221,36 +229,30 @@ def _prediction_rows(game: str, name: str, matches: Sequence[Summary]) -> Iterat
             )
 
 
-def _match_row(match: Summary) -> MatchRow:
-    names, result = tuple(match.sides), match.result
-    winner = None if result.winner is None else names[result.winner]
-    moves = sum(side.moves for side in match.sides.values())
-    return MatchRow(match.id, names, result.ending, winner, result.scores, moves, result.reason)
-
-
-def _warnings(series: Series, matches: Sequence[Summary], asked: int, session: Session) -> Iterator[str]:
+def _warnings(series: Series, played: int, asked: int, reasons: Counter[str | None]) -> Iterator[str]:
+    """`reasons` counts the abandoned matches."""
     if series.deterministic:
-        fewer = f", not {asked:,} in all" if asked > len(matches) else ""
+        fewer = f", not {asked:,} in all" if asked > played else ""
         yield f"Nothing is left to chance, so each seating is played once{fewer}, and there is no interval."
-    reasons = Counter(match.result.reason for match in matches if match.result.ending == "abandoned")
     for reason, count in reasons.most_common():
         yield f"{counted(count, 'match', 'matches')} abandoned and not counted: {reason}"
-    if 0 < reasons.total() < len(matches):
+    if 0 < reasons.total() < played:
         yield "Long matches are the likeliest to be cut off, so those that are counted may not be typical."
     if reasons:
         yield "Run the same command again to go on with the abandoned matches."
-    # A forecast of what finishing would cost would know only each match's next move.
-    yield from session.warnings(with_forecast=False)
 
 
 def build_report(series: Series, matches: Sequence[Summary], asked: int, session: Session) -> Play:
     names = [player.name for player in series.players]
-    reasons = Counter(match.result.reason for match in matches if match.result.ending == "abandoned")
+    sides = {name: [match.sides[name] for match in matches] for name in names}
+    reasons = Counter(match.row.reason for match in matches if match.row.ending == "abandoned")
     abandoned = reasons.total()
     faults = session.faults + [
         f"{counted(count, 'match was', 'matches were')} abandoned ({reason})."
         for reason, count in reasons.most_common()
     ]
+    # A forecast of what finishing would cost would know only each match's next move.
+    told = [*_warnings(series, len(matches), asked, reasons), *session.warnings(with_forecast=False)]
     return Play(
         title=f"{series.game}: {' against '.join(names)}",
         verdict="broken" if faults else "pass",
@@ -263,9 +265,11 @@ def build_report(series: Series, matches: Sequence[Summary], asked: int, session
         abandoned=abandoned,
         calls=session.calls,
         spent_usd=session.total_usd,
-        diagnostics=warnings("play", _warnings(series, matches, asked, session)),
-        players=tuple(_player_row(one.entrant, matches, series.deterministic) for one in series.players),
-        refusals=tuple(row for name in names for row in _refusal_rows(name, matches)),
-        predictions=tuple(row for name in names for row in _prediction_rows(series.game, name, matches)),
-        matches=tuple(map(_match_row, matches)),
+        diagnostics=warnings("play", told),
+        players=tuple(
+            _player_row(one.entrant, sides[one.name], series.deterministic) for one in series.players
+        ),
+        refusals=tuple(row for name in names for row in _refusal_rows(name, sides[name])),
+        predictions=tuple(row for name in names for row in _prediction_rows(series.game, name, sides[name])),
+        matches=tuple(match.row for match in matches),
     )
