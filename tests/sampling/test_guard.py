@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tabia.models.protocol import Price, Request
-from tabia.sampling.guard import Guard, prompt_bound, reply_bound, usd
+from tabia.sampling.guard import Budget, prompt_bound, reply_bound, usd
 
 
 def asking(content, **keys):
@@ -11,38 +11,38 @@ def asking(content, **keys):
 
 
 def test_a_call_that_exactly_fits_is_allowed_and_the_next_is_not():
-    guard = Guard(0.3)
-    assert [guard.reserve(0.1) for _ in range(4)] == [True, True, True, False]
-    assert not guard.reserve(1e-12)
+    guard = Budget(0.3)
+    assert [guard.set_aside(0.1) for _ in range(4)] == [True, True, True, False]
+    assert not guard.set_aside(1e-12)
 
 
 def test_a_refused_call_holds_nothing():
-    guard = Guard(1)
-    assert not guard.reserve(1.000001)
+    guard = Budget(1)
+    assert not guard.set_aside(1.000001)
     assert guard.idle
-    assert guard.reserve(1)
+    assert guard.set_aside(1)
 
 
 def test_settling_frees_what_was_not_spent():
-    guard = Guard(1)
-    guard.reserve(0.75)
+    guard = Budget(1)
+    guard.set_aside(0.75)
     guard.settle(0.75, 0.2)
-    assert not guard.reserve(0.81)
-    assert guard.reserve(0.8)
+    assert not guard.set_aside(0.81)
+    assert guard.set_aside(0.8)
 
 
 def test_a_bill_above_the_worst_case_is_charged_in_full():
-    guard = Guard(1)
-    guard.reserve(0.1)
+    guard = Budget(1)
+    guard.set_aside(0.1)
     guard.settle(0.1, 0.9)
-    assert not guard.reserve(0.11)
-    assert guard.reserve(0.1)
+    assert not guard.set_aside(0.11)
+    assert guard.set_aside(0.1)
 
 
 def test_the_guard_is_idle_only_when_every_call_has_settled():
-    guard = Guard(1)
+    guard = Budget(1)
     states = [guard.idle]
-    for step in [lambda: guard.reserve(0.1)] * 2 + [lambda: guard.settle(0.1, 0)] * 2:
+    for step in [lambda: guard.set_aside(0.1)] * 2 + [lambda: guard.settle(0.1, 0)] * 2:
         step()
         states.append(guard.idle)
     assert states == [True, False, False, False, True]
@@ -50,10 +50,10 @@ def test_the_guard_is_idle_only_when_every_call_has_settled():
 
 @given(st.integers(0, 300), st.lists(st.tuples(st.integers(1, 60), st.integers(0, 60), st.booleans())))
 def test_spend_stays_within_the_budget_in_any_order_of_calls(budget, calls):
-    guard, flying, spent = Guard(budget / 100), [], 0
+    guard, flying, spent = Budget(budget / 100), [], 0
     for worst, cost, land_one in calls:
         fits = spent + sum(held for held, _ in flying) + worst <= budget
-        assert guard.reserve(worst / 100) == fits
+        assert guard.set_aside(worst / 100) == fits
         if fits:
             flying.append((worst, min(cost, worst)))
         if land_one and flying:
@@ -90,6 +90,9 @@ def test_an_image_counts_for_far_more_than_its_address():
     [
         ({}, None),
         ({"max_tokens": None}, None),
+        ({"max_tokens": "4k"}, None),
+        ({"max_tokens": 0}, None),
+        ({"max_tokens": -1}, None),
         ({"thinking": {"budget_tokens": 1024}}, None),
         ({"max_tokens": 7}, 7),
         ({"max_completion_tokens": 9}, 9),

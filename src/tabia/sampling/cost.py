@@ -9,7 +9,7 @@ from statistics import fmean
 
 from tabia.errors import TabiaError
 from tabia.models.backends import backend_of
-from tabia.models.protocol import Completion, ModelSpec, Prices, PromptCache
+from tabia.models.protocol import Completion, ModelSpec, Prices, PromptCache, Request
 from tabia.sampling.calls import Call, calls_needed
 from tabia.sampling.cells import Draw
 from tabia.sampling.guard import prompt_bound, reply_bound, usd
@@ -121,9 +121,7 @@ def worst_lookups_usd(prices: Prices, draw: Draw) -> float:
     limit, first, worst = reply_bound(draw.request) or 0, prompt_bound(draw.request), 0.0
     for step in range(1, draw.lookups.left + 1):
         prompt = first + step * (limit + draw.lookups.known_bytes)
-        worst += usd(
-            prices.highest(prompt, service_tier="service_tier" in draw.request.sampling), prompt, limit
-        )
+        worst += _dearest_usd(prices, draw.request, prompt, limit)
     return worst
 
 
@@ -137,9 +135,12 @@ def worst_usd(prices: Prices, call: Call) -> float:
             f"model {call.model.name}: its calls cost money and nothing limits a reply's length; "
             "set sampling.max_tokens"
         )
-    prompt = prompt_bound(request)
+    return _dearest_usd(prices, request, prompt_bound(request), limit * len(call.draws))
+
+
+def _dearest_usd(prices: Prices, request: Request, prompt: int, replies: int) -> float:
     price = prices.highest(prompt, service_tier="service_tier" in request.sampling)
-    return usd(price, prompt, limit * len(call.draws))
+    return usd(price, prompt, replies)
 
 
 def billed_usd(model: ModelSpec, prices: Prices, completion: Completion) -> float | None:

@@ -34,19 +34,20 @@ def prompt_bound(request: Request) -> int:
 
 def reply_bound(request: Request) -> int | None:
     """The most tokens that one sample can be billed for, or None if nothing limits them."""
-    limits = [request.sampling.get(name) for name in ("max_tokens", "max_completion_tokens")]
-    if not any(limits):
-        return None
+    sampling = request.sampling
+    limits = _counts(sampling.get("max_tokens"), sampling.get("max_completion_tokens"))
     # Some providers count thinking within `max_tokens`, and some beside it.
-    thinking = request.sampling.get("thinking")
-    budgets = [
-        _setting(thinking, "budget_tokens"),
-        *(
-            _setting(place, "thinking_budget")
-            for place in (request.sampling, request.sampling.get("extra_body"))
-        ),
-    ]
-    return int(max(filter(None, limits))) + sum(one for one in budgets if isinstance(one, int) and one > 0)
+    thinking = _counts(
+        _setting(sampling.get("thinking"), "budget_tokens"),
+        sampling.get("thinking_budget"),
+        _setting(sampling.get("extra_body"), "thinking_budget"),
+    )
+    return max(limits) + sum(thinking) if limits else None
+
+
+def _counts(*values: object) -> list[int]:
+    """Those that are a number of tokens."""
+    return [value for value in values if isinstance(value, int) and value > 0]
 
 
 def _setting(settings: object, name: str) -> object:
@@ -55,40 +56,6 @@ def _setting(settings: object, name: str) -> object:
 
 def usd(price: Price, input_tokens: float, output_tokens: float) -> float:
     return (price.input * input_tokens + price.output * output_tokens) / 1_000_000
-
-
-class Guard:
-    """Keeps what is spent, plus the worst case of every call in flight, within the budget."""
-
-    def __init__(self, budget_usd: float) -> None:
-        self._left = _exact(budget_usd)
-        self._in_flight = 0
-
-    def reserve(self, worst_usd: float) -> bool:
-        """Set a call's worst case aside, if it fits."""
-        if _exact(worst_usd) > self._left:
-            return False
-        self._left -= _exact(worst_usd)
-        self._in_flight += 1
-        return True
-
-    def settle(self, worst_usd: float, cost_usd: float) -> None:
-        self._left += _exact(worst_usd) - _exact(cost_usd)
-        self._in_flight -= 1
-
-    def charge(self, cost_usd: float) -> None:
-        """For a call that was thought to be free, and had nothing set aside."""
-        self._left -= _exact(cost_usd)
-
-    @property
-    def idle(self) -> bool:
-        """Nothing is in flight, so a call that does not fit now never will."""
-        return self._in_flight == 0
-
-
-def _exact(amount: float) -> Fraction:
-    """The decimal as it was written, so that three calls at $0.10 fit a budget of $0.30."""
-    return Fraction(str(amount))
 
 
 class Slots:
@@ -118,12 +85,15 @@ class Slots:
 
 
 class Budget:
+    """Keeps what is spent, plus the worst case of every call in flight, within so many dollars."""
+
     def __init__(self, usd: float | None) -> None:
         self.usd = usd
-        self._guard = Guard(usd or 0)
+        self.empty = False
+        self._left = _exact(usd or 0)
+        self._in_flight = 0
         self._head = asyncio.Lock()
         self._changed = asyncio.Event()
-        self.empty = False
 
     async def reserve(self, worst_usd: float) -> bool:
         """Wait until the call fits the budget. False if it never will, or if one before it did not."""
@@ -131,17 +101,37 @@ class Budget:
             return True
         async with self._head:
             while not self.empty:
-                if self._guard.reserve(worst_usd):
+                if self.set_aside(worst_usd):
                     return True
-                self.empty = self._guard.idle
+                self.empty = self.idle
                 if not self.empty:
                     self._changed.clear()
                     await self._changed.wait()
         return False
 
+    def set_aside(self, worst_usd: float) -> bool:
+        """A call's worst case, if it fits now."""
+        if _exact(worst_usd) > self._left:
+            return False
+        self._left -= _exact(worst_usd)
+        self._in_flight += 1
+        return True
+
     def settle(self, worst_usd: float, cost_usd: float) -> None:
+        """A call that was thought to be free had nothing set aside, and may have cost money all the same."""
         if worst_usd:
-            self._guard.settle(worst_usd, cost_usd)
+            self._left += _exact(worst_usd)
+            self._in_flight -= 1
             self._changed.set()
-        elif cost_usd:
-            self._guard.charge(cost_usd)
+        if cost_usd:
+            self._left -= _exact(cost_usd)
+
+    @property
+    def idle(self) -> bool:
+        """Nothing is in flight, so a call that does not fit now never will."""
+        return self._in_flight == 0
+
+
+def _exact(amount: float) -> Fraction:
+    """The decimal as it was written, so that three calls at $0.10 fit a budget of $0.30."""
+    return Fraction(str(amount))
