@@ -8,12 +8,14 @@ from itertools import chain
 import pytest
 from support.provider import fault
 from support.sampling import draws, line, lines, results, sample
+from support.studies import arm, position
 
 from tabia.errors import BrokenRun, TabiaError
 from tabia.models.hosted.library import litellm
 from tabia.models.protocol import ModelSpec
 from tabia.sampling import progress
 from tabia.sampling.calls import calls_needed
+from tabia.sampling.cells import Cell
 from tabia.sampling.ledger import Ledger
 from tabia.sampling.session import Session
 
@@ -73,6 +75,14 @@ def test_a_new_name_price_timeout_or_batch_size_keeps_the_samples(provider, path
     price = {"input": 1, "output": 1}
     renamed = provider.spec("new", model="openai/house", price=price, timeout=9, samples_per_request=2)
     assert sample(path, draws(renamed, 2)).calls == 0
+
+
+@pytest.mark.parametrize(("before", "after", "same"), [(False, 0, False), (0, 0, True), (True, 1, True)])
+def test_cells_whose_first_samples_are_alike_are_the_same_only_if_they_shuffle_alike(before, after, same):
+    spec = ModelSpec(name="house", model="openai/house")
+    first, second = (Cell(spec, arm(shuffle=shuffle), position()) for shuffle in (before, after))
+    assert first.draw(0).key == second.draw(0).key
+    assert first.is_same_as(second) is same
 
 
 def test_samples_older_than_max_age_are_drawn_again_once(provider, path):
@@ -171,6 +181,7 @@ def test_the_ledger_holds_the_request_as_it_was_sent(provider, path):
         {"max_completion_tokens": 0},
         {"extra_body": {"max_tokens": 99999}},
         {"extra_body": "x"},
+        {"extra_body": [{"top_k": 5}]},
         {"drop_params": True},
         {"caching": True},
         {"num_retries": 3},

@@ -65,7 +65,7 @@ def reads_only_type(entry: MeasureEntry) -> bool:
 
 def needs_arguments(eval: Eval) -> bool:
     """Whether any of its measures may tell apart two actions of one type, whatever a position watches."""
-    graded = {"accuracy", *RECORDED_MEASURES} & set(eval.measure_names) - set(eval.measures)
+    graded = {"accuracy", *RECORDED_MEASURES} & (set(eval.measure_names) - set(eval.measures))
     named = {"first_option", "off_contract"} & {eval.headline, *(gate.measure for gate in eval.gates)}
     own = (entry for entry in eval.measures.values() if not reads_words(entry))
     return bool(graded or named) or not all(map(reads_only_type, own))
@@ -102,35 +102,31 @@ class Cell:
     _places: dict[int, int] = field(default_factory=dict, init=False, repr=False)
     _in_use: dict[int, ref[Request]] = field(default_factory=dict, init=False, repr=False)
 
+    @property
+    def shuffle_seed(self) -> int | None:
+        """None if all its samples have one request. 0 is a seed, though Python takes it for false."""
+        return None if self.arm.file.shuffle is False else int(self.arm.file.shuffle)
+
     def request(self, index: int = 0) -> Request:
-        index = 0 if self.arm.file.shuffle is False else index
+        index = 0 if self.shuffle_seed is None else index
         request = self._in_use[index]() if index in self._in_use else None
         if request is None:
-            request = replace(Request(*self.spool.get(self.place(index))), weighing=self.weighing)
+            request = replace(Request(*self.spool.get(self._place(index))), weighing=self.weighing)
             self._in_use[index] = ref(request)
         return request
 
-    def place(self, index: int) -> int:
+    def _place(self, index: int) -> int:
         """Where the spool has the fields of that sample's request."""
-        index = 0 if self.arm.file.shuffle is False else index
         if index not in self._places:
             built = self.arm.render(self.position, index)
-            fields = (
-                built.messages,
-                built.tools,
-                built.tool_choice,
-                built.response_format,
-                built.sampling | self.model.sampling,
-            )
+            sampling = built.sampling | self.model.sampling
+            fields = built.messages, built.tools, built.tool_choice, built.response_format, sampling
             self._places[index] = self.spool.put(fields)
         return self._places[index]
 
     def is_same_as(self, other: "Cell") -> bool:
         """Whether the two have the same samples, and are sure to read them alike."""
-        shuffled = self.arm.file.shuffle is not False or other.arm.file.shuffle is not False
-        alike = self.arm.reader == other.arm.reader and (
-            not shuffled or self.arm.file.shuffle == other.arm.file.shuffle
-        )
+        alike = self.arm.reader == other.arm.reader and self.shuffle_seed == other.shuffle_seed
         return alike and self.draw(0).key == other.draw(0).key
 
     def draw(self, index: int) -> Draw:
