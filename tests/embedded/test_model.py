@@ -14,8 +14,7 @@ from support.tiny_model import save_tiny_model
 
 from tabia.errors import TabiaError
 from tabia.models import embedded
-from tabia.models.embedded import EmbeddedModel, network
-from tabia.models.embedded.stamp import stamp_of
+from tabia.models.embedded import EmbeddedModel, network, stamp_of
 from tabia.models.embedded.tools import Toolbox, plain_messages
 from tabia.models.protocol import CallFailed, ModelSpec, Request
 

@@ -163,6 +163,11 @@ def test_samples_older_than_max_age_do_not_count_and_those_asked_for_are_reporte
     assert texts(Ledger(path), "abc") == ["old"] * 3
 
 
+def test_a_sample_of_a_model_in_someone_elses_folder_counts(path):
+    path.write_bytes(line("a", "x").replace(b"openai/house", b"local/~no-such-user/model"))
+    assert texts(Ledger(path), "a") == ["x"]
+
+
 def test_requests_are_not_kept_in_memory(path):
     request = {"messages": [{"role": "user", "content": "x" * 3000}]}
     path.write_bytes(b"".join(line(f"{n:064}", f"{n:0300}", request=request) for n in range(1000)))

@@ -26,14 +26,13 @@ class MatchFolder:
     path: Path
     series: Series
 
-    @property
-    def ledger(self) -> Path:
-        return self.path / "ledger.jsonl"
-
-    def kept(self) -> Iterator[tuple[int, Match]]:
-        """The matches that an earlier run ended, by number. An abandoned one is to be played again."""
+    def open_ledger(self) -> Ledger:
         if (self.path / "samples.csv").exists():
             raise TabiaError(f"{self.path}: this folder holds an eval's report; give another --out")
+        return Ledger(self.path / "ledger.jsonl")
+
+    def kept(self, ledger: Ledger) -> Iterator[tuple[int, Match]]:
+        """The matches that an earlier run ended, by number. An abandoned one is to be played again."""
         for file in sorted(self.path.glob("matches/*.json")):
             if not file.stem.isdecimal() or file != self._file(int(file.stem)):
                 continue
@@ -47,8 +46,16 @@ class MatchFolder:
                 deque(replay(match), maxlen=0)
             except Discrepancy as error:
                 raise TabiaError(f"{file}: {error}; remove the file to have the match played again") from None
-            if match.result.ending != "abandoned":
-                yield pairing.number, match.model_copy(update={"players": pairing.entrants})
+            if match.result.ending == "abandoned":
+                continue
+            for turn in match.turns:
+                route = match.players[turn.seat].model
+                if route and any(ledger.model_has_changed(route, one.served_by) for one in turn.attempts):
+                    raise TabiaError(
+                        f"{file}: the files of {route} have changed since it played this match; "
+                        "give another --out, or remove the folder"
+                    )
+            yield pairing.number, match.model_copy(update={"players": pairing.entrants})
 
     def save(self, number: int, match: Match) -> None:
         with writing(self._file(number).parent):
@@ -103,13 +110,12 @@ def play_matches(
         raise TabiaError(f"--rule: {error}") from None
     count = min(games, 2) if series.deterministic else games
     folder = MatchFolder(Path(out), series)
-    summaries = {number: summarise(match) for number, match in folder.kept() if number <= count}
+    ledger = folder.open_ledger()
+    summaries = {number: summarise(match) for number, match in folder.kept(ledger) if number <= count}
     wanted = [Pairing(series, number) for number in range(1, count + 1) if number not in summaries]
     models = [player for player in seated if isinstance(player, ModelPlayer)]
     arms = [player.arm for player in models]
-    session = Session(
-        Ledger(folder.ledger), arms, budget_usd=budget, concurrency=concurrency, offline=not models
-    )
+    session = Session(ledger, arms, budget_usd=budget, concurrency=concurrency, offline=not models)
 
     def tell() -> None:
         spent = dollars(session.total_usd)
@@ -125,7 +131,7 @@ def play_matches(
     if wanted:
         with session:
             # Whatever would stop the second player is found before the first is paid for.
-            session.scheduler.check(ModelTurn(wanted[0], 1, wanted[0].start(), one).draw() for one in models)
+            session.check(ModelTurn(wanted[0], 1, wanted[0].start(), one).draw() for one in models)
             queue = iter(wanted)
             session.run(_together([play_some(queue) for _ in range(concurrency if models else 1)], tell))
     report = build_report(series, [summaries[number] for number in sorted(summaries)], games, session)

@@ -109,7 +109,7 @@ class RayWorker:
     async def ready(self) -> None:
         pass
 
-    async def check(self, spec: ModelSpec, request: Request) -> list[str] | TabiaError | None:
+    async def check(self, spec: ModelSpec, request: Request) -> list[str] | TabiaError:
         try:
             return self._pool.model(spec).check(request)
         except TabiaError as error:
@@ -215,7 +215,7 @@ class ClusterModel:
         self._key = backend.find_key()
         self._here = None if backend.limits.needs_hardware else backend.open(self._key)
 
-    def check(self, request: Request) -> list[str] | None:
+    def check(self, request: Request) -> list[str]:
         """Only the workers need have torch and the weights, so they check for a model that needs those."""
         if self._here:
             warnings = self._here.check(request)
@@ -223,7 +223,7 @@ class ClusterModel:
             return warnings
         worker, ray = self._cluster.slots(self._spec)[0].worker, self._cluster.ray
         try:
-            result: list[str] | TabiaError | None = ray.get(worker.check.remote(self._spec, request))
+            result: list[str] | TabiaError = ray.get(worker.check.remote(self._spec, request))
         except ray.exceptions.RayError as error:
             result = TabiaError(f"--ray: a worker failed on {self._spec.model}: {excerpt(str(error))}")
         if isinstance(result, TabiaError):

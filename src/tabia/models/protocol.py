@@ -1,11 +1,9 @@
 """What is sent to a model, what comes back, and the protocol that every kind of model follows."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import astuple, dataclass, field
 from enum import Enum, StrEnum
 from functools import cached_property
-from pathlib import Path
 from typing import Annotated, Literal, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, model_validator
@@ -171,6 +169,11 @@ class ModelSpec(Strict):
             )
         return self
 
+    @property
+    def identity(self) -> tuple[str, str, str | None]:
+        """Equal for entries whose calls are paced and counted together."""
+        return self.name, self.model, self.api_base
+
 
 @dataclass(frozen=True, slots=True)
 class Prefix:
@@ -297,7 +300,7 @@ class CallFailed(Exception):
 
 
 class Model(Protocol):
-    def check(self, request: Request) -> list[str] | None:
+    def check(self, request: Request) -> list[str]:
         """Raise TabiaError if this request cannot be put to the model just as it is, or give any warnings.
 
         It sends nothing.
@@ -307,42 +310,3 @@ class Model(Protocol):
         """Make one attempt at `n` separate draws, or raise CallFailed. Many calls may be awaited at once."""
 
     async def close(self) -> None: ...
-
-
-@dataclass(frozen=True)
-class Limits:
-    samples_per_call: int
-    samples_in_flight: int | None = None
-    """For a model that queues what it is sent: how many keep one copy of it busy. Else its calls are paced."""
-    needs_hardware: bool = False
-    """Whether it computes where it is opened, so that on a cluster each copy wants a GPU or a node."""
-    forces_schemas: bool = False
-    """Whether it is sure to keep to any `response_format`. Some providers refuse one."""
-
-
-class Backend(Protocol):
-    """The way to one model. It states its limits and its price without a key, and before the model is opened."""
-
-    @property
-    def limits(self) -> Limits: ...
-
-    @property
-    def identity(self) -> tuple[object, ...]:
-        """Equal for entries that one opened model can serve."""
-
-    def route_from(self, folder: Path) -> str:
-        """The route as written in a file of that folder, with any relative path made whole."""
-
-    def stamp(self) -> str | None:
-        """What follows the `@` in the `served_by` of a sample drawn now, where that is known without a call."""
-
-    def prices(self) -> Prices:
-        """Raises TabiaError if they are not known."""
-
-    def saves_by_several(self, requests: Iterable[Request]) -> bool:
-        """Whether `samples_per_request` would be accepted for all of these, and is known to save on prompts."""
-
-    def find_key(self) -> str | None:
-        """On this machine, for a model that is opened on another."""
-
-    def open(self, key: str | None) -> Model: ...

@@ -65,6 +65,8 @@ def _cut(text: str) -> Iterator[str]:
 
 
 FORMAT = 2
+_UNSAID: Data = {"busy_seconds": None, "in_match": False, "saved_usd": 0, "warnings": []}
+"""A line leaves out these keys where they have these values."""
 
 
 class _Part(BaseModel):
@@ -133,13 +135,8 @@ class Attempt(_Part):
 
     def line(self, stored: set[str] | None = None) -> bytes:
         """With `stored`, the names of the ledger's parts, a long prompt is not repeated. Without, it is whole."""
-        unsaid = {
-            "busy_seconds": self.busy_seconds is None,
-            "in_match": not self.in_match,
-            "saved_usd": not self.saved_usd,
-            "warnings": not self.warnings,
-        }
-        left_out = {"samples", "request", "messages_id", *filter(unsaid.get, unsaid)}
+        unsaid = [name for name, usual in _UNSAID.items() if getattr(self, name) == usual]
+        left_out = {"samples", "request", "messages_id", *unsaid}
         fields = {**self.model_dump(exclude=left_out), "time": self.time.isoformat()}
         samples = [
             sample.model_dump(

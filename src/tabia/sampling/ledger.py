@@ -6,16 +6,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from functools import partial
-from itertools import compress
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from tabia.data import Data
 from tabia.errors import TabiaError
 from tabia.files.evals import Eval
-from tabia.models.backends import backend_of
-from tabia.models.protocol import Chances, ModelSpec, Reply
+from tabia.models.backends import stamp_now
+from tabia.models.protocol import Chances, Reply
 from tabia.sampling.attempt import Attempt, messages_id
 from tabia.sampling.cells import Cell, Draw, cells
 from tabia.sampling.ledger_file import LedgerWriter, read_attempts
@@ -70,7 +69,7 @@ class Loans:
         """Cells whose keys differ only in the position, by that, after the id of their messages."""
         groups: dict[str, tuple[str, dict[str, Cell]]] = {}
         for cell in cells(self._eval) if self._departed else ():
-            if cell.arm.file.shuffle is not False:  # the order that a sample sees comes from its position
+            if cell.shuffle_seed is not None:  # the order that a sample sees comes from its position
                 continue
             draw = cell.draw(0)
             if (messages := messages_id(draw.request.messages)) in self._departed:
@@ -106,10 +105,8 @@ class Ledger:
     def __init__(self, path: Path, max_age: timedelta | None = None, *, lend_to: Eval | None = None) -> None:
         self.path = Path(path)
         self._max_age, self._lend_to = max_age, lend_to
-        models = (*lend_to.models, *lend_to.judges.values()) if lend_to else ()
-        self._stamps = {spec.model: backend_of(spec).stamp() for spec in models}
+        self._stamp_now = cache(stamp_now)
         self._opened = datetime.now(UTC)
-        self._set_aside: set[str] = set()
         self._restored = 0
         self._cut_prompts: dict[str, CutPrompts] = defaultdict(CutPrompts)
         self._of_calls: dict[str, None] = {}
@@ -145,9 +142,15 @@ class Ledger:
                 self._cut_prompts[draw.model.name].note(draw.request, record.prompt_tokens)
         return record
 
-    def total_usd(self, model: ModelSpec | str) -> float:
+    def total_usd(self, model: str) -> float:
         """What every run has spent on the model of this name."""
-        return self._usd.get(model if isinstance(model, str) else model.name, 0.0)
+        return self._usd.get(model, 0.0)
+
+    def model_has_changed(self, route: str, served_by: str | None) -> bool:
+        """Whether the model's folder has other files now than when it served that reply."""
+        now = self._stamp_now(route)
+        then = now and re.search(r"@(\w{12}) ", served_by or "")
+        return bool(then and then[1] != now)
 
     @property
     def warnings(self) -> list[str]:
@@ -166,7 +169,7 @@ class Ledger:
                 f"so the {counted(self._restored, 'line')} that it lost had to be written again"
             )
         if self._set_aside:
-            ages = compress(["max_age", "the model's files"], [self._max_age, any(self._stamps.values())])
+            ages = sorted({self._too_old[key] for key in self._set_aside})
             warnings.append(
                 f"{self.path}: set aside {counted(len(self._set_aside), 'sample')} older than {' or '.join(ages)}"
             )
@@ -181,7 +184,7 @@ class Ledger:
             try:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(FileLock(f"{self.path.resolve()}.lock", blocking=False))
-                if self._stamp != _stamp(self.path):
+                if self._version != _version(self.path):
                     self._read()
                 writer = stack.enter_context(closing(LedgerWriter(self.path)))
                 writer.mend()
@@ -202,17 +205,19 @@ class Ledger:
         self._take(attempt)
 
     def _read(self) -> None:
-        self._stamp = _stamp(self.path)
+        self._version = _version(self.path)
         self._spool = Spool()
         self._replies: dict[str, int] = {}
         self._failures: dict[str, int] = {}
-        self._too_old: set[str] = set()
+        self._too_old: dict[str, str] = {}
+        """By key: what its reply is older than."""
+        self._set_aside: set[str] = set()
         self._ids: set[str] = set()
         self._usd: dict[str, float] = defaultdict(float)
         self._damaged: list[int] = []
         self._loans = Loans(self._lend_to) if self._lend_to else None
         for attempt in read_attempts(self.path, self._damaged):
-            self._take(attempt)
+            self._take(attempt, self._older_than(attempt))
 
     def _lend(self) -> None:
         """Once, at the first sample that is missing, since it may have to render every cell."""
@@ -227,21 +232,21 @@ class Ledger:
     def _time_at(self, place: int) -> datetime:
         return datetime.fromisoformat(self._spool.get(place)[0])
 
-    def _is_outdated(self, attempt: Attempt) -> bool:
-        stated = (stamp := self._stamps.get(attempt.model)) and re.search(
-            r"@(\w{12}) ", attempt.served_by or ""
-        )
-        if stated and stated[1] != stamp:
-            return True
-        return self._max_age is not None and self._opened - attempt.time > self._max_age
+    def _older_than(self, attempt: Attempt) -> str | None:
+        """What keeps its samples from counting."""
+        if self.model_has_changed(attempt.model, attempt.served_by):
+            return "the model's files"
+        if self._max_age is not None and self._opened - attempt.time > self._max_age:
+            return "max_age"
+        return None
 
-    def _take(self, attempt: Attempt) -> None:
+    def _take(self, attempt: Attempt, older_than: str | None = None) -> None:
         if attempt.id in self._ids:
             return
         self._ids.add(attempt.id)
         self._usd[attempt.name] += attempt.cost_usd
-        if self._is_outdated(attempt):
-            self._too_old.update(sample.key for sample in attempt.samples if not sample.failure)
+        if older_than:
+            self._too_old |= {sample.key: older_than for sample in attempt.samples if not sample.failure}
             return
         if self._loans:
             self._loans.note(attempt)
@@ -255,7 +260,9 @@ class Ledger:
             places = self._replies if reply else self._failures
             if sample.key in places:
                 known = self._time_at(places[sample.key])
-                if attempt.time >= known if reply else attempt.time <= known:
+                # The earliest success counts, and the latest failure.
+                replaces = attempt.time < known if reply else attempt.time > known
+                if not replaces:
                     continue
             fields = attempt.time.isoformat(), reply, sample.failure, sample.error, *about
             places[sample.key] = self._spool.put(fields)
@@ -265,7 +272,7 @@ def _reply(message: Data, finish_reason: str, chances: Data | None) -> Reply:
     return Reply(message, finish_reason, None if chances is None else Chances.model_validate(chances))
 
 
-def _stamp(path: Path) -> tuple[int, int, int] | None:
+def _version(path: Path) -> tuple[int, int, int] | None:
     """Changes when the file does."""
     if not path.exists():
         return None

@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from hashlib import sha256
-from itertools import groupby, takewhile
+from itertools import compress, groupby, takewhile
 from math import inf
 
 from tabia.data import Data
@@ -147,13 +147,8 @@ def billed_tokens(cache: PromptCache | None, tokens: float, read: float, written
 def _prompt_of(request: Request, least_tokens: int) -> _Prompt:
     every = list(_prefixes(request))
     system = len(list(takewhile(lambda message: message.get("role") in SYSTEM_ROLES, request.messages)))
-    prefixes = [
-        prefix
-        for prefix, can_end in zip(
-            every, [bool(request.tools), *map(_can_end, request.messages)], strict=True
-        )
-        if can_end and prefix.tokens >= least_tokens
-    ]
+    can_end = [bool(request.tools), *map(_can_end, request.messages)]
+    prefixes = [prefix for prefix in compress(every, can_end) if prefix.tokens >= least_tokens]
     ends = [prefix for prefix in prefixes if prefix.messages in (0, system, prefixes[-1].messages)]
     return _Prompt(prefixes, ends, every[-1].tokens)
 

@@ -1,13 +1,15 @@
 """One model's calls: each is paced, paid for, tried and written to the ledger."""
 
 import asyncio
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from tabia.models.backends import Pool, backend_of
 from tabia.models.keys import Redactor, with_key_advice
-from tabia.models.protocol import CallFailed, Completion, Model, ModelSpec, Reply, Request
+from tabia.models.protocol import CallFailed, Completion, ModelSpec, Reply, Request
 from tabia.sampling.attempt import Attempt, Drawn
 from tabia.sampling.calls import Call
 from tabia.sampling.cells import Draw
@@ -27,20 +29,27 @@ class Queue:
     def __init__(
         self,
         spec: ModelSpec,
-        model: Model,
-        billing: Billing,
-        pace: Pace,
+        models: Pool,
+        concurrency: int,
         budget: Budget,
         record: Callable[[Attempt], None],
     ) -> None:
-        self.spec, self.model, self.billing, self.pace = spec, model, billing, pace
-        self._slots, self._budget, self._record = Slots(pace), budget, record
+        self.spec = spec
+        self.billing = Billing(spec, backend_of(spec).prices())
+        self.model = models.model(spec)
+        self._models, self._concurrency = models, concurrency
+        self._samples_in_flight = backend_of(spec).limits.samples_in_flight
+        if self._samples_in_flight is None:
+            self.pace = Pace(concurrency, paid=self.billing.is_paid)
+        else:  # a model that queues what it is sent needs no pacing, so only `width` limits its calls
+            self.pace = Pace(sys.maxsize, proven=True)
+        self._slots, self._budget, self._record = Slots(self.pace), budget, record
         self._api_base = spec.api_base and Redactor(spec)(spec.api_base)
         self._empty_replies = EmptyReplies()
         self._last_failure = ""
         self.advice: dict[str, list[str]] = {}
         """What the model said of a request before it was sent, by its identity."""
-        self.reuse = Reuse(billing.prices.cache)
+        self.reuse = Reuse(self.billing.prices.cache)
         self.in_flight: set[asyncio.Task[CallFailed | int]] = set()
 
     @property
@@ -50,8 +59,19 @@ class Queue:
 
     @property
     def _of_calls(self) -> list[str]:
-        stopped = f"model {self.spec.name} was stopped, because {self.pace.stopped}{self._last_failure}"
-        return [*self.billing.warnings.values(), *([stopped] if self.pace.stopped else [])]
+        warnings = list(self.billing.warnings.values())
+        if self.pace.stopped:
+            warnings.append(
+                f"model {self.spec.name} was stopped, because {self.pace.stopped}{self._last_failure}"
+            )
+        return warnings
+
+    def width(self, calls: list[Call]) -> int:
+        """How many of these to draw at once."""
+        if self._samples_in_flight is None:
+            return self._concurrency
+        samples = sum(len(call.draws) for call in calls)
+        return max(self._samples_in_flight * self._models.copies(self.spec) * len(calls) // samples, 1)
 
     async def draw(self, call: Call) -> None:
         async with self.reuse.turn(call) as call:

@@ -1,24 +1,21 @@
 """Sends the calls for the samples that a ledger lacks, each through its model's queue."""
 
 import asyncio
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from tabia.errors import TabiaError
-from tabia.models.backends import Pool, backend_of
+from tabia.models.backends import Pool
 from tabia.models.protocol import ModelSpec
 from tabia.sampling.attempt import Attempt
-from tabia.sampling.calls import Call, calls_needed
+from tabia.sampling.calls import Call, calls_needed, check_settings
 from tabia.sampling.cells import Draw
-from tabia.sampling.cost import Billing, forecast
+from tabia.sampling.cost import forecast
 from tabia.sampling.guard import Budget
 from tabia.sampling.ledger import Ledger
-from tabia.sampling.pace import Pace
 from tabia.sampling.progress import Progress
 from tabia.sampling.queue import Queue
-from tabia.sampling.settings import check_settings
 from tabia.text import counted
 
 GRACE = 10.0
@@ -40,7 +37,7 @@ class Scheduler:
     ) -> None:
         self._ledger, self._models, self._budget = ledger, models, budget
         self._concurrency, self._progress, self._record = concurrency, progress, record
-        self._queues: dict[tuple[str, str, str | None], Queue] = {}
+        self._queues: dict[object, Queue] = {}
         self._claims: dict[str, asyncio.Event] = {}
         self._asked: list[Draw] = []
         """Those that the ledger lacked when they were asked for."""
@@ -87,7 +84,7 @@ class Scheduler:
 
     def _checked(self, calls: list[Call]) -> dict[Queue, list[Call]]:
         """The calls by queue, once it is sure that all of them may be sent."""
-        distinct = {(_route(call.model), call.draws[0].request.identity): call for call in calls}.values()
+        distinct = {(call.model.identity, call.draws[0].request.identity): call for call in calls}.values()
         for call in distinct:
             check_settings(call.model, call.draws[0].request)
         for call in distinct:
@@ -107,34 +104,22 @@ class Scheduler:
         return by_queue
 
     def _queue(self, spec: ModelSpec) -> Queue:
-        if _route(spec) not in self._queues:
-            backend = backend_of(spec)
-            # A model that queues what it is sent needs no pacing, so only `_width` limits its calls.
-            paced = backend.limits.samples_in_flight is None
-            billing = Billing(spec, backend.prices())
-            pace = Pace(self._concurrency, paid=billing.is_paid) if paced else Pace(sys.maxsize, proven=True)
-            self._queues[_route(spec)] = Queue(
-                spec, self._models.model(spec), billing, pace, self._budget, self._record
+        if spec.identity not in self._queues:
+            self._queues[spec.identity] = Queue(
+                spec, self._models, self._concurrency, self._budget, self._record
             )
-        return self._queues[_route(spec)]
+        return self._queues[spec.identity]
 
     async def _send(self, by_queue: dict[Queue, list[Call]], follow: Follow | None) -> None:
         try:
             async with asyncio.TaskGroup() as group:
                 for queue, calls in by_queue.items():
-                    width = self._width(queue, calls)
+                    width = queue.width(calls)
                     waiting = iter(queue.reuse.ordered(calls, width))
                     for _ in range(min(width, len(calls))):
                         group.create_task(self._work(queue, waiting, follow))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
-
-    def _width(self, queue: Queue, calls: list[Call]) -> int:
-        in_flight = backend_of(queue.spec).limits.samples_in_flight
-        if in_flight is None:
-            return self._concurrency
-        samples = sum(len(call.draws) for call in calls)
-        return max(in_flight * self._models.copies(queue.spec) * len(calls) // samples, 1)
 
     async def _work(self, queue: Queue, waiting: Iterator[Call], follow: Follow | None) -> None:
         for call in waiting:
@@ -163,7 +148,3 @@ class Scheduler:
             for attempt in flying:
                 attempt.cancel()
             await asyncio.gather(*flying, return_exceptions=True)
-
-
-def _route(spec: ModelSpec) -> tuple[str, str, str | None]:
-    return spec.name, spec.model, spec.api_base

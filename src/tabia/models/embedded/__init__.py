@@ -3,7 +3,9 @@
 import asyncio
 import os
 import threading
+from hashlib import sha256
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tabia.errors import TabiaError
@@ -13,8 +15,6 @@ from tabia.models.protocol import EMBEDDED_PREFIX, CallFailed, Completion, Model
 if TYPE_CHECKING:
     from tabia.models.embedded.chat import Chat, TokenPrompt
     from tabia.models.embedded.worker import Worker
-
-__all__ = ["EmbeddedModel"]
 
 # Read when torch is imported. By default its threads wait for each other by spinning so long that, when another
 # program has one of the cores, a run is several times slower than on a single thread.
@@ -31,9 +31,10 @@ class EmbeddedModel:
         self._chat: Chat | None = None
         self._worker: Worker | None = None
 
-    def check(self, request: Request) -> None:
+    def check(self, request: Request) -> list[str]:
         """Raise TabiaError if this request cannot be answered as it stands. Loads no weights."""
         self._prepare(request)
+        return []
 
     async def sample(self, request: Request, n: int) -> Completion:
         chat, prompt = self._prepare(request)
@@ -70,3 +71,25 @@ class EmbeddedModel:
         from tabia.models.embedded.source import Source
 
         return Chat(Source.find(self._spec.model.removeprefix(EMBEDDED_PREFIX)))
+
+
+_FILES = ("*.safetensors", "*.bin", "*.json", "*.jinja")
+_PROBES, _PROBE_BYTES = 1024, 1024
+
+
+def stamp_of(folder: Path) -> str | None:
+    """Tells a model's folder from the same folder after more training.
+
+    It is a digest of stretches from all over the files, since reading them whole could take minutes.
+    """
+    if not (folder / "config.json").is_file():
+        return None
+    found = sha256()
+    for path in sorted(path for pattern in _FILES for path in folder.glob(pattern) if path.is_file()):
+        size = path.stat().st_size
+        found.update(f"{path.name} {size}".encode(errors="replace"))
+        with path.open("rb") as file:
+            for start in range(0, size, max(size // _PROBES, _PROBE_BYTES)):
+                file.seek(start)
+                found.update(file.read(_PROBE_BYTES))
+    return found.hexdigest()[:12]

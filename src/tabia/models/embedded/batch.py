@@ -212,9 +212,8 @@ class Batch:
         payers = [group.call for group in groups for _ in group.rows]
         forks: list[_Fork] = []
         for fork in self._forks:
-            if (
-                len(wanted) - len(payers) < self._network.most_rows
-            ):  # the others wait, which bounds a step's memory
+            # The others wait, which bounds a step's memory.
+            if len(wanted) - len(payers) < self._network.most_rows:
                 forks.append(fork)
                 wanted += [(fork.span, _add_path(fork, path)) for path in fork.paths]
         payers += [fork.call for fork in forks for _ in fork.paths]

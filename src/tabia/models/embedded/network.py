@@ -26,9 +26,8 @@ def hardware() -> tuple[str, Any]:
         return "cuda", torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float32
     if torch.backends.mps.is_available():
         return "mps", torch.float32
-    capabilities: dict[str, Any] = getattr(
-        torch.cpu, "get_capabilities", dict
-    )()  # an older torch does not say
+    # An older torch does not say.
+    capabilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
     return "cpu", torch.bfloat16 if capabilities.get("avx512_bf16") else torch.float32
 
 

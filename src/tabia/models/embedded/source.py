@@ -10,7 +10,7 @@ import transformers
 from huggingface_hub import hf_hub_download
 
 from tabia.errors import TabiaError
-from tabia.models.embedded.stamp import stamp_of
+from tabia.models.embedded import stamp_of
 from tabia.text import excerpt
 
 
