@@ -138,6 +138,11 @@ def test_several_logs_may_follow_the_flag_as_a_shell_expands_them(tabia):
     assert "--logs" in tabia("init", "t", *logs).err
 
 
+def test_a_source_may_have_any_keys_of_its_own(init):
+    assert "a study of 8 positions" in init([line | {"source": {"number": 99}} for line in LOG]).out
+    assert {one.source["number"] for one in load_eval(EVAL).suite.positions} == {99}
+
+
 def test_nothing_is_overwritten(init):
     Path("study").mkdir()
     Path("study/system.md").write_text("Mine.")

@@ -106,6 +106,18 @@ def test_a_command_adds_rules_and_a_flag_turns_it_all_off(study_of, tabia):
         assert ("jo@mail.org" in Path(f"{kept}.yaml").read_text()) == kept
 
 
+def test_extract_writes_no_secret_that_a_tool_has_and_no_address_that_names_a_match(tabia):
+    def line(number):
+        tools = [{"type": "function", "function": {"name": f"find_{number}", "description": f"Use {KEY}."}}]
+        messages = [{"role": "user", "content": f"Ticket {number}"}]
+        return {"match": "joanna@mail.org", "messages": messages, "tools": tools, "action": "respond"}
+
+    assert tabia("extract", write_log(Path("log.jsonl"), map(line, (1, 2))), "--out", "suite.yaml").code == 0
+    suite, tools = Path("suite.yaml").read_text(), Path("suite.tools.json").read_text()
+    assert "Use sk-" in suite and "Use sk-" in tools and KEY not in suite + tools
+    assert "id: person1-example-com-line-1" in suite and "joanna" not in suite
+
+
 def test_add_replaces_it_too_and_git_ignores_the_replies(desk):
     desk.init()
     log = write_log(Path("new.jsonl"), [logged(31, text="Ticket 31: jo@mail.org")])

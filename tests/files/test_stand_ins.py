@@ -2,18 +2,16 @@
 
 import shlex
 import sys
+from dataclasses import replace
 
 import pytest
 from support.agents import agent_position, entry
-from support.manual import ROOT
 
 from tabia.errors import TabiaError
 from tabia.files import secrets
-from tabia.files.positions import load_suite
 from tabia.files.secrets import without_secrets
 from tabia.suites import scrub
 from tabia.suites.extract.pool import Found
-from tabia.suites.scrub import scrubber_of
 
 
 @pytest.fixture(autouse=True)
@@ -22,9 +20,12 @@ def _nothing_remembered():
     secrets._without.cache_clear()
 
 
-def scrubbed(value, scrubber=None, **keys):
-    found = Found("before", entry(hidden={"value": value}, watch={"type": "cancel"}, **keys), (), [], 0)
-    return (scrubber or scrubber_of(True, []))(found)
+def found_with(value, **keys):
+    return Found("before", entry(hidden={"value": value}, watch={"type": "cancel"}, **keys), (), [], 0)
+
+
+def scrubbed(value, rules=True, fixed=(), **keys):
+    return scrub.scrubbed([found_with(value, **keys)], rules, fixed, None)
 
 
 @pytest.mark.parametrize(
@@ -49,10 +50,11 @@ def scrubbed(value, scrubber=None, **keys):
         ({"a@b.org": ["a@b.org", 12]}, {"person1@example.com": ["person1@example.com", 12]}),
         ("4111 1111 1111 1112, DE00 3704 0044 0532 0130 00x, 12.03.2026 10, 030 1234", None),
         ("data:image/png;base64,4111111111111111", None),
+        ('data: {"to": "a@b.org"}', 'data: {"to": "person1@example.com"}'),
     ],
 )
 def test_stand_ins(given, wanted):
-    assert scrubbed(given).entry["hidden"]["value"] == (wanted or given)
+    assert scrubbed(given).found[0].entry["hidden"]["value"] == (wanted or given)
 
 
 @pytest.mark.parametrize(
@@ -73,61 +75,64 @@ def test_secrets(given, wanted):
 def test_numbers_follow_the_conversation_and_tools_and_fixed_texts_keep_their_addresses():
     tools = [{"name": "cancel", "description": "Ask t@b.org with sk-" + "a1" * 12}]
     messages = [{"role": "user", "content": "m@b.org help@shop.org"}]
-    scrubber = scrubber_of(True, ["Write to help@shop.org."])
-    assert not scrubber.has_replaced and scrubber.told.startswith("Found no personal data to replace. Names")
-    found = scrubbed(
-        "h@b.org NO9386011117947 4111111111111111 sk-" + "a1" * 12, scrubber, tools=tools, messages=messages
-    )
+    given = "h@b.org NO9386011117947 4111111111111111 sk-" + "a1" * 12
+    done = scrubbed(given, fixed=["Write to help@shop.org."], tools=tools, messages=messages)
+    [found], [told] = done.found, done.told
     assert found.entry["messages"][0]["content"] == "person1@example.com help@shop.org"
     assert found.entry["tools"][0]["description"] == "Ask t@b.org with sk-" + "X" * 24
     assert (
         found.identity == agent_position(**{key: found.entry[key] for key in ("tools", "messages")}).identity
     )
-    counts = (
-        scrubber.told.partition(" by stand-ins.")[0]
-        .removeprefix("Replaced ")
-        .replace(" and", ",")
-        .split(", ")
-    )
-    assert scrubber.has_replaced and sorted(counts) == [
+    counts = told.partition(" by stand-ins.")[0].removeprefix("Replaced ").replace(" and", ",").split(", ")
+    assert done.replaced and sorted(counts) == [
         "1 bank account",
         "1 card number",
         "1 secret",
         "2 e-mail addresses",
     ]
-    assert scrubbed("Nothing.").identity == "before" and scrubber_of(False, []) is None
+
+
+def test_it_says_that_it_found_nothing_only_if_it_looked():
+    done = scrubbed("Nothing.")
+    assert done.found[0].identity == "before" and not done.replaced
+    assert done.told[0].startswith("Found no personal data to replace. Names")
+    given = [found_with("a@b.org")]
+    for rules, game in (False, None), (True, "liars-dice"):
+        done = scrub.scrubbed(given, rules, [], game)
+        assert (done.found, done.told) == (given, [])
+
+
+def test_the_logged_tools_lose_their_secrets():
+    given = replace(found_with("Nothing."), tools=[{"name": "a", "description": "Use sk-" + "a1" * 12}])
+    [found] = scrub.scrubbed([given], True, [], None).found
+    assert found.tools == [{"name": "a", "description": "Use sk-" + "X" * 24}]
+
+
+def test_of_positions_that_differed_only_in_personal_data_the_first_stands_for_all():
+    given = [found_with(name, messages=[{"role": "user", "content": f"{name}@b.org"}]) for name in "ab"]
+    [found] = scrub.scrubbed(given, True, [], None).found
+    assert found.entry["hidden"] == {"value": "a"}
 
 
 @pytest.mark.parametrize("prints", ["line.replace('Jo', 'X')", "'[]\\n'", "'{\"text\": 1}\\n'"])
 def test_a_command_is_asked_about_each_text(prints):
-    scrubber = scrubber_of(
-        shlex.join(
-            [sys.executable, "-c", f"import sys\nfor line in sys.stdin: print({prints}, end='', flush=True)"]
-        ),
-        [],
-    )
-    try:
-        if "Jo" in prints:
-            assert scrubbed(["Jo", "Jo", "Al"], scrubber).entry["hidden"]["value"] == ["X", "X", "Al"]
-            assert scrubber.told.startswith("Replaced 1 other text by")
-        else:
-            with pytest.raises(
-                TabiaError,
-                match=r'^--scrub: the command is to print \{"text": \.\.\.\} for each line that it reads$',
-            ):
-                scrubbed("Jo", scrubber)
-    finally:
-        scrubber.close()
+    program = f"import sys\nfor line in sys.stdin: print({prints}, end='', flush=True)"
+    command = shlex.join([sys.executable, "-c", program])
+    if "Jo" in prints:
+        done = scrubbed(["Jo", "Jo", "Al"], command)
+        assert done.found[0].entry["hidden"]["value"] == ["X", "X", "Al"]
+        assert done.told[0].startswith("Replaced 1 other text by")
+    else:
+        with pytest.raises(
+            TabiaError,
+            match=r'^--scrub: the command is to print \{"text": \.\.\.\} for each line that it reads$',
+        ):
+            scrubbed("Jo", command)
 
 
-def test_a_command_that_is_not_there_is_named_by_its_flag():
-    with pytest.raises(TabiaError, match=r"^--scrub .*no-such-program"):
-        scrubbed("Jo", scrubber_of("no-such-program", []))
-
-
-def test_a_games_position_keeps_the_identity_that_its_rules_give_it():
-    [position] = load_suite([ROOT / "positions/liars-dice/guaranteed-bids.yaml"]).positions[:1]
-    given = {"id": "p", "label": "unlabelled", "state": position.state, "hidden": {"to": "a@b.org"}}
-    assert (
-        scrubber_of(True, [])(Found("before", given, (), [], 0), "liars-dice").identity == position.identity
-    )
+@pytest.mark.parametrize(
+    ("command", "said"), [("no-such-program", " .*no-such-program"), ("python 'a", ": No closing quotation")]
+)
+def test_a_command_that_cannot_be_run_is_named_by_its_flag(command, said):
+    with pytest.raises(TabiaError, match=f"^--scrub{said}"):
+        scrubbed("Jo", command)

@@ -112,5 +112,5 @@ def test_each_reader_counts_records_apart_and_a_plain_file_has_no_limit(
     (tmp_path / "log.gz").write_bytes(gzip.compress(content))
     (tmp_path / "log").write_bytes(content)
     for name, most in ("log.gz", 150), ("log", 1):
-        monkeypatch.setattr("tabia.logs.unpacking.MAX_BYTES", most)
+        monkeypatch.setattr("tabia.logs.files.MAX_BYTES", most)
         assert len(list(read_logs(tmp_path / name, format))) == count

@@ -16,13 +16,10 @@ from tabia.logs.dialects.exchange import LEFT_OUT, STORED, Prompt, Response, dec
 from tabia.logs.dialects.settings import echoed, read_rest, route_of
 from tabia.logs.files import json_values, located
 from tabia.logs.formats import advice_for
-from tabia.logs.sendable import starts_midway
 from tabia.spool import Spool
 
-_OF_THE_LINE = {*Line.model_fields, "response", "error", "status", "status_code", "provider"} - {
-    "messages",
-    "tools",
-}
+_OF_THE_DECISION = {*Line.model_fields, "provider"} - {"messages", "tools"}
+_OF_THE_LINE = {*_OF_THE_DECISION, "response", "error", "status", "status_code"}
 
 
 class History:
@@ -49,7 +46,8 @@ class History:
             earlier = [one for one in self._spool.get(self._places[str(continues)]) if one not in system]
             prompt = replace(prompt, messages=system + earlier + rest)
         stored = any(one.rest.get(key) for one in (prompt, echo) for key in ("conversation", "prompt"))
-        if stored or starts_midway(prompt.messages):
+        opener = next((one["role"] for one in prompt.messages if one["role"] not in SYSTEM_ROLES), None)
+        if stored or opener == "tool":  # the result of a call that it does not have
             return replace(prompt, messages=[], left_out=STORED)
         if response.id and response.messages:
             # The provider keeps the conversation, but not the instructions.
@@ -73,19 +71,17 @@ def as_decision(prompt: Prompt, response: Response, file: str, line: int | None,
     try:
         decision = of_an_agent(Line.model_validate(derived | keys | said).decision(file, line))
     except ValidationError as error:
-        return replace(
-            Line.model_validate(keys | {"reply": None}).decision(file, line), left_out=unread(error)
-        )
+        bare = Line.model_validate(keys | {"reply": None}).decision(file, line)
+        return replace(bare, left_out=unread(error))
     of_reply = response.left_out or next((one[LEFT_OUT] for one in response.messages if LEFT_OUT in one), "")
     reasons = (prompt.left_out, decision.left_out, of_reply, rest.left_out)
     if of_reply and "action" not in keys:  # what could be read of it is not all that the model did
         decision = replace(decision, action=None, actions=(), message=None, unreadable="")
+    api = prompt.api or response.echo.api
     return replace(
         decision,
         settings=rest.settings | decision.settings,
-        route=route_of(
-            str(model or decision.player or ""), prompt.api or response.echo.api, str(keys.get("provider"))
-        ),
+        route=route_of(str(model or decision.player or ""), api, str(keys.get("provider"))),
         left_out=str(next(filter(None, reasons), "")),
         dropped=tuple(dict.fromkeys([*decision.dropped, *rest.dropped])),
     )
@@ -113,21 +109,19 @@ def _response(line: Data) -> Response:
 
 def _own_keys(line: Data) -> Data:
     match = mapping(mapping(_request(line)).get("metadata")).get("match")
-    own = {key: value for key, value in line.items() if key in Line.model_fields or key == "provider"}
-    return {"match": match} | {key: value for key, value in own.items() if key not in ("messages", "tools")}
+    return {"match": match} | {key: value for key, value in line.items() if key in _OF_THE_DECISION}
 
 
 def _exchange(line: Any) -> tuple[Prompt, Response]:
-    if isinstance(line, dict) and ("response" in line or line.get("error")):
-        prompt, response = read_prompt(_request(line)), _response(line)
+    request = _request(mapping(line))
+    if "response" in mapping(line) or mapping(line).get("error"):
+        prompt, response = read_prompt(request), _response(line)
         # Gemini and Bedrock have the model in the address, and a log may have only the request's messages.
         model = prompt.model or line.get("model") or line.get("model_name")
         model = model or mapping(line.get("response")).get("modelVersion")
-        rest = (
-            echoed(response.echo.rest) | prompt.rest if not isinstance(_request(line), dict) else prompt.rest
-        )
+        rest = prompt.rest if isinstance(request, dict) else echoed(response.echo.rest) | prompt.rest
         return replace(prompt, model=model, rest=rest), response
-    if isinstance(line, dict) and "reply" not in line and "messages" in mapping(request := _request(line)):
+    if "messages" in mapping(request) and "reply" not in line:
         # A fine-tuning file ends each conversation with the reply, which must not become part of the prompt.
         whole = read_prompt(request)
         if whole.left_out or (whole.messages and whole.messages[-1]["role"] == "assistant"):

@@ -9,20 +9,13 @@ from typing import Any
 from tabia.data import Data
 from tabia.logs import Decision
 from tabia.logs.calls import as_decision
-from tabia.logs.dialects import dialect_of, gemini, openai_responses, read_prompt
+from tabia.logs.dialects import DIALECT_OF_KEY, SYSTEM_KEYS, dialect_of, read_prompt
 from tabia.logs.dialects.exchange import GOES_ON, Prompt, Response, mapping, objects, shape, without_notes
 from tabia.logs.files import json_values, located
 from tabia.logs.formats import advice_for
 
-_OF_THE_REQUEST = ("system", "instructions", "systemInstruction", "system_instruction", "tools", "model")
-_SETTINGS = (
-    "tool_choice",
-    "parallel_tool_calls",
-    "response_format",
-    "temperature",
-    "max_tokens",
-    "toolConfig",
-)
+_OF_THE_REQUEST = (*SYSTEM_KEYS, "instructions", "tools", "model")
+_REST = ("tool_choice", "parallel_tool_calls", "response_format", "temperature", "max_tokens", "toolConfig")
 _OF_EACH_DECISION = ("match", "label", "watch", "tags")
 
 
@@ -49,18 +42,15 @@ def _records(path: Path) -> Iterator[tuple[int, str, Any]]:
 
 def _prompt(record: Data, key: str) -> Prompt:
     items = objects(record[key], key)
-    request = {name: record[name] for name in (*_OF_THE_REQUEST, *_SETTINGS) if record.get(name) is not None}
+    request = {name: record[name] for name in (*_OF_THE_REQUEST, *_REST) if record.get(name) is not None}
     dialect = dialect_of(items)
-    if dialect is gemini:
-        return read_prompt(request | {"contents": items})
-    if dialect is openai_responses:
-        return read_prompt(request | {"input": items})
-    return read_prompt(request | {"messages": items})
+    under = next((name for name, own in DIALECT_OF_KEY.items() if own is dialect), "messages")
+    return read_prompt(request | {under: items})
 
 
 def _hidden(record: Data, key: str) -> Data:
     """`hidden.answer` is an action, so a data set's answer of another kind is kept under `answer_`."""
-    used = (key, "system", "systemInstruction", "system_instruction", "tools", "hidden", *_OF_EACH_DECISION)
+    used = (key, *SYSTEM_KEYS, "tools", "hidden", *_OF_EACH_DECISION)
     others = {name: value for name, value in record.items() if name not in used}
     if "answer" in others and "type" not in mapping(others["answer"]):
         others["answer_"] = others.pop("answer")
@@ -82,10 +72,8 @@ def _decisions(record: object, key: str, file: str, number: int) -> Iterator[Dec
     for end, message in enumerate(whole.messages, 1):
         if message["role"] == "assistant" and GOES_ON not in message:
             turn += 1
-            prompt, response = (
-                replace(whole, messages=whole.messages[:start]),
-                Response(whole.messages[start:end]),
-            )
+            prompt = replace(whole, messages=whole.messages[:start])
+            response = Response(whole.messages[start:end])
             decision = as_decision(prompt, response, file, number, keys | {"turn": turn})
             results = takewhile(lambda later: later["role"] in ("tool", "function"), whole.messages[end:])
             yield replace(decision, results=tuple(map(without_notes, results)))

@@ -7,8 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from tabia.errors import TabiaError
-from tabia.logs.files import json_values
-from tabia.logs.unpacking import is_archive, open_log
+from tabia.logs.files import is_archive, json_values, open_log
 from tabia.plugins import load_plugin, outside_plugins
 
 _SESSION = "a saved session"

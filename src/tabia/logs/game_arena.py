@@ -12,8 +12,8 @@ from tabia.data import Data
 from tabia.games.protocol import move_action, move_options
 from tabia.games.solving import RULES
 from tabia.logs import Decision
-from tabia.logs.chat import json_object
 from tabia.logs.decisions import Messages
+from tabia.logs.dialects.exchange import json_object
 from tabia.logs.files import Logged, json_document, located
 from tabia.logs.match_file import first_attempt
 
@@ -66,9 +66,8 @@ class _Observation(Logged):
         if written := re.match(r"history=(.*)", state):
             return [int(action) for action in re.findall(r":([0-9]{1,9})\b", written[1])]
         words = state.split()
-        return (
-            list(map(int, words)) if found and all(re.fullmatch("[0-9]{1,9}", one) for one in words) else None
-        )
+        are_numbers = all(re.fullmatch("[0-9]{1,9}", one) for one in words)
+        return list(map(int, words)) if found and are_numbers else None
 
 
 class _Outcome(Logged):
@@ -118,7 +117,7 @@ def read(path: Path) -> Iterator[Decision]:
     # The action at one step answers the observation at the step before.
     for step, (before, after) in enumerate(pairwise(replay.steps), 1):
         for seat, (asked, answered) in enumerate(zip(before, after, strict=False)):
-            action, seen = answered.action or _Action(), asked.observation
+            action, seen, outcome = answered.action or _Action(), asked.observation, answered.info
             calls = action.calls()
             if action.submission in NO_MOVE and not calls:
                 continue
@@ -127,7 +126,7 @@ def read(path: Path) -> Iterator[Decision]:
                 hidden |= {RULES: replay.configuration.rules, "history": history}
             # The harness asks again, or gives no move, only if a reply names no legal move.
             if replies := [reply for _, reply in calls if reply is not None]:
-                refused = len(replies) > 1 or action.submission in NO_MOVE or answered.info.passed_over
+                refused = len(replies) > 1 or action.submission in NO_MOVE or outcome.passed_over
                 hidden |= first_attempt(players.get(seat), refused=refused, reply=replies[0])
             yield Decision(
                 source={"file": path.name, "match": match, "turn": step, "seat": seat},
@@ -138,9 +137,7 @@ def read(path: Path) -> Iterator[Decision]:
                 options=move_options(seen.legal_moves or []) or None,
                 reply=(calls[-1][1] if calls else None) or action.thoughts,
                 action=_move(action.submission, action, seen) or None,
-                executed=_move(answered.info.applied, action, seen)
-                if answered.info.model_fields_set
-                else None,
+                executed=_move(outcome.applied, action, seen) if outcome.model_fields_set else None,
                 attempts=len(calls) or 1,
                 hidden=hidden,
             )

@@ -24,9 +24,8 @@ from tabia.logs.dialects.exchange import (
     tool_result,
     typed_parts,
 )
-from tabia.logs.files import Logged, decode_json, json_values, located
+from tabia.logs.files import Logged, decode_json, is_archive, json_values, located, members
 from tabia.logs.formats import advice_for
-from tabia.logs.unpacking import is_archive, members
 
 _ATTACHMENT = "attachment://"
 

@@ -85,9 +85,8 @@ def _span(given: _Observation, place: str, session: str | None) -> Span:
         return span
     response = read_response(given.output, traced=True) if decoded(given.output) else None
     if "ai.response.toolCalls" in attributes:  # of which the output may have only the words
-        response = exchange_of(
-            {"ai.response.text": response and (response.message or {}).get("content")} | attributes
-        )[1]
+        words = response and (response.message or {}).get("content")
+        _, response = exchange_of({"ai.response.text": words} | attributes)
     return replace(
         span,
         is_model_call=True,
@@ -121,10 +120,13 @@ def _records(path: Path) -> Iterator[tuple[str, Any]]:
     if format_by_first_line(path) != "langfuse":
         yield from ((place, record) for _, place, record in json_values(path))
         return
-    for _, place, row in csv_rows(path):
+    rows = csv_rows(path)
+    _, header = next(rows)
+    for line, row in rows:
         # Some releases write every cell as JSON.
-        cells = {key: decoded(cell) if cell.startswith('"') else cell for key, cell in row.items()}
-        yield place, {key: cell for key, cell in cells.items() if cell not in ("", "null")}
+        cells = (decoded(cell) if cell.startswith('"') else cell for cell in row)
+        filled = {key: cell for key, cell in zip(header, cells, strict=True) if cell not in ("", "null")}
+        yield f"{path}:{line}", filled
 
 
 def _spans(path: Path) -> Iterator[Span]:

@@ -15,8 +15,7 @@ from tabia.errors import TabiaError
 from tabia.games.chess.board import checked_board, options, side, state_of
 from tabia.games.protocol import move_action
 from tabia.logs import Decision
-from tabia.logs.files import located
-from tabia.logs.unpacking import LogText, open_log
+from tabia.logs.files import LogText, located, open_log
 from tabia.text import excerpt
 
 _TAGS = re.compile(r"(?:\s*(?:\[.*\]|[%;].*)[ \t\r]*(?:\n|\Z))*")

@@ -1,8 +1,6 @@
 """Lichess's puzzle table. A row's FEN is the position before the opponent's move, which is the first of its moves."""
 
-import csv
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 
 import chess
@@ -11,8 +9,7 @@ from tabia.errors import TabiaError
 from tabia.games.chess.board import checked_board, moves, options, state_of
 from tabia.games.protocol import move_action
 from tabia.logs import Decision
-from tabia.logs.files import located
-from tabia.logs.unpacking import LogText, open_log
+from tabia.logs.files import csv_rows, located
 from tabia.text import excerpt, listed
 
 COLUMNS = ("PuzzleId", "FEN", "Moves")
@@ -20,31 +17,17 @@ COLUMNS = ("PuzzleId", "FEN", "Moves")
 
 def read(path: Path) -> Iterator[Decision]:
     """One decision a puzzle: the first move of its solution."""
-    with open_log(path) as log:
-        yield from _decisions(log, path)
-
-
-def _decisions(log: LogText, path: Path) -> Iterator[Decision]:
-    lines = (line for _, line in log)
-    first = next(lines, "")
-    rows = csv.reader(chain([first], lines), delimiter=max(",;\t", key=first.count))
-    try:
-        filled = (cells for row in rows if any(cells := [cell.strip() for cell in row]))
-        header = [name.lower() for name in next(filled, COLUMNS)]
-        if missing := [name for name in COLUMNS if name.lower() not in header]:
-            raise TabiaError(
-                f"{path}:{rows.line_num}: the header lacks {listed(missing)}; "
-                "give Lichess's puzzle table, with its header first"
-            )
-        for cells in filled:
-            with located(f"{path}:{rows.line_num}"):
-                if len(cells) != len(header):
-                    raise ValueError(f"the row has {len(cells)} columns, and the header {len(header)}")
-                decision = _decision(dict(zip(header, cells, strict=True)), path, rows.line_num)
-            yield decision
-            log.release()
-    except csv.Error as error:
-        raise TabiaError(f"{path}:{rows.line_num}: not valid CSV ({error})") from None
+    rows = csv_rows(path)
+    line, names = next(rows)
+    header = [name.strip().lower() for name in names or COLUMNS]
+    if missing := [name for name in COLUMNS if name.lower() not in header]:
+        raise TabiaError(
+            f"{path}:{line}: the header lacks {listed(missing)}; give Lichess's puzzle table, with its header first"
+        )
+    for line, cells in rows:
+        with located(f"{path}:{line}"):
+            decision = _decision(dict(zip(header, map(str.strip, cells), strict=True)), path, line)
+        yield decision
 
 
 def _decision(row: dict[str, str], path: Path, line: int) -> Decision:

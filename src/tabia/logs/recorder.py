@@ -14,20 +14,9 @@ from tabia.errors import TabiaError, suggest
 from tabia.logs.decisions import Line
 from tabia.logs.files import decode_json, located
 
-_SETTINGS = (
-    *(
-        "tool_choice",
-        "parallel_tool_calls",
-        "response_format",
-        "temperature",
-        "top_p",
-        "top_k",
-        "stop",
-        "seed",
-    ),
-    *("max_tokens", "max_completion_tokens", "frequency_penalty", "presence_penalty", "logit_bias"),
-    *("reasoning_effort", "thinking", "verbosity", "extra_body", "web_search_options"),
-)
+_SETTINGS = """tool_choice parallel_tool_calls response_format temperature top_p top_k stop seed max_tokens
+max_completion_tokens frequency_penalty presence_penalty logit_bias reasoning_effort thinking verbosity extra_body
+web_search_options"""
 """Of the arguments that litellm shows a callback, among many of its own."""
 
 
@@ -93,7 +82,8 @@ class Recorder:
                 if kwargs.get("call_type") in ("completion", "acompletion"):
                     own = (kwargs["litellm_params"].get("metadata") or {}).get("tabia", {})
                     sent = {"player": model, "messages": messages, "tools": kwargs.get("tools")}
-                    settings = {key: kwargs[key] for key in _SETTINGS if kwargs.get(key) not in (None, {})}
+                    given = {key: kwargs.get(key) for key in _SETTINGS.split()}
+                    settings = {key: value for key, value in given.items() if value not in (None, {})}
                     if isinstance(form := settings.get("response_format"), type):  # a pydantic model
                         settings["response_format"] = type_to_response_format_param(form)
                     sent["settings"] = settings or None
@@ -109,9 +99,8 @@ class Recorder:
                         "finish_reason": response_obj.choices[0].finish_reason,
                         "cost_usd": kwargs.get("response_cost") or None,
                     }
-                    recorder.record(
-                        **{key: value for key, value in (answer | asked).items() if value is not None}
-                    )
+                    keys = {key: value for key, value in (answer | asked).items() if value is not None}
+                    recorder.record(**keys)
 
             async def async_log_success_event(
                 self, kwargs: Data, response_obj: Any, start_time: Any, end_time: Any

@@ -128,12 +128,10 @@ def _exchange(span: Span, parent: Span | None, history: History) -> tuple[Prompt
         finish_reason="error" if span.failed else response.finish_reason or finish_reason_of(attributes),
         echo=with_system(response.echo, instructions),
     )
+    ends_in_a_call = ending_of(response.finish_reason) is Ending.CALL
     if span.failed:
         response = replace(response, left_out="")
-    elif (
-        ending_of(response.finish_reason) is Ending.CALL
-        and not take_apart(Reply(response.message or {})).calls
-    ):
+    elif ends_in_a_call and not take_apart(Reply(response.message or {})).calls:
         response = replace(response, left_out=response.left_out or "with a tool call that the trace lacks")
     prompt, conversation = completed(span.prompt, attributes), attributes.get("gen_ai.conversation.id")
     rest = echoed(response.echo.rest) | prompt.rest
@@ -161,11 +159,8 @@ def decisions_of(spans: Iterable[Span], path: Path) -> Iterator[Decision]:
         with located(span.place):
             prompt, response = _exchange(span, traces[span.trace].spans.get(span.parent or ""), history)
             session = span.session or span.attributes.get("session.id")
-            conversation = (
-                None
-                if prompt.rest.get("previous_response_id")
-                else span.attributes.get("gen_ai.conversation.id")
-            )
+            continues = prompt.rest.get("previous_response_id")
+            conversation = None if continues else span.attributes.get("gen_ai.conversation.id")
             match = str(session or conversation or span.trace)
             turns[match] += 1
             time = datetime.fromtimestamp(span.start, UTC).isoformat(timespec="milliseconds")

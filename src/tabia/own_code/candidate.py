@@ -22,6 +22,11 @@ from tabia.own_code.endpoint import PROVIDERS
 AS_AN_AGENT = {"mode": "tool", "no_call": {"type": "respond"}, "calls": "many"}
 
 
+def with_forced(reply: Data, settings: Data) -> Data:
+    """An arm's `reply`, with the settings of a request that belong there and not with its model."""
+    return reply | {key: settings[key] for key in FORCED if settings.get(key) not in (None, "auto")}
+
+
 def captured_arm(
     arm: Arm, model: ModelSpec, positions: Sequence[Position], accepted: Arm | None, *, swapped: bool
 ) -> Arm:
@@ -63,7 +68,7 @@ def as_arm(
         "system_role": request.role,
         "logged_system": "keep" if not template else keys.get("logged_system", "replace"),
         "contract": terms_from_tools(request.tools),
-        "reply": reply | {key: sent[key] for key in FORCED if sent.get(key) not in (None, "auto")},
+        "reply": with_forced(reply, sent),
     }
     try:
         file = ArmFile.model_validate(merge(own, keys | {"reply": own["reply"]}))

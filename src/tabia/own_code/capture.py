@@ -24,9 +24,8 @@ from tabia.files.arm_file import CaptureSpec
 from tabia.files.documents import shown_path
 from tabia.files.prompts import leading, likeness, prompt_of, resemblance
 from tabia.files.secrets import without_secrets
-from tabia.logs.chat import tool_name
 from tabia.logs.dialects import read_prompt
-from tabia.logs.dialects.exchange import mapping
+from tabia.logs.dialects.exchange import mapping, tool_name
 from tabia.logs.dialects.settings import read_rest, route_of
 from tabia.own_code.endpoint import Call, refusal, serving, usual_environment
 from tabia.own_code.words import in_words

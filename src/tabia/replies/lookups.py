@@ -90,7 +90,6 @@ class Lookups:
 def _whole(call: Data, spare_id: str) -> Data:
     """With all that a request's call needs, which some servers leave out of a reply's."""
     arguments = call["function"].get("arguments") or {}
-    function = call["function"] | {
-        "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments)
-    }
+    spelt = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    function = call["function"] | {"arguments": spelt}
     return call | {"id": call.get("id") or spare_id, "type": "function", "function": function}

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from tabia.data import Data
-from tabia.models.protocol import Ending, Reply, ending_of
+from tabia.models.protocol import Ending, Reply, ending_of, message_text
 from tabia.replies.json_objects import is_one_object
 
 
@@ -111,12 +111,11 @@ def take_apart(reply: Reply) -> Said:
     parts: dict[str, list[Any]] = {"words": [], "thinking": [], "refusal": [], "call": []}
     for part in content if isinstance(content, list) else [content]:
         parts[_kind(part)].append(part)
-    text = "".join(part if isinstance(part, str) else _text_of(part) for part in parts["words"])
+    text = message_text({"content": parts["words"]})
     marked, answer = split_thinking(text)
     # A server that fills several of these fields says the same in each.
-    field = next(
-        filter(None, (_thoughts(message[name]) for name in _REASONING_FIELDS if name in message)), ""
-    )
+    fields = (_thoughts(message[name]) for name in _REASONING_FIELDS if name in message)
+    field = next(filter(None, fields), "")
     reasoning = "\n\n".join(filter(None, dict.fromkeys([field, _thoughts(parts["thinking"]), marked])))
     refusals = [message.get("refusal"), *(part.get("refusal") for part in parts["refusal"])]
     return Said(
@@ -139,11 +138,6 @@ def _kind(part: object) -> str:
     if kind in _CALL_PARTS:
         return "call"
     return "refusal" if kind == "refusal" else "words"
-
-
-def _text_of(part: object) -> str:
-    text = part.get("text") if isinstance(part, dict) else None
-    return text if isinstance(text, str) else ""
 
 
 def _thoughts(value: object, depth: int = 0) -> str:

@@ -169,9 +169,8 @@ def read(arm: Arm, position: Position, reply: Reply, index: int, rulings: Ruling
             return came._replace(outcome="truncated", reason="the reply ran out of tokens")
         return came._replace(reason=str(error))
     rulings = {} if rulings is None else rulings
-    return _judged(
-        arm, came, [(one, _remembered(rulings, arm, position, one.choice, index)) for one in named]
-    )
+    ruled = [(one, _remembered(rulings, arm, position, one.choice, index)) for one in named]
+    return _judged(arm, came, ruled)
 
 
 def _judged(arm: Arm, came: Reading, ruled: Sequence[tuple[Named, Ruling]]) -> Reading:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tabia.actions import RESPOND, Action
+from tabia.data import Data
 from tabia.errors import TabiaError
 from tabia.files.arms import Arm, started
 from tabia.files.contract import build_tools, contract_of
@@ -17,14 +18,13 @@ from tabia.files.tools import openai_tools
 from tabia.gates.same import breaks_rule
 from tabia.logs import Decision
 from tabia.logs.files import located
-from tabia.suites.agents import Agent, Survey, calls_of, survey
-from tabia.suites.extract import named_entries, suite_file, suite_text
-from tabia.suites.extract.labels import WatchCheck
-from tabia.suites.extract.suite_file import FINGERPRINT
-from tabia.suites.extract.where import holding
+from tabia.suites.agents import Agent, Survey, by_reason, calls_of
+from tabia.suites.extract import named_entries, write_suite
+from tabia.suites.extract.labels import pattern_of
+from tabia.suites.extract.pool import Found
+from tabia.suites.extract.suite_file import FINGERPRINT, read_existing
 from tabia.suites.freezing import choose, freeze
 from tabia.suites.init.from_logs import Source
-from tabia.suites.scrub import scrubber_of
 from tabia.text import counted, listed
 
 MOST_INCIDENTS = 20
@@ -41,15 +41,13 @@ def add_to_study(
         )
     arm = eval.accepted.arm if eval.accepted else eval.arm(eval.decision_gates[0].arm)
     template = arm.file.system.text or "" if isinstance(arm.file.system, Verbatim) else ""
-    rule = {key: WatchCheck(given).patterns for key, given in {"never": never, "must": must}.items() if given}
-    found = survey(source.read(), holding(source.where))
+    flags = {"never": never, "must": must}
+    rule = {key: [pattern_of(one, f"--{key}") for one in given] for key, given in flags.items() if given}
+    found = source.survey()
     agent = _same_agent(found, source.agent, template, arm)
     if rule:
-        numbers = _incidents(
-            source,
-            agent,
-            replace(eval.suite.positions[0], never=(*rule.get("never", ()),), must=(*rule.get("must", ()),)),
-        )
+        forbidding = replace(eval.suite.positions[0], never=tuple(rule.get("never", ())), must=())
+        numbers = _incidents(source, agent, forbidding)
         rule = {
             key: [arm.renaming.back.action(one) if "type" in one else one for one in patterns]
             for key, patterns in rule.items()
@@ -58,54 +56,38 @@ def add_to_study(
         had = [one.recorded[0]["type"] if one.recorded else RESPOND["type"] for one in eval.suite.positions]
         numbers = choose(agent.entries, positions + len(had), eval.decisions.reads, had)
     kept = {key for position in eval.suite.positions for key in position.settings} | agent.varying
-    hoisted = {key for own in agent.examples.values() for one in own for key in one.settings} - kept
-    scrubber = scrubber_of(source.scrub, [template])
-    try:
-        with started([arm]):
-            labeller, frozen = freeze(_respelt(source, eval, arm), numbers, template, hoisted, scrubber, rule)
-    finally:
-        if scrubber:
-            scrubber.close()
+    decisions, hoisted = _respelt(source, eval, arm), agent.settings - kept
+    with started([arm]):
+        labeller, frozen = freeze(decisions, numbers, template, hoisted, source.scrub, rule)
     out = path.parent / eval.document.model(EvalFile).positions[0]
-    existing = suite_file.read_existing(out)
+    existing = read_existing(out)
     known = {one.identity[:FINGERPRINT] for one in eval.suite.positions if _has_rule(one, rule)}
     known |= set() if rule else existing.fingerprints
-    new = [one for one in frozen if one.identity[:FINGERPRINT] not in known][: None if rule else positions]
-    entries = _like_their_twins(named_entries(new, existing), [one.identity for one in new], eval)
-    if new:
-        with located(f"{out}: not written"):
-            text = suite_text(out, labeller, [], entries, existing)
-        suite_file.check(out, text, existing, len(new))
-        suite_file.save(out, text)
+    new = [one for one in frozen.found if one.fingerprint not in known][: None if rule else positions]
+    entries = named_entries(_like_their_twins(new, eval), existing)
+    write_suite(out, labeller, [], entries, existing)
     noun = "incident" if rule else "position"
     told = [f"Read {counted(found.decisions, 'decision')}, and added {counted(len(new), noun)} to {out}."]
     if found.left_out:
-        told.append(
-            f"Left out: {'; '.join(f'{count:,} {why}' for why, count in found.left_out.most_common())}."
-        )
+        told.append(f"Left out: {by_reason(found.left_out)}.")
     if rule and new:
         told.append(
             f"Every run now samples {listed([one['id'] for one in entries])}, and fails if it happens again."
         )
-    return told + ([scrubber.told] if scrubber and new else [])
+    return told + (frozen.told if new else [])
 
 
 def _has_rule(position: Position, rule: dict[str, list[Action]]) -> bool:
     return all(pattern in getattr(position, key) for key, patterns in rule.items() for pattern in patterns)
 
 
-def _like_their_twins(entries: list[Action], identities: Sequence[str], eval: Eval) -> list[Action]:
+def _like_their_twins(new: list[Found], eval: Eval) -> list[Found]:
     """An incident may be at a position that the suite has. The two are then one, and must be graded alike."""
-    twins = {position.identity: position for position in eval.suite.positions}
-    graded = []
-    for entry, twin in zip(entries, map(twins.get, identities), strict=True):
-        own = (
-            {"label": twin.label, "hidden": twin.hidden} | ({"watch": list(twin.watch)} if twin.watch else {})
-            if twin
-            else {}
-        )
-        graded.append(entry | own)
-    return graded
+    grading: dict[str, Data] = {}
+    for twin in eval.suite.positions:
+        watch = {"watch": list(twin.watch)} if twin.watch else {}
+        grading[twin.identity] = {"label": twin.label, "hidden": twin.hidden} | watch
+    return [replace(one, entry=one.entry | grading.get(one.identity, {})) for one in new]
 
 
 def _same_agent(found: Survey, asked: str | None, template: str, arm: Arm) -> Agent:
@@ -120,10 +102,10 @@ def _same_agent(found: Survey, asked: str | None, template: str, arm: Arm) -> Ag
     return found.agents[likeness.index(max(likeness))]
 
 
-def _incidents(source: Source, agent: Agent, ruled: Position) -> list[int]:
+def _incidents(source: Source, agent: Agent, forbidding: Position) -> list[int]:
     numbers = [entry.number for entry in agent.entries]
-    if source.where is None and ruled.never:
-        own, forbidding = set(numbers), replace(ruled, must=())
+    if source.where is None and forbidding.never:
+        own = set(numbers)
         numbers = [
             n for n, one in enumerate(source.read(), 1) if n in own and breaks_rule(forbidding, calls_of(one))
         ]

@@ -11,7 +11,7 @@ from tabia.errors import TabiaError
 from tabia.files.prompts import leading, likeness, prompt_of
 from tabia.games import is_game
 from tabia.logs import Decision
-from tabia.logs.chat import tool_name
+from tabia.logs.dialects.exchange import tool_name
 from tabia.replies.reading import decided
 from tabia.text import counted, listed, quoted
 
@@ -61,6 +61,11 @@ class Agent:
         return list(map(tool_name, self.newest.tools or []))
 
     @property
+    def settings(self) -> set[str]:
+        """The names of those that its examples were logged with."""
+        return {key for examples in self.examples.values() for one in examples for key in one.settings}
+
+    @property
     def history(self) -> list[str]:
         """Its prompts, the oldest first."""
         prompts = [prompt for _, prompt in sorted(self.prompts.values(), key=lambda seen: seen[0])]
@@ -72,9 +77,8 @@ class Agent:
 
     def see(self, number: int, decision: Decision) -> None:
         said = (decision.messages or [])[len(leading(decision.messages or [])) :]
-        conversation = digest([decision.source.get("file"), decision.match] if decision.match else said[:1])[
-            :12
-        ]
+        told_by = [decision.source.get("file"), decision.match] if decision.match else said[:1]
+        conversation = digest(told_by)[:12]
         calls, identity = calls_of(decision), digest([decision.messages, decision.state])[:16]
         after_result = bool(said) and said[-1]["role"] in ("tool", "function")
         if self._last:
@@ -110,19 +114,19 @@ def _lacks(decision: Decision) -> str:
         return decision.left_out
     if decision.bot:
         return "made by a program"
-    if not (
-        decision.messages
-        or (decision.state is not None and (decision.options or is_game(decision.game or "")))
-    ):
+    has_options = decision.options or is_game(decision.game or "")
+    if not decision.messages and (decision.state is None or not has_options):
         return "whose conversation is not in the log"
     if not (decision.action or decision.reply):
         return "whose call gave no reply"
     calls = decision.message and decision.message.message.get("tool_calls")
-    return (
-        "that call tools which the log does not define (give --tools FILE)"
-        if calls and not decision.tools
-        else ""
-    )
+    if calls and not decision.tools:
+        return "that call tools which the log does not define (give --tools FILE)"
+    return ""
+
+
+def by_reason(left_out: Counter[str]) -> str:
+    return "; ".join(f"{count:,} {why}" for why, count in left_out.most_common())
 
 
 @dataclass(frozen=True)
@@ -141,11 +145,11 @@ class Survey:
                 return self.agents[0]
             problem = f"the logs hold {len(self.agents)} agents, and a study is of one"
         else:
-            fitting = [agent for number, agent in enumerate(self.agents, 1) if asked == str(number)] or [
-                agent
-                for agent in self.agents
-                if asked in agent.tools or asked.lower() in agent.prompt.lower()
+            by_number = [agent for number, agent in enumerate(self.agents, 1) if asked == str(number)]
+            by_words = [
+                one for one in self.agents if asked in one.tools or asked.lower() in one.prompt.lower()
             ]
+            fitting = by_number or by_words
             if len(fitting) == 1:
                 return fitting[0]
             problem = f"--agent {asked}: that fits {len(fitting) or 'none'} of the agents"
@@ -169,7 +173,7 @@ def survey(decisions: Iterable[Decision], wanted: Callable[[Decision], bool]) ->
         (max(alike, key=lambda one: one[0])[1] if alike else agents[-1]).see(number, decision)
     usable = sum(len(agent.entries) for agent in agents)
     if not usable or usable < left_out.total() - left_out[unwanted] - left_out["made by a program"]:
-        reasons = "; ".join(f"{count:,} {why}" for why, count in left_out.most_common())
+        reasons = by_reason(left_out)
         raise TabiaError(
             f"of the logs' {counted(number, 'decision')}, {usable:,} can be used{': ' if reasons else ''}{reasons}"
         )

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from tabia.data import Data
-from tabia.files.positions import Position, PositionEntry, resolve
+from tabia.files.positions import PositionEntry, resolve
 from tabia.files.prompts import leading, prompt_of
 from tabia.files.slots import slots_in, values_in
 from tabia.files.tools import openai_tools
@@ -15,11 +15,13 @@ from tabia.suites.agents import WORDS, Entry
 from tabia.suites.extract.gather import gather
 from tabia.suites.extract.labels import Labeller, WatchCheck
 from tabia.suites.extract.pool import Found
-from tabia.suites.scrub import Scrubber
+from tabia.suites.scrub import Scrubbed, scrubbed
 
 WORDS_SHARE = 1 / 3
 ACT_WEIGHT = 2
 """A tool that acts gets so many times the positions of one that reads."""
+_KEPT_HIDDEN = ("recorded", "answer", "solution")
+"""The rest of a log's record may be large, or private, and a gate on decisions reads none of it."""
 
 
 def _before_an_act(entries: Sequence[Entry], reads: Collection[str]) -> Iterator[int]:
@@ -36,9 +38,8 @@ def choose(
 ) -> list[int]:
     """Their numbers, so that any first few are themselves varied. `had` are the kinds of the suite's positions."""
     waiting: dict[str, list[Entry]] = defaultdict(list)
-    for entry in sorted(
-        {entry.identity: entry for entry in entries}.values(), key=lambda entry: entry.identity
-    ):
+    distinct = {entry.identity: entry for entry in entries}
+    for _, entry in sorted(distinct.items()):
         waiting[entry.kind].append(entry)
     holding_back = set(_before_an_act(entries, reads))
     kinds, seen, chosen = Counter(had), Counter[object](), list[int]()
@@ -67,60 +68,34 @@ def choose(
     return chosen
 
 
-class _Chosen(Labeller):
-    """The other decisions are still read, for the results of tools that they show."""
-
-    def __call__(self, decision: Decision) -> tuple[PositionEntry, Position] | None:
-        return super().__call__(decision) if _NUMBER in decision.source else None
-
-
-_NUMBER = "number"
-
-
 def freeze(
     decisions: Iterable[Decision],
     numbers: Sequence[int],
     template: str,
     hoisted: Collection[str],
-    scrubber: Scrubber | None,
+    scrub: bool | str,
     extra: Mapping[str, object] = {},
-) -> tuple[Labeller, list[Found]]:
+) -> tuple[Labeller, Scrubbed]:
     """In the order of `numbers`. The arm sends `template` and the `hoisted` settings, so no position keeps them."""
-    order: Mapping[int, int] = {number: at for at, number in enumerate(numbers)}
-
-    def marked() -> Iterator[Decision]:
-        for number, decision in enumerate(decisions, 1):
-            # Of a game whose rules Tabia lacks, the log's own state and options will do.
-            decision = decision if is_game(decision.game or "") else replace(decision, game=None)
-            yield (
-                replace(decision, source=decision.source | {_NUMBER: number}) if number in order else decision
-            )
-
-    labeller, frozen = _Chosen(), dict[str, Found]()
-    gathered = gather(marked(), labeller, WatchCheck([]), None, seed=0)
-    for found in sorted(gathered.chosen, key=lambda found: order[found.entry["source"][_NUMBER]]):
+    order = {number: at for at, number in enumerate(numbers)}
+    # Of a game whose rules Tabia lacks, the log's own state and options will do.
+    decisions = (one if is_game(one.game or "") else replace(one, game=None) for one in decisions)
+    labeller, frozen = Labeller(), []
+    gathered = gather(decisions, labeller, WatchCheck([]), only=order)
+    for found in sorted(gathered.chosen, key=lambda found: order[found.number]):
         entry = _as_frozen(found, template, hoisted) | dict(extra)
-        found = replace(
-            found, entry=entry, identity=resolve(PositionEntry.model_validate(entry), labeller.game).identity
-        )
-        found = scrubber(found, labeller.game) if scrubber and not labeller.game else found
-        frozen.setdefault(found.identity, found)
-    return labeller, list(frozen.values())
+        position = resolve(PositionEntry.model_validate(entry), labeller.game)
+        frozen.append(replace(found, entry=entry, identity=position.identity))
+    return labeller, scrubbed(frozen, scrub, [template], labeller.game)
 
 
 def _as_frozen(found: Found, template: str, hoisted: Collection[str]) -> Data:
     entry, messages = found.entry, found.entry.get("messages") or []
     changes = {
-        "source": {key: value for key, value in entry["source"].items() if key != _NUMBER},
         "messages": messages[len(leading(messages)) :],
         "slots": values_in(template, prompt_of(messages), slots_in(template)),
         "settings": {key: value for key, value in entry.get("settings", {}).items() if key not in hoisted},
-        # The rest of a log's record may be large, or private, and a gate on decisions reads none of it.
-        "hidden": {
-            key: value
-            for key, value in entry.get("hidden", {}).items()
-            if key in ("recorded", "answer", "solution")
-        },
+        "hidden": {key: value for key, value in entry.get("hidden", {}).items() if key in _KEPT_HIDDEN},
     }
     kept = {key: value for key, value in (entry | changes).items() if value or key not in changes}
     return kept | ({"tools": found.tools and openai_tools(found.tools)} if messages else {})

@@ -25,7 +25,7 @@ from tabia.files.positions import (
 )
 from tabia.files.tools import openai_tools
 from tabia.files.yaml_edits import ListFile
-from tabia.logs.chat import tool_name
+from tabia.logs.dialects.exchange import tool_name
 from tabia.suites.extract.labels import UNLABELLED
 
 SKIP = "skip"

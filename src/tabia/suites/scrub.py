@@ -8,6 +8,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -17,19 +18,18 @@ from tabia.errors import TabiaError
 from tabia.files.positions import PositionEntry, resolve
 from tabia.files.secrets import without_secrets
 from tabia.files.user_code import Command
+from tabia.logs.files import located
 from tabia.text import counted, listed
 
 if TYPE_CHECKING:
     from tabia.suites.extract.pool import Found
 
-EMAIL, PHONE, CARD, BANK, SECRET, OWN = (
-    "e-mail address",
-    "phone number",
-    "card number",
-    "bank account",
-    "secret",
-    "other text",
-)
+EMAIL = "e-mail address"
+PHONE = "phone number"
+CARD = "card number"
+BANK = "bank account"
+SECRET = "secret"
+OWN = "other text"
 REGIONS = ("US", "GB", "DE", "FR", "AU")
 """A phone number without a country's code is looked for as one of theirs."""
 
@@ -42,6 +42,7 @@ _CARD = re.compile(
 _IBAN = re.compile(r"(?<![A-Z0-9])[A-Z]{2}\d\d(?: ?[A-Z0-9]){11,30}")
 _DIGITS = re.compile(r"(?:[+(]|(?<![\d-]))\d(?:[ ./()-]{0,2}\d){7,14}(?![\d:])")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}")
+_MEDIA = re.compile(r"data:[^\s,]*;base64,")
 _FIRST = ("slots", "messages", "results")
 _LEFT_ALONE = ("tools", "settings")
 
@@ -66,25 +67,18 @@ def _candidates(text: str) -> Iterator[_Hit]:
         yield _Hit(*found.span(), EMAIL, found[0].lower())
     for found in _IBAN.finditer(text):
         # Capitals that follow it are taken in by the pattern, so it may end sooner.
-        ends = (
-            end
-            for end in range(found.end(), found.start() + 14, -1)
-            if iban.is_valid(text[found.start() : end])
-        )
+        start = found.start()
+        ends = (end for end in range(found.end(), start + 14, -1) if iban.is_valid(text[start:end]))
         if end := next((end for end in ends if text[end - 1] != " "), None):
-            yield _Hit(found.start(), end, BANK, iban.compact(text[found.start() : end]))
+            yield _Hit(start, end, BANK, iban.compact(text[start:end]))
     for found in _CARD.finditer(text):
         if luhn.is_valid(_digits(found[0])):
             yield _Hit(*found.span(), CARD, _digits(found[0]))
     for found in (found for found in _DIGITS.finditer(text) if not _DATE.search(found[0])):
         phones = (phone for region in REGIONS for phone in phonenumbers.PhoneNumberMatcher(found[0], region))
         if (phone := next(phones, None)) and len(_digits(phone.raw_string)) >= 9:
-            yield _Hit(
-                found.start() + phone.start,
-                found.start() + phone.end,
-                PHONE,
-                str(phone.number.national_number),
-            )
+            start, end = found.start() + phone.start, found.start() + phone.end
+            yield _Hit(start, end, PHONE, str(phone.number.national_number))
 
 
 @lru_cache(maxsize=16_384)
@@ -121,39 +115,20 @@ def _stand_in(hit: _Hit, written: str, number: int) -> str:
     )
 
 
-class Scrubber:
-    """`command` is asked about each text after that: it reads `{text}` on a line, and prints `{text}`."""
-
-    def __init__(self, command: str | Sequence[str] | None = None, fixed: Iterable[str] = ()) -> None:
-        """What stands in the `fixed` texts, such as a shop's own address, is no customer's."""
-        words = shlex.split(command) if isinstance(command, str) else list(command or ())
+class _Scrubber:
+    def __init__(self, command: str | Sequence[str], fixed: Iterable[str]) -> None:
+        with located("--scrub"):
+            words = shlex.split(command) if isinstance(command, str) else list(command)
         self._command = Command("--scrub", words, None, 60) if words else None
         self._answers: dict[str, str] = {}
         self._fixed = {hit.value for text in fixed for hit in _hits(text)}
-        self._replaced: set[tuple[str, str]] = set()
+        self.replaced: set[tuple[str, str]] = set()
 
     def close(self) -> None:
         if self._command:
             self._command.close()
 
-    @property
-    def has_replaced(self) -> bool:
-        return bool(self._replaced)
-
-    @property
-    def told(self) -> str:
-        kinds = Counter(kind for kind, _ in self._replaced)
-        counts = [
-            counted(count, kind, f"{kind}{'es' if kind == EMAIL else 's'}") for kind, count in kinds.items()
-        ]
-        did = (
-            f"Replaced {listed(counts, 9)} by stand-ins." if counts else "Found no personal data to replace."
-        )
-        return (
-            f"{did} Names, street addresses and ids cannot be found, so read the suite before you commit it."
-        )
-
-    def __call__(self, found: "Found", game: str | None = None) -> "Found":
+    def __call__(self, found: "Found") -> "Found":
         """Its identity is that of what is kept, so that no digest of a real value is left to be guessed."""
         numbers: dict[tuple[str, str], int] = {}
         order = sorted(found.entry, key=lambda key: (*_FIRST, key).index(key))
@@ -162,11 +137,10 @@ class Scrubber:
             key: changed[key] if key in changed else without_secrets(value)
             for key, value in found.entry.items()
         }
-        if entry == found.entry:
-            return found
-        return replace(
-            found, entry=entry, identity=resolve(PositionEntry.model_validate(entry), game).identity
-        )
+        identity = found.identity
+        if entry != found.entry:
+            identity = resolve(PositionEntry.model_validate(entry)).identity
+        return replace(found, entry=entry, identity=identity, tools=without_secrets(found.tools))
 
     def _value(self, value: Any, numbers: dict[tuple[str, str], int]) -> Any:
         if isinstance(value, dict):
@@ -178,16 +152,15 @@ class Scrubber:
         return self._own(self._personal(value, numbers)) if isinstance(value, str) else value
 
     def _personal(self, given: str, numbers: dict[tuple[str, str], int]) -> str:
-        if given.startswith("data:"):  # an image, in which any pattern comes up by chance
+        if _MEDIA.match(given):  # an image, in which any pattern comes up by chance
             return given
         text, pieces, done = without_secrets(given), [], 0
         if text != given:
-            self._replaced.add((SECRET, text))
+            self.replaced.add((SECRET, text))
         for hit in (hit for hit in _hits(text) if hit.value not in self._fixed):
-            self._replaced.add((hit.kind, hit.value))
-            number = numbers.setdefault(
-                (hit.kind, hit.value), 1 + sum(kind == hit.kind for kind, _ in numbers)
-            )
+            self.replaced.add((hit.kind, hit.value))
+            earlier = sum(kind == hit.kind for kind, _ in numbers)
+            number = numbers.setdefault((hit.kind, hit.value), earlier + 1)
             pieces += [text[done : hit.start], _stand_in(hit, text[hit.start : hit.end], number)]
             done = hit.end
         return "".join([*pieces, text[done:]])
@@ -198,10 +171,45 @@ class Scrubber:
             if not (isinstance(answer, dict) and isinstance(answer.get("text"), str)):
                 raise TabiaError('--scrub: the command is to print {"text": ...} for each line that it reads')
             self._answers[text] = answer["text"]
-            self._replaced |= {(OWN, text)} if answer["text"] != text else set()
+            self.replaced |= {(OWN, text)} if answer["text"] != text else set()
         return self._answers.get(text, text)
 
 
-def scrubber_of(scrub: bool | str | Sequence[str], fixed: Iterable[str]) -> Scrubber | None:
-    """`scrub` is whether to, or a command that adds rules."""
-    return Scrubber(None if isinstance(scrub, bool) else scrub, fixed) if scrub else None
+class Scrubbed(NamedTuple):
+    found: list["Found"]
+    replaced: Counter[str] | None
+    """By kind. None if nothing was looked for."""
+
+    @property
+    def told(self) -> list[str]:
+        if self.replaced is None:
+            return []
+        counts = [
+            counted(count, kind, f"{kind}es" if kind == EMAIL else None)
+            for kind, count in self.replaced.items()
+        ]
+        did = (
+            f"Replaced {listed(counts, 9)} by stand-ins." if counts else "Found no personal data to replace."
+        )
+        return [
+            f"{did} Names, street addresses and ids cannot be found, so read the suite before you commit it."
+        ]
+
+
+def scrubbed(
+    found: list["Found"], scrub: bool | str | Sequence[str], fixed: Iterable[str], game: str | None
+) -> Scrubbed:
+    """A game's positions stay as they are. Of those that turn out to be twins, the first stands for all.
+
+    `scrub` is whether to, or a command that is then asked about each text: it reads `{text}` on a line, and prints
+    `{text}`. What stands in the `fixed` texts, such as a shop's own address, is no customer's.
+    """
+    replaced = None
+    if scrub and not game:
+        with closing(_Scrubber([] if scrub is True else scrub, fixed)) as scrubber:
+            found = list(map(scrubber, found))
+        replaced = Counter(kind for kind, _ in scrubber.replaced)
+    distinct: dict[str, Found] = {}
+    for one in found:
+        distinct.setdefault(one.identity, one)
+    return Scrubbed(list(distinct.values()), replaced)

@@ -11,7 +11,7 @@ import numpy as np
 
 from tabia.data import Strict
 from tabia.logs import Decision
-from tabia.logs.chat import reply_text
+from tabia.logs.decisions import reply_text
 from tabia.results.result import Result
 from tabia.stats.gaffke import by_match, gaffke
 from tabia.stats.intervals import LEVEL

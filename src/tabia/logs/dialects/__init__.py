@@ -16,7 +16,17 @@ from tabia.logs.dialects import (
     openai_responses,
     vercel,
 )
-from tabia.logs.dialects.exchange import Dialect, Prompt, Response, as_text, decoded, mapping, objects, shape
+from tabia.logs.dialects.exchange import (
+    Dialect,
+    Prompt,
+    Response,
+    as_text,
+    decoded,
+    mapping,
+    mappings,
+    objects,
+    shape,
+)
 from tabia.logs.files import fault_of
 from tabia.text import quoted
 
@@ -30,10 +40,12 @@ DIALECTS: tuple[Dialect, ...] = (
     anthropic,
     openai_chat,
 )
+DIALECT_OF_KEY: dict[str, Dialect] = {"contents": gemini, "input": openai_responses}
 _STREAMS = (openai_responses, anthropic, converse, gemini, openai_chat)
-_SYSTEM_KEYS = ("system", "systemInstruction", "system_instruction")
+SYSTEM_KEYS = ("system", "systemInstruction", "system_instruction")
 _REPLY_BLOCKS = ("text", "tool_use", "thinking")
 _REPLY_ITEMS = ("message", "function_call", "reasoning", "ai", "constructor")
+_CONTENT_KEYS = ("content", "parts", "tool_calls", "function_call", "arguments", "summary", "kwargs")
 
 
 def dialect_of(messages: list[Data]) -> Dialect:
@@ -74,13 +86,10 @@ def _prompt(request: Data) -> Prompt:
         raise ValueError(f"the request has no messages, input or contents: it is {shape(request)}")
     items, whole = _items(request[key], key), mapping(request.get("config")) | request
     # A trace keeps the messages of any dialect under `messages`.
-    by_key: dict[str, Dialect] = {"contents": gemini, "input": openai_responses}
-    dialect = by_key.get(key) or dialect_of(items)
-    system = next(filter(None, map(whole.get, _SYSTEM_KEYS)), None)
+    dialect = DIALECT_OF_KEY.get(key) or dialect_of(items)
+    system = next(filter(None, map(whole.get, SYSTEM_KEYS)), None)
     tools = whole.get("tools") or whole.get("functions") or mapping(whole.get("toolConfig")).get("tools")
-    anthropics = system or (
-        isinstance(tools, list) and any("input_schema" in mapping(tool) for tool in tools)
-    )
+    anthropics = system or any("input_schema" in tool for tool in mappings(tools))
     if dialect is openai_chat and anthropics and all(item.keys() == {"role", "content"} for item in items):
         dialect = anthropic  # whose words alone are spelt as OpenAI's are
     instructions = openai_responses.instructions(whole) if dialect is openai_responses else []
@@ -108,9 +117,11 @@ def read_response(body: object, *, traced: bool = False) -> Response:
         value = _assembled(decoded(decoded(body)))
         if found := _response(value):
             return found
-        error = mapping(value).get("error") or mapping(value).get("Error")
-        if mapping(value).keys() == {"error"} if traced else error or mapping(value).keys() == {"error"}:
+        fields = mapping(value)
+        if fields.keys() == {"error"}:
             return Response(left_out="with only an error for a reply" if traced else "")
+        if not traced and (fields.get("error") or fields.get("Error")):
+            return Response()
         if traced or isinstance(body, str):
             text = decoded(body) if isinstance(decoded(body), str) else as_text(body)
             return Response([{"role": "assistant", "content": _words(text)}])
@@ -171,16 +182,7 @@ def _response(body: object) -> Response | None:
 
 def _is_said(item: Data) -> bool:
     """Whether it is a message or an item, and not the model's own JSON that has a `role` or a `type`."""
-    holds = item.keys() & {
-        "content",
-        "parts",
-        "tool_calls",
-        "function_call",
-        "arguments",
-        "summary",
-        "kwargs",
-    }
-    return bool(holds) and ("role" in item or item.get("type") in _REPLY_ITEMS)
+    return bool(item.keys() & _CONTENT_KEYS) and ("role" in item or item.get("type") in _REPLY_ITEMS)
 
 
 def with_system(prompt: Prompt, system: list[Data]) -> Prompt:

@@ -3,11 +3,12 @@
 from tabia.data import Data
 from tabia.logs.dialects.exchange import (
     Response,
-    chat_messages,
     common_part,
+    from_parts,
     grown,
     image_part,
     mapping,
+    mappings,
     media_part,
     tool_call,
     tool_result,
@@ -18,8 +19,7 @@ _OWN_BLOCKS = ("tool_use", "tool_result", "image", "document", "redacted_thinkin
 
 
 def is_own(message: Data) -> bool:
-    content = message.get("content")
-    return isinstance(content, list) and any(mapping(block).get("type") in _OWN_BLOCKS for block in content)
+    return any(block.get("type") in _OWN_BLOCKS for block in mappings(message.get("content")))
 
 
 def piece(block: Data) -> Data:
@@ -29,20 +29,15 @@ def piece(block: Data) -> Data:
     if kind == "tool_result":
         content = map(piece, typed_parts(block.get("content")))
         return tool_result(block.get("tool_use_id"), content, failed=block.get("is_error"))
+    if kind == "image" and "data" in source:
+        return media_part(source.get("media_type"), source["data"])
     if kind == "image":
-        inline = "data" in source
-        return (
-            media_part(source.get("media_type"), source["data"]) if inline else image_part(source.get("url"))
-        )
+        return image_part(source.get("url"))
     return common_part(block)
 
 
 def messages(items: list[Data]) -> list[Data]:
-    return [
-        one
-        for item in items
-        for one in chat_messages(item.get("role"), map(piece, typed_parts(item.get("content"))))
-    ]
+    return from_parts(items, piece)
 
 
 def response(body: Data) -> Response | None:

@@ -73,9 +73,8 @@ def _numbered(attributes: Data, prefix: str, inner: str = "", *, gaps: bool = Fa
 
 def _pieces(message: Data) -> Iterator[Data]:
     parts = _numbered(message, "contents", "message_content")
-    if message.get("content") is not None and not any(
-        "text" in part for part in parts
-    ):  # else it repeats them
+    repeats_them = any("text" in part for part in parts)
+    if message.get("content") is not None and not repeats_them:
         yield data_part(message["content"])
     for part in parts:
         if part.get("type") == "image":
@@ -112,12 +111,8 @@ def _tools(attributes: Data) -> Any:
         for tool in _numbered(attributes, "llm.request.functions")
     ]
     inference = [_json(tool, "json_schema") for tool in _numbered(attributes, "llm.tools", "tool")]
-    return (
-        _json(attributes, "gen_ai.tool.definitions")
-        or _json(attributes, "ai.prompt.tools")
-        or older
-        or inference
-    )
+    whole = _json(attributes, "gen_ai.tool.definitions") or _json(attributes, "ai.prompt.tools")
+    return whole or older or inference
 
 
 def _prompt(attributes: Data) -> Prompt | None:
@@ -131,9 +126,8 @@ def _prompt(attributes: Data) -> Prompt | None:
         prompt = with_system(read_prompt(given), [one for one in summary[:1] if one["role"] == "system"])
         if not prompt.left_out and len(prompt.messages) >= len(summary):
             return prompt
-    numbered = _numbered(attributes, "gen_ai.prompt") or _numbered(
-        attributes, "llm.input_messages", "message"
-    )
+    older = _numbered(attributes, "gen_ai.prompt")
+    numbered = older or _numbered(attributes, "llm.input_messages", "message")
     return Prompt(_messages(numbered, "user")) if numbered else None
 
 
@@ -173,16 +167,17 @@ def completed(prompt: Prompt, attributes: Data) -> Prompt:
     settings = {"tool_choice": attributes.get("ai.prompt.toolChoice")}
     for key, value in attributes.items():
         for name in (key.removeprefix(prefix) for prefix in _SETTINGS if key.startswith(prefix)):
-            settings |= {} if name.partition(".")[0] in _NO_SETTINGS else {name: value}
+            if name.partition(".")[0] not in _NO_SETTINGS:
+                settings[name] = value
     rest = settings | parameters(attributes.get("llm.invocation_parameters")) | prompt.rest
+    api = "responses" if attributes.get("ai.model.provider") == "openai.responses" else ""
     try:
         return replace(
             with_system(prompt, system_of(attributes)),
             tools=prompt.tools or _tools(attributes) or rest.get("tools"),
             model=prompt.model or next(filter(None, map(attributes.get, _MODEL)), None),
             rest=rest,
-            api=prompt.api
-            or ("responses" if attributes.get("ai.model.provider") == "openai.responses" else ""),
+            api=prompt.api or api,
         )
     except (ValueError, RecursionError) as error:
         return replace(prompt, left_out=unread(error))

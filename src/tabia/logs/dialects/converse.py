@@ -5,10 +5,11 @@ from tabia.logs.dialects.exchange import (
     LEFT_OUT,
     OWN_TOOL,
     Response,
-    chat_messages,
     data_part,
+    from_parts,
     grown,
     mapping,
+    mappings,
     media_part,
     other_part,
     text_part,
@@ -21,9 +22,7 @@ _BLOCKS = ("text", "toolUse", "toolResult", "image", "document", "video", "reaso
 
 
 def is_own(message: Data) -> bool:
-    content = message.get("content")
-    blocks = map(mapping, content if isinstance(content, list) else [])
-    return any(len(block) == 1 and block.keys() & _BLOCKS for block in blocks)
+    return any(len(block) == 1 and block.keys() & _BLOCKS for block in mappings(message.get("content")))
 
 
 def _piece(block: Data) -> Data:
@@ -45,19 +44,14 @@ def _piece(block: Data) -> Data:
 
 
 def messages(items: list[Data]) -> list[Data]:
-    return [
-        one
-        for item in items
-        for one in chat_messages(item.get("role"), map(_piece, typed_parts(item.get("content"))))
-    ]
+    return from_parts(items, _piece)
 
 
 def response(body: Data) -> Response | None:
     if "stopReason" not in body or "message" not in mapping(body.get("output")):
         return None
-    return Response(
-        messages([mapping(body["output"]["message"]) | {"role": "assistant"}]), body["stopReason"]
-    )
+    said = mapping(body["output"]["message"]) | {"role": "assistant"}
+    return Response(messages([said]), body["stopReason"])
 
 
 def assembled(events: list[Data]) -> Data | None:
@@ -74,7 +68,5 @@ def assembled(events: list[Data]) -> Data | None:
     for block in blocks.values():
         if mapping(block.get("toolUse")).get("input") == "":
             block["toolUse"]["input"] = {}
-    return {
-        "output": {"message": {"content": list(filter(None, blocks.values()))}},
-        "stopReason": ending or "error",
-    }
+    content = list(filter(None, blocks.values()))
+    return {"output": {"message": {"content": content}}, "stopReason": ending or "error"}

@@ -5,7 +5,7 @@ What cannot be sent again stays with its message as a note, so that it costs onl
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -76,9 +76,9 @@ class Dialect(Protocol):
 
 
 def without_notes(message: Data) -> Data:
-    return (
-        message if message.keys().isdisjoint(NOTES) else {k: v for k, v in message.items() if k not in NOTES}
-    )
+    if message.keys().isdisjoint(NOTES):
+        return message
+    return {key: value for key, value in message.items() if key not in NOTES}
 
 
 def _paragraphs(messages: Iterable[Data]) -> str:
@@ -113,12 +113,31 @@ def mapping(value: object) -> Data:
     return value if isinstance(value, dict) else {}
 
 
+def mappings(value: object) -> list[Data]:
+    """A list's items, unchecked, for telling shapes apart. Anything but a list has none."""
+    return list(map(mapping, value)) if isinstance(value, list) else []
+
+
 def decoded(value: Any) -> Any:
     """A log may hold a list or an object as JSON text. Other text is the model's or the user's own."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[", '"')):
         with suppress(ValueError):
             return decode_json(value)
     return value
+
+
+def json_object(text: str) -> Data | None:
+    """The JSON object that is the whole of `text`, if it is one."""
+    try:
+        value = decode_json(text)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def tool_name(tool: Data) -> str:
+    function = tool.get("function")
+    return str((function if isinstance(function, dict) else tool).get("name", tool.get("type")))
 
 
 def as_text(value: object) -> str:
@@ -226,6 +245,14 @@ def chat_messages(role: object, pieces: Iterable[Data]) -> list[Data]:
     if results and not content:
         return [*results[:-1], notes | results[-1]]
     return [*results, {"role": role, "content": content} | notes]
+
+
+def from_parts(items: list[Data], piece: Callable[[Data], Data], key: str = "content") -> list[Data]:
+    """From messages that have a role, and parts under `key`. `piece` reads one part."""
+    found = []
+    for item in items:
+        found += chat_messages(item.get("role"), map(piece, typed_parts(item.get(key))))
+    return found
 
 
 def with_call_ids(messages: list[Data]) -> list[Data]:

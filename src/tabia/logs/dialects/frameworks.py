@@ -12,6 +12,7 @@ from tabia.logs.dialects.exchange import (
     decoded,
     in_one_reply,
     mapping,
+    mappings,
     media_part,
     objects,
     text_part,
@@ -25,12 +26,12 @@ _CALL_BLOCKS = ("tool_use", "function_call", "tool_call")
 
 
 def is_own(message: Data) -> bool:
-    role, calls = message.get("role"), message.get("tool_calls")
+    role = message.get("role")
     return bool(
         message.keys() & {"lc", "additional_kwargs"}
         or (role is None and message.get("type") in ("human", "ai", "system", "tool"))
         or (isinstance(role, str) and role not in ROLES and "content" in message)
-        or (isinstance(calls, list) and any("args" in mapping(call) for call in calls))
+        or any("args" in call for call in mappings(message.get("tool_calls")))
         or _calls_as_text(message)
     )
 
@@ -40,12 +41,8 @@ def _calls_as_text(message: Data) -> list[Data]:
     is_call = message.get("finish_reason") == "tool_calls" or message.get("role") == "tool"
     if not is_call or message.keys() & {"tool_call_id", "tool_calls"}:
         return []
-    calls = decoded(message.get("content"))
-    return (
-        calls
-        if isinstance(calls, list) and all({"function", "id"} <= mapping(c).keys() for c in calls)
-        else []
-    )
+    calls = mappings(decoded(message.get("content")))
+    return calls if all({"function", "id"} <= call.keys() for call in calls) else []
 
 
 def _fields(item: Data) -> Data:
@@ -87,23 +84,18 @@ def messages(items: list[Data]) -> list[Data]:
         name, content = str(message.get("role") or message.get("type")), message.get("content")
         role, calls = _ROLES.get(name.lower(), name.lower()), list(_calls(message))
         called.update(call["function"]["name"] for call in calls)
+        is_result = role in ("tool", "function") or "tool_call_id" in message
         if _calls_as_text(message):
             found[-1:] = in_one_reply([*found[-1:], *chat_messages("assistant", calls)])
-        elif (
-            role in ("tool", "function")
-            or "tool_call_id" in message
-            or (name in called and role not in ROLES)
-        ):
+        elif is_result or (name in called and role not in ROLES):
             blocks = isinstance(content, list) and all("type" in mapping(block) for block in content)
             pieces = _pieces(content, has_calls=False) if blocks and content else [data_part(content)]
             result = tool_result(message.get("tool_call_id"), pieces, failed=message.get("status") == "error")
             found.append(result | {"name": name if name in called else message.get("name")})
         else:
             *before, last = chat_messages(role, [*_pieces(content, has_calls=bool(calls)), *calls])
-            more = {
-                "refusal": mapping(message.get("additional_kwargs")).get("refusal"),
-                "name": message.get("name"),
-            }
+            refusal = mapping(message.get("additional_kwargs")).get("refusal")
+            more = {"refusal": refusal, "name": message.get("name")}
             found += [*before, last | {key: value for key, value in more.items() if value}]
     return with_call_ids(found)
 

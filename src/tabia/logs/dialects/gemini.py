@@ -45,12 +45,10 @@ def _pieces(content: object) -> Iterator[Data]:
         if "text" in part:
             yield text_part(part["text"])
         elif call := _fields(part.get("function_call")):
-            in_pieces = call.keys() & {"partial_args", "will_continue"} or "name" not in call
-            yield (
-                {LEFT_OUT: "with a call's arguments streamed in pieces"}
-                if in_pieces
-                else tool_call(call.get("id"), call.get("name"), call.get("args"))
-            )
+            if call.keys() & {"partial_args", "will_continue"} or "name" not in call:
+                yield {LEFT_OUT: "with a call's arguments streamed in pieces"}
+            else:
+                yield tool_call(call.get("id"), call.get("name"), call.get("args"))
         elif result := _fields(part.get("function_response")):
             said = [data_part(result.get("response")), *_pieces(result.get("parts"))]
             yield tool_result(result.get("id"), said) | {"name": result.get("name")}
@@ -66,9 +64,8 @@ def messages(items: list[Data]) -> list[Data]:
     found = []
     for item in items:
         role = item.get("role") or "user"
-        found += chat_messages(
-            "assistant" if role == "model" else role, _pieces(item.get("parts", item.get("content")))
-        )
+        pieces = _pieces(item.get("parts", item.get("content")))
+        found += chat_messages("assistant" if role == "model" else role, pieces)
     return with_call_ids(found)
 
 
@@ -91,10 +88,8 @@ def assembled(chunks: list[Data]) -> Data | None:
     if not any(chunk.keys() & {"candidates", "promptFeedback", "prompt_feedback"} for chunk in chunks):
         return None
     firsts = list(filter(None, map(_first, chunks)))
-    parts = [
-        part for first in firsts for part in objects(mapping(first.get("content")).get("parts"), "parts")
-    ]
-    ending = next(
-        (first["finish_reason"] for first in reversed(firsts) if first.get("finish_reason")), "error"
-    )
+    parts, ending = [], "error"
+    for first in firsts:
+        parts += objects(mapping(first.get("content")).get("parts"), "parts")
+        ending = first.get("finish_reason") or ending
     return {"candidates": [{"content": {"parts": parts}, "finish_reason": ending}] if firsts else []}

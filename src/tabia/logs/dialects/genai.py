@@ -3,22 +3,20 @@
 from tabia.data import Data
 from tabia.logs.dialects.exchange import (
     Response,
-    chat_messages,
     common_part,
     data_part,
+    from_parts,
     image_part,
-    mapping,
+    mappings,
     media_part,
     tool_call,
     tool_result,
-    typed_parts,
     with_call_ids,
 )
 
 
 def is_own(message: Data) -> bool:
-    parts = message.get("parts")
-    return isinstance(parts, list) and any("type" in mapping(part) for part in parts)
+    return any("type" in part for part in mappings(message.get("parts")))
 
 
 def _piece(part: Data) -> Data:
@@ -37,13 +35,7 @@ def _piece(part: Data) -> Data:
 def messages(items: list[Data]) -> list[Data]:
     if not all("parts" in item for item in items):
         raise ValueError("a message has no parts")
-    return with_call_ids(
-        [
-            one
-            for item in items
-            for one in chat_messages(item.get("role"), map(_piece, typed_parts(item["parts"])))
-        ]
-    )
+    return with_call_ids(from_parts(items, _piece, "parts"))
 
 
 def response(body: Data) -> Response | None:

@@ -6,9 +6,11 @@ from tabia.logs.dialects.exchange import (
     Response,
     chat_messages,
     common_part,
+    from_parts,
     image_part,
     in_one_reply,
     mapping,
+    mappings,
     objects,
     other_part,
     text_part,
@@ -17,16 +19,14 @@ from tabia.logs.dialects.exchange import (
     typed_parts,
 )
 
+_OWN_PARTS = ("input_text", "output_text", "input_image", "input_file")
 _TEXTS = {"input_text": "text", "output_text": "text", "refusal": "refusal"}
 
 
 def is_own(message: Data) -> bool:
-    content = message.get("content")
-    parts = content if isinstance(content, list) else []
-    return ("role" not in message and "type" in message) or any(
-        mapping(part).get("type") in ("input_text", "output_text", "input_image", "input_file")
-        for part in parts
-    )
+    if "role" not in message and "type" in message:
+        return True
+    return any(part.get("type") in _OWN_PARTS for part in mappings(message.get("content")))
 
 
 def _part(part: Data) -> Data:
@@ -40,12 +40,11 @@ def _part(part: Data) -> Data:
 def _messages(item: Data) -> list[Data]:
     kind = item.get("type") or "message"
     if kind == "message":
-        said = chat_messages(item.get("role"), map(_part, typed_parts(item.get("content"))))
+        said = from_parts([item], _part)
         return [message | ({"phase": item["phase"]} if item.get("phase") else {}) for message in said]
     if kind == "function_call":
-        return chat_messages(
-            "assistant", [tool_call(item.get("call_id"), item.get("name"), item.get("arguments"))]
-        )
+        call = tool_call(item.get("call_id"), item.get("name"), item.get("arguments"))
+        return chat_messages("assistant", [call])
     if kind == "function_call_output":
         return [tool_result(item.get("call_id"), map(_part, typed_parts(item.get("output"))))]
     return chat_messages(item.get("role", "assistant"), [other_part(kind)])
@@ -66,19 +65,18 @@ def response(body: Data) -> Response | None:
     items = body.get("output")
     if not isinstance(items, list) or not all("type" in mapping(item) for item in items):
         return None
-    parts = [part for item in items if isinstance(item.get("content"), list) for part in item["content"]]
+    parts = [part for item in items for part in mappings(item.get("content"))]
     ending = None
     if body.get("status") == "incomplete":
         ending = mapping(body.get("incomplete_details")).get("reason") or "error"
     elif body.get("error") or body.get("status") not in (None, "completed", "complete"):
         ending = "error"
-    elif any(mapping(part).get("type") == "refusal" for part in parts):
+    elif any(part.get("type") == "refusal" for part in parts):
         ending = "refusal"
     said = messages([{"role": "assistant"} | item for item in items or [{"content": ""}]])
     echo = Prompt(instructions(body), body.get("tools"), body.get("model"), body, "responses")
-    return Response(
-        said, ending, body.get("id"), body.get("created_at"), mapping(body.get("usage")).get("cost"), echo
-    )
+    cost = mapping(body.get("usage")).get("cost")
+    return Response(said, ending, body.get("id"), body.get("created_at"), cost, echo)
 
 
 def assembled(events: list[Data]) -> Data | None:

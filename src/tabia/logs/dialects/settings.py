@@ -12,9 +12,8 @@ from pydantic.alias_generators import to_snake
 from tabia.data import Data
 from tabia.files.contract import contract_of
 from tabia.files.tools import json_schema_of, openai_tools
-from tabia.logs.chat import tool_name
 from tabia.logs.dialects import unread
-from tabia.logs.dialects.exchange import DEFERRED, OWN_TOOL, STORED, decoded, mapping
+from tabia.logs.dialects.exchange import DEFERRED, OWN_TOOL, STORED, decoded, mapping, tool_name
 
 ONLY_NAMES = "with only the names of their tools (give the definitions with --tools)"
 
@@ -33,6 +32,7 @@ _KEPT: dict[Any, str] = {
     list[Any]: "safety_settings transforms",
 }
 _TYPES = {name: TypeAdapter(kind) for kind, names in _KEPT.items() for name in names.split()}
+_LIST, _MAPPING, _INTEGER = TypeAdapter(list[Any]), TypeAdapter(Data), TypeAdapter(int)
 
 _SPELLINGS = {
     "max_tokens": "max_completion_tokens max_output_tokens max_tokens_to_sample",
@@ -170,16 +170,10 @@ def _tool_choice(rest: Rest, value: object) -> None:
     given = {to_snake(key): inner for key, inner in mapping(value).items()}
     given |= mapping(given.get("allowed_tools"))
     mode = str(given.get("mode") or given.get("type") or next(iter(given), value)).lower()
-    named = (
-        mapping(given.get("function") or given.get("tool")).get("name")
-        or given.get("name")
-        or given.get("tool_name")
-    )
-    allowed = given.get("allowed_function_names") or given.get("tools") or []
-    names = {
-        tool_name(one) if isinstance(one, dict) else str(one)
-        for one in TypeAdapter(list[Any]).validate_python(allowed)
-    }
+    inner = mapping(given.get("function") or given.get("tool"))
+    named = inner.get("name") or given.get("name") or given.get("tool_name")
+    allowed = _LIST.validate_python(given.get("allowed_function_names") or given.get("tools") or [])
+    names = {tool_name(one) if isinstance(one, dict) else str(one) for one in allowed}
     if given.get("disable_parallel_tool_use"):
         rest.settings["parallel_tool_calls"] = False
     if mode == "validated":
@@ -216,16 +210,13 @@ def _response_schema(rest: Rest, value: object) -> None:
     if "json_schema" in given:
         _response_format(rest, {"json_schema": given | {"schema": given["json_schema"]}})
     else:
-        _response_format(
-            rest, {"schema": json_schema_of(value) if str(given.get("type")).isupper() else value}
-        )
+        is_own_form = str(given.get("type")).isupper()
+        _response_format(rest, {"schema": json_schema_of(value) if is_own_form else value})
 
 
 def _reasoning(rest: Rest, value: object) -> None:
     """OpenRouter's may also have a budget or a switch, and is then sent as it is."""
-    given = {
-        key: inner for key, inner in TypeAdapter(Data).validate_python(value).items() if inner is not None
-    }
+    given = {key: inner for key, inner in _MAPPING.validate_python(value).items() if inner is not None}
     if given.keys() & {"max_tokens", "enabled", "exclude"}:
         rest.settings["reasoning"] = given
         return
@@ -247,7 +238,7 @@ _TRANSLATED: dict[str, Callable[[Rest, Any], None]] = {
     "reasoning": _reasoning,
     "effort": lambda rest, effort: rest.settings.update(output_config={"effort": effort}),
     "thinking_budget": lambda rest, tokens: rest.settings.update(
-        thinking={"type": "enabled", "budget_tokens": _TYPES["top_k"].validate_python(tokens)}
+        thinking={"type": "enabled", "budget_tokens": _INTEGER.validate_python(tokens)}
     ),
     "response_modalities": _only_text,
     "modalities": _only_text,
@@ -295,6 +286,6 @@ def route_of(model: str | None, api: str = "", provider: str = "") -> str | None
         return None
     name = name.replace(".", "-") if name.startswith("claude-") else name  # routers write 4.5 for 4-5
     maker = next((maker for maker, pattern in _MAKERS.items() if re.match(pattern, name)), None)
-    return maker and (
-        f"openai/responses/{name}" if (maker, api) == ("openai", "responses") else f"{maker}/{name}"
-    )
+    if (maker, api) == ("openai", "responses"):
+        return f"openai/responses/{name}"
+    return maker and f"{maker}/{name}"

@@ -9,7 +9,9 @@ from tabia.logs.dialects.exchange import (
     common_part,
     data_part,
     decoded,
+    from_parts,
     mapping,
+    mappings,
     media_part,
     objects,
     tool_call,
@@ -19,8 +21,7 @@ from tabia.logs.dialects.exchange import (
 
 
 def is_own(message: Data) -> bool:
-    content = message.get("content")
-    parts = map(mapping, content if isinstance(content, list) else [])
+    parts = mappings(message.get("content"))
     return any(part.keys() & {"toolCallId", "mediaType", "mimeType", "providerOptions"} for part in parts)
 
 
@@ -44,11 +45,7 @@ def _piece(part: Data) -> Data:
 
 
 def messages(items: list[Data]) -> list[Data]:
-    return [
-        one
-        for item in items
-        for one in chat_messages(item.get("role"), map(_piece, typed_parts(item.get("content"))))
-    ]
+    return from_parts(items, _piece)
 
 
 def reply(text: object, calls: object) -> Response:

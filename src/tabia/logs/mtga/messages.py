@@ -1,41 +1,36 @@
-"""The messages in a `Player.log`: JSON among lines of other text. Only what blocking needs is modelled."""
+"""The messages in a `Player.log`: JSON among lines of other text. Only what blocking needs is modelled.
+
+Arena leaves out a field that is zero or empty.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import AliasPath, ConfigDict, Field
-from pydantic.alias_generators import to_camel
+from pydantic import AliasPath, Field
 
-from tabia.logs.files import Logged, located, parse_json
-from tabia.logs.unpacking import LogText, open_log
+from tabia.logs.files import Exported, LogText, located, open_log, parse_json
 
 _ADVICE = "copy the log again after closing Arena, or delete this message"
 
 
-class _Logged(Logged):
-    """Arena leaves out a field that is zero or empty."""
-
-    model_config = ConfigDict(alias_generator=to_camel)
-
-
-class Number(_Logged):
+class Number(Exported):
     value: int = 0
 
 
-class Ability(_Logged):
+class Ability(Exported):
     grp_id: int = 0
 
 
-class AttackInfo(_Logged):
+class AttackInfo(Exported):
     target_id: int = 0
 
 
-class BlockInfo(_Logged):
+class BlockInfo(Exported):
     attacker_ids: tuple[int, ...] = ()
 
 
-class GameObject(_Logged):
+class GameObject(Exported):
     instance_id: int
     controller_seat_id: int = 0
     card_types: tuple[str, ...] = ()
@@ -51,33 +46,33 @@ class GameObject(_Logged):
     block_info: BlockInfo = BlockInfo()
 
 
-class Zone(_Logged):
+class Zone(Exported):
     zone_id: int
     type: str = ""
     object_instance_ids: tuple[int, ...] = ()
 
 
-class Player(_Logged):
+class Player(Exported):
     system_seat_number: int
     life_total: int = 0
 
 
-class TurnInfo(_Logged):
+class TurnInfo(Exported):
     turn_number: int = 0
     step: str = ""
 
 
-class GameInfo(_Logged):
+class GameInfo(Exported):
     match_id: str = Field(default="", alias="matchID")
     game_number: int = 1
 
 
-class Detail(_Logged):
+class Detail(Exported):
     key: str = ""
     value_int32: tuple[int, ...] = ()
 
 
-class Annotation(_Logged):
+class Annotation(Exported):
     type: tuple[str, ...] = ()
     affected_ids: tuple[int, ...] = ()
     details: tuple[Detail, ...] = ()
@@ -86,7 +81,7 @@ class Annotation(_Logged):
         return sum(sum(detail.value_int32) for detail in self.details if detail.key == key)
 
 
-class GameState(_Logged):
+class GameState(Exported):
     type: str = ""
     game_info: GameInfo | None = None
     turn_info: TurnInfo | None = None
@@ -97,21 +92,21 @@ class GameState(_Logged):
     annotations: tuple[Annotation, ...] = ()
 
 
-class Blocker(_Logged):
+class Blocker(Exported):
     blocker_instance_id: int
     attacker_instance_ids: tuple[int, ...] = ()
     selected_attacker_instance_ids: tuple[int, ...] = ()
 
 
-class BlockRequest(_Logged):
+class BlockRequest(Exported):
     blockers: tuple[Blocker, ...] = ()
 
 
-class BlockResponse(_Logged):
+class BlockResponse(Exported):
     selected_blockers: tuple[Blocker, ...] = ()
 
 
-class Message(_Logged):
+class Message(Exported):
     type: str = ""
     system_seat_ids: tuple[int, ...] = ()
     game_state_message: GameState | None = None
@@ -119,17 +114,17 @@ class Message(_Logged):
     declare_blockers_resp: BlockResponse | None = None
 
 
-class _FromServer(_Logged):
+class _FromServer(Exported):
     messages: tuple[Message, ...] = Field(
         default=(), validation_alias=AliasPath("greToClientEvent", "greToClientMessages")
     )
 
 
-class _FromClient(_Logged):
+class _FromClient(Exported):
     payload: Message
 
 
-_Model = TypeVar("_Model", bound=_Logged)
+_Model = TypeVar("_Model", bound=Exported)
 
 SUMMARIZED = Message(type="summarized")
 """Stands for messages that Arena found too large to log."""

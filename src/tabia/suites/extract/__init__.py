@@ -1,28 +1,30 @@
 """Positions from logged decisions: labelled, without twins, each with its source."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tabia.actions import Action
 from tabia.data import Data
 from tabia.errors import TabiaError
+from tabia.files.accepted import as_tools_file
+from tabia.files.documents import read_document
 from tabia.files.prompts import prompt_of
+from tabia.files.tools import openai_tools
 from tabia.games.solution import Solution
 from tabia.games.solving import ESTIMATES, named_engine
-from tabia.logs import read_logs
+from tabia.logs import Decision, read_logs
+from tabia.logs.dialects.exchange import tool_name
 from tabia.logs.files import located
 from tabia.suites.extract import suite_file
-from tabia.suites.extract.gather import Gathered, announced, gather, offered
-from tabia.suites.extract.labels import UNLABELLED, Labeller, WatchCheck
+from tabia.suites.extract.gather import Gathered, gather, offered
+from tabia.suites.extract.labels import UNLABELLED, Labeller, WatchCheck, holding
 from tabia.suites.extract.pool import Found
-from tabia.suites.extract.suite_file import FINGERPRINT, Existing
-from tabia.suites.extract.tools_file import ToolsFile, gather_tools, with_own_tools
-from tabia.suites.extract.where import holding
-from tabia.suites.scrub import scrubber_of
-from tabia.text import counted
+from tabia.suites.extract.suite_file import Existing
+from tabia.suites.scrub import scrubbed
+from tabia.text import counted, listed
 
 __all__ = ["Extraction", "extract_positions"]
 
@@ -108,35 +110,33 @@ def extract_positions(
     if per_label is not None and per_label < 1:
         raise TabiaError("--per-label must be at least 1")
     existing = _existing(out, append=append, force=force)
-    watched = WatchCheck(
-        [watch] if isinstance(watch, str | dict) else watch, bool(existing and existing.file.watch)
-    )
+    patterns = [watch] if isinstance(watch, str | dict) else watch
+    watched = WatchCheck(patterns, in_suite=bool(existing and existing.file.watch))
 
     decisions = offered(read_logs(logs, format, messages_key=messages_key), tools)
     decisions = filter(holding(where), decisions)
     if progress:
-        decisions = announced(decisions, progress)
+        decisions = _announced(decisions, progress)
     gathered = gather(decisions, labelling, watched, per_label, seed)
     if not gathered.chosen and not existing:
-        raise TabiaError(f"{out}: not written: {why_none(gathered)}")
+        raise TabiaError(f"{out}: not written: {_why_none(gathered)}")
     unwatched = list(watched.check())
 
     known = existing.fingerprints if existing else set()
-    new, scrubbed = [c for c in gathered.chosen if c.identity[:FINGERPRINT] not in known], []
-    if scrubber := None if labelling.game else scrubber_of(scrub, _in_every_prompt(gathered.chosen)):
-        with closing(scrubber):
-            cleaned = {
-                one.identity: one for one in map(scrubber, new) if one.identity[:FINGERPRINT] not in known
-            }
-        new, scrubbed = list(cleaned.values()), [scrubber.told] * scrubber.has_replaced
-    entries, tools_file, tool_warnings = _placed_tools(out, new, existing, force)
-    if new:
-        with located(f"{out}: not written"):
-            text = suite_text(out, labelling, watched.patterns, entries, existing)
-        suite_file.check(out, text, existing, len(new))
-        suite_file.save(out, text)
-    if tools_file and tools_file.text:
-        suite_file.save(tools_file.path, tools_file.text)
+    # A suite knows a position by what was kept of it: as it was logged, or with stand-ins.
+    new = [one for one in gathered.chosen if one.fingerprint not in known]
+    cleaned = scrubbed(new, scrub, _in_every_prompt(gathered.chosen), labelling.game)
+    new = [one for one in cleaned.found if one.fingerprint not in known]
+
+    entries, offers = named_entries(new, existing), [one.tools for one in new]
+    tools_path = out.with_name(f"{out.stem}.tools.json")
+    all_tools, tool_warnings = _merged_tools(tools_path, offers, replace=force)
+    # Positions get their own if they differ from the file, or if the suite's others have them.
+    if tool_warnings or (existing and any(entry.tools is not None for entry in existing.file.positions)):
+        entries, tool_warnings = _with_own_tools(entries, offers, tool_warnings)
+    write_suite(out, labelling, watched.patterns, entries, existing)
+    if all_tools:
+        suite_file.save(tools_path, as_tools_file(all_tools))
 
     written = Counter(candidate.entry["label"] for candidate in new)
     scarce = {label: count for label, count in gathered.found.items() if count < (per_label or 1)}
@@ -149,15 +149,22 @@ def extract_positions(
         found=gathered.found,
         known=len(gathered.chosen) - len(new),
         written={label: written[label] for label in gathered.found},
-        tools=tools_file.path if tools_file else None,
+        tools=tools_path if any(offers) else None,
         warnings=(
             *(f"The logs have {_only(count)} labelled {label}." for label, count in scarce.items()),
             *tool_warnings,
             *gathered.warnings,
             *unwatched,
-            *scrubbed,
+            *(cleaned.told if cleaned.replaced else []),
         ),
     )
+
+
+def _announced(decisions: Iterable[Decision], progress: Callable[[str], None]) -> Iterator[Decision]:
+    """An engine or a labeller may take seconds over each."""
+    for number, decision in enumerate(decisions, 1):
+        progress(f"Decision {number:,}: {decision.place}")
+        yield decision
 
 
 def _in_every_prompt(found: Sequence[Found]) -> set[str]:
@@ -166,23 +173,40 @@ def _in_every_prompt(found: Sequence[Found]) -> set[str]:
     return set.intersection(*(set(prompt.splitlines()) for prompt in prompts)) if prompts else set()
 
 
-def _placed_tools(
-    out: Path, new: list[Found], existing: Existing | None, force: bool
-) -> tuple[list[Data], ToolsFile | None, list[str]]:
-    """Tools go in a file beside the suite. Positions also get their own if they differ, or if the suite's others do."""
-    entries, offers = named_entries(new, existing), [found.tools for found in new]
-    file = gather_tools(out, offers, replace=force)
-    warnings = list(file.warnings) if file else []
-    if warnings or (existing and any(entry.tools is not None for entry in existing.file.positions)):
-        try:
-            entries = with_own_tools(entries, offers)
-            if warnings:
-                warnings.append(
-                    "The new positions have their own `tools`, which an arm that names none will send."
-                )
-        except ValueError as error:
-            warnings.append(f"The positions could not be given their own `tools`: {error}.")
-    return entries, file, warnings
+def _merged_tools(path: Path, offers: list[list[Data]], *, replace: bool) -> tuple[list[Data], list[str]]:
+    """What to write to the tools' file, if it lacks any of them, and how the positions differ from it.
+
+    A definition that the file already has stays, since it may have been edited.
+    """
+    before = []
+    if any(offers) and path.exists() and not replace:
+        document = read_document(path)
+        before = document.data
+        if not isinstance(before, list) or not all(isinstance(tool, dict) for tool in before):
+            raise document.error([], "expected a list of tool definitions; move it away, or pass --force")
+    tools = {tool_name(tool): tool for tool in before}
+    differing = {tool_name(t) for offer in offers for t in offer if tools.setdefault(tool_name(t), t) != t}
+    warnings = []
+    if differing:
+        warnings.append(f"Some positions were logged with another definition of {listed(sorted(differing))}.")
+    if any(set(map(tool_name, offer)) != tools.keys() for offer in offers):
+        warnings.append(f"Some positions were logged with only some of the tools in {path.name}.")
+    return list(tools.values()) if len(tools) > len(before) else [], warnings
+
+
+def _with_own_tools(
+    entries: list[Data], offers: list[list[Data]], warnings: list[str]
+) -> tuple[list[Data], list[str]]:
+    try:
+        own = [offer and openai_tools(offer) for offer in offers]
+    except ValueError as error:
+        return entries, [*warnings, f"The positions could not be given their own `tools`: {error}."]
+    if warnings:
+        warnings = [
+            *warnings,
+            "The new positions have their own `tools`, which an arm that names none will send.",
+        ]
+    return [entry | {"tools": tools} for entry, tools in zip(entries, own, strict=True)], warnings
 
 
 def _existing(out: Path, *, append: bool, force: bool) -> Existing | None:
@@ -205,11 +229,34 @@ def named_entries(candidates: list[Found], existing: Existing | None) -> list[Da
     ids = {entry.id for entry in existing.file.positions} if existing else set()
     entries = []
     for candidate in candidates:
-        entry, fingerprint = candidate.entry, candidate.identity[:FINGERPRINT]
-        name = f"{entry['id']}-{fingerprint}" if entry["id"] in ids else entry["id"]
+        entry, name = candidate.entry, _name(candidate.entry)
+        if name in ids:
+            name += f"-{candidate.fingerprint}"
         ids.add(name)
-        entries.append(entry | {"id": name, "source": entry.get("source", {}) | {"fingerprint": fingerprint}})
+        source = entry.get("source", {}) | {"fingerprint": candidate.fingerprint}
+        entries.append(entry | {"id": name, "source": source})
     return entries
+
+
+def _name(entry: Data) -> str:
+    """Such as `m17-turn-31`, or `agent-line-204`. A hash that ends a match's name would not help a reader.
+
+    It is made after scrubbing, since a match may be named by an address, which would not be known in this form.
+    """
+    source, match = entry.get("source", {}), re.sub(r"-[0-9a-f]{8,}$", "", entry["id"])
+    step = next((f"{key}-{source[key]}" for key in ("turn", "line") if key in source), "")
+    name = f"{'m' if match.isdigit() else ''}{match[:24]}-{step[:20]}"
+    return re.sub(r"[\W_]+", "-", name).strip("-") or "position"
+
+
+def write_suite(
+    out: Path, labeller: Labeller, watch: list[Action], entries: list[Data], existing: Existing | None
+) -> None:
+    if entries:
+        with located(f"{out}: not written"):
+            text = suite_text(out, labeller, watch, entries, existing)
+        suite_file.check(out, text, existing, len(entries))
+        suite_file.save(out, text)
 
 
 def suite_text(
@@ -238,7 +285,7 @@ def _only(count: int) -> str:
     return f"only {counted(count, 'position')}" if count else "no position"
 
 
-def why_none(gathered: Gathered) -> str:
+def _why_none(gathered: Gathered) -> str:
     if not gathered.decisions:
         return "the logs hold no decision"
     reasons = {

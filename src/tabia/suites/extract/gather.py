@@ -1,10 +1,9 @@
 """One pass over logged decisions: each is labelled and counted, and a choice of the distinct positions is kept."""
 
 import json
-import re
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -62,11 +61,9 @@ def _calls(messages: list[Data]) -> list[_Call]:
 def _spelt_alike(message: Data) -> Data:
     """A log may have one text as a part in one call, and by itself in the next."""
     content = message.get("content")
-    return (
-        message | {"content": text_of(content)}
-        if isinstance(content, list) and len(content) == 1 and text_of(content)
-        else message
-    )
+    if isinstance(content, list) and len(content) == 1 and text_of(content):
+        return message | {"content": text_of(content)}
+    return message
 
 
 class ToolResults:
@@ -181,26 +178,19 @@ def offered(decisions: Iterable[Decision], tools: str | Path | None) -> Iterator
         )
 
 
-def announced(decisions: Iterable[Decision], progress: Callable[[str], None]) -> Iterator[Decision]:
-    """An engine or a labeller may take seconds over each."""
-    for number, decision in enumerate(decisions, 1):
-        progress(f"Decision {number:,}: {decision.place}")
-        yield decision
-
-
 def gather(
     decisions: Iterable[Decision],
     labeller: Labeller,
     watched: WatchCheck,
-    per_label: int | None,
-    seed: int,
-    vary: Callable[[Decision], list[str]] | None = None,
+    per_label: int | None = None,
+    seed: int = 0,
+    only: Container[int] | None = None,
 ) -> Gathered:
-    """`vary` gives the traits that a choice should vary in, if not the usual ones."""
+    """`only` are the numbers of those to take. The others are still read, for the results of tools that they show."""
     gathered = Gathered()
     with closing(Shortlist(per_label, seed)) as pool, closing(ToolResults()) as results, closing(labeller):
-        for decision in decisions:
-            gathered.decisions += 1
+        for number, decision in enumerate(decisions, 1):
+            gathered.decisions = number
             if why := decision.unreadable.partition(":")[0]:
                 _count(gathered.unreadable, why, f"{decision.place}: {decision.unreadable}")
             if decision.left_out and (labeller.keeps_messages or decision.state is None):
@@ -211,22 +201,21 @@ def gather(
                 continue
             with located(decision.place):
                 turn = results.see(decision)
-                if (labelled := labeller(decision)) is None:
+                labelled = labeller(decision) if only is None or number in only else None
+                if labelled is None:
                     gathered.unmatched += 1
                     continue
                 entry, position = labelled
                 if entry.label in (TARGET, CONTROL) and not (entry.watch or labeller.probe):
-                    watched.require(decision, labeller.source)
+                    watched.require(decision, by_expressions=bool(labeller.expressions))
                 watched.see(decision, position)
                 gathered.dropped.update(_lost(decision) if entry.messages else ())
                 tools = (decision.tools if entry.messages else None) or []
-                grading = digest([entry.watch, position.answers])
-                if identity := pool.wants(
-                    position.identity, entry.label, grading, tools, ERRED in position.tags
-                ):
-                    data = entry.model_dump(exclude_defaults=True) | {"id": _name(decision)}
-                    varies = vary(decision) if vary else traits(position, decision.match)
-                    pool.keep(Found(identity, data, varies, tools, turn))
+                grading, erred = digest([entry.watch, position.answers]), ERRED in position.tags
+                if identity := pool.wants(position.identity, entry.label, grading, tools, erred):
+                    match = decision.match or str(decision.source.get("file", "")).split(".")[0]
+                    data = entry.model_dump(exclude_defaults=True) | {"id": match or "-"}
+                    pool.keep(Found(identity, data, traits(position, decision.match), tools, turn, number))
         if gathered.left_out and sum(count for count, _ in gathered.left_out.values()) == gathered.decisions:
             raise TabiaError(f"no call in the logs can be sent again: {'; '.join(gathered.reasons_left_out)}")
         counts = pool.counts()
@@ -246,12 +235,3 @@ def _lost(decision: Decision) -> list[str]:
 def _with_results(found: Found, results: ToolResults) -> Found:
     recorded: list[Data] = results.at(*found.turn) if found.turn else []
     return replace(found, entry=found.entry | {"results": recorded}) if recorded else found
-
-
-def _name(decision: Decision) -> str:
-    """Such as `m17-turn-31`, or `agent-line-204`. A hash that ends a match's name would not help a reader."""
-    source = decision.source
-    match = re.sub(r"-[0-9a-f]{8,}$", "", decision.match or str(source.get("file", "")).split(".")[0])
-    step = next((f"{key}-{source[key]}" for key in ("turn", "line") if key in source), "")
-    name = f"{'m' if match.isdigit() else ''}{match[:24]}-{step[:20]}"
-    return re.sub(r"[\W_]+", "-", name).strip("-") or "position"

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from pydantic import Field, ValidationError
@@ -19,8 +19,8 @@ from tabia.games.protocol import legal_action
 from tabia.games.solution import Engine
 from tabia.games.solving import BLUNDER, Solving, game_with_probe
 from tabia.logs import Decision
-from tabia.logs.chat import json_object, tool_name
 from tabia.logs.decisions import patterns
+from tabia.logs.dialects.exchange import json_object, tool_name
 from tabia.logs.files import located
 from tabia.models.protocol import Reply, Request
 from tabia.replies.json_objects import Ambiguous
@@ -31,13 +31,15 @@ from tabia.suites.extract.pool import ERRED
 from tabia.text import counted, quoted
 
 
-def _pattern(text: str) -> Action:
+def pattern_of(given: Action | str, flag: str) -> Action:
     """From an action's type, or from JSON."""
-    if not set(text) & set("{}[]:") and text.strip():
-        return {"type": text.strip()}
-    if found := json_object(text):
+    if not isinstance(given, str):
+        return given
+    if not set(given) & set("{}[]:") and given.strip():
+        return {"type": given.strip()}
+    if found := json_object(given):
         return found
-    raise TabiaError(f'--watch {text!r} is neither a type nor JSON such as {{"type": "bid", "face": 6}}')
+    raise TabiaError(f'{flag} {given!r} is neither a type nor JSON such as {{"type": "bid", "face": 6}}')
 
 
 class _ReadBack:
@@ -74,17 +76,18 @@ class WatchCheck:
     def __init__(self, given: Sequence[Action | str], in_suite: bool = False) -> None:
         """`in_suite` says that the suite that is added to has a watch of its own."""
         self._in_suite = in_suite
-        self.patterns = [_pattern(each) if isinstance(each, str) else each for each in given]
+        self.patterns = [pattern_of(each, "--watch") for each in given]
         self._unmatched = list(self.patterns)
         self._types: set[str] = set()
         self._all_listed = True
         self._read_back = _ReadBack()
 
-    def require(self, decision: Decision, labelled_by: str) -> None:
+    def require(self, decision: Decision, *, by_expressions: bool) -> None:
         """For a target or a control that has no watch of its own."""
         if not (self.patterns or self._in_suite):
+            labels = "--target and --control" if by_expressions else "targets and controls"
             raise TabiaError(
-                f"{labelled_by} need --watch: the action that is an error in a target. "
+                f"{labels} need --watch: the action that is an error in a target. "
                 f"The decision at {decision.place} has no `watch` of its own"
             )
 
@@ -133,6 +136,36 @@ _CONVERT = "if the log has a number as text, convert it, as in `state.x | float 
 _GUARD = "if only some decisions have a value, test for it first, as in `state.x is number and state.x > 3`"
 
 
+class _Condition:
+    """The expression that was given with a flag."""
+
+    def __init__(self, flag: str, source: str) -> None:
+        with located(flag):
+            self._flag, self._expression = flag, Expression(source, NAMES)
+
+    def holds(self, values: Data) -> bool:
+        try:
+            return self._expression.holds(values)
+        except Runaway as error:
+            raise ValueError(f"{self._flag}: {error}") from None
+        except TemplateError as error:
+            advice = _CONVERT if "'str'" in str(error) else _GUARD
+            raise ValueError(f"{self._flag}: {error}; {advice}") from None
+
+
+def holding(where: str | None) -> Callable[[Decision], bool]:
+    """Whether `--where` takes a decision."""
+    condition = None if where is None else _Condition("--where", where)
+
+    def holds(decision: Decision) -> bool:
+        if condition is None:
+            return True
+        with located(decision.place):
+            return condition.holds(_values(decision))
+
+    return holds
+
+
 class _Answer(Strict):
     """What a labeller prints."""
 
@@ -162,11 +195,10 @@ class Labeller:
         # A probe's positions are for its game's arms, which write the whole prompt themselves.
         self.keeps_messages = probe is None if messages is None else messages
         self._probe_game = probe and game_with_probe(probe)
-        self.expressions: dict[str, Expression] = {}
-        for label, source in {TARGET: target, CONTROL: control}.items():
-            if source is not None:
-                with located(f"--{label}"):
-                    self.expressions[label] = Expression(source, NAMES)
+        sources = {TARGET: target, CONTROL: control}
+        self.expressions = {
+            label: _Condition(f"--{label}", source) for label, source in sources.items() if source is not None
+        }
         if probe and self.expressions:
             raise TabiaError("give either --probe, or --target and --control")
         if self._command and (probe or self.expressions):
@@ -180,11 +212,6 @@ class Labeller:
             self._solving.close()
         if self._command:
             self._command.close()
-
-    @property
-    def source(self) -> str:
-        """Of its targets and controls, for messages."""
-        return "--target and --control" if self.expressions else "targets and controls"
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -227,11 +254,8 @@ class Labeller:
         if self.probe:
             grade = grade_of(position, self.probe)
             label = grade.label
-            if (
-                label == TARGET
-                and not decision.bot
-                and matches(legal_action(decision.action, position.options) or {}, grade.watch)
-            ):
+            played = legal_action(decision.action, position.options) or {}
+            if label == TARGET and not decision.bot and matches(played, grade.watch):
                 entry = entry.model_copy(update={"tags": [*entry.tags, ERRED]})
             position = replace(position, tags=(*dict.fromkeys(entry.tags), *grade.tags))
         elif self._command:
@@ -261,32 +285,26 @@ class Labeller:
 
     def _by_expressions(self, decision: Decision, position: Position) -> str | None:
         values = _values(decision, position)
-        holding: list[str] = []
-        for label, expression in self.expressions.items():
-            try:
-                holding += [label] if expression.holds(values) else []
-            except Runaway as error:
-                raise ValueError(f"--{label}: {error}") from None
-            except TemplateError as error:
-                advice = _CONVERT if "'str'" in str(error) else _GUARD
-                raise ValueError(f"--{label}: {error}; {advice}") from None
-        if len(holding) > 1:
+        labels = [label for label, condition in self.expressions.items() if condition.holds(values)]
+        if len(labels) > 1:
             raise ValueError(
                 "both --target and --control hold for this decision; make them exclude each other"
             )
-        return next(iter(holding), None)
+        return next(iter(labels), None)
 
 
-def _values(decision: Decision, position: Position) -> Data:
-    """What expressions and a labeller see."""
-    values = {name: getattr(decision, name, None) for name in NAMES} | position.visible
-    return values | {
+def _values(decision: Decision, position: Position | None = None) -> Data:
+    """What expressions and a labeller see. A position also has what its game's rules supply."""
+    logged = {name: getattr(decision, name, None) for name in NAMES}
+    seen = position.visible if position else {"options": list(map(dict, decision.options or ())) or None}
+    derived = {
         "messages": decision.messages,
         "prompt": Request(decision.messages or []).text,
         "reply": decision.reply or "",
         "actions": decision.all_actions,
         "turn": decision.source.get("turn"),
     }
+    return logged | seen | derived
 
 
 def _command(given: str | Sequence[str]) -> Command:

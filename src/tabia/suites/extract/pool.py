@@ -17,7 +17,7 @@ from tabia.data import Data, digest
 from tabia.errors import TabiaError
 from tabia.files.documents import MAX_BYTES
 from tabia.files.positions import Position
-from tabia.suites.extract.suite_file import TOO_LARGE, json_size, shareable
+from tabia.suites.extract.suite_file import FINGERPRINT, TOO_LARGE, json_size, shareable
 
 SHORTLIST = 2000
 """A label's choice is made among at least this many of its positions, drawn at random."""
@@ -31,11 +31,17 @@ ERRED = "logged-error"
 class Found:
     identity: str
     entry: Data
-    """The position as a suite holds it."""
+    """The position as a suite holds it, except that its id is still its match's name, as that was logged."""
     traits: list[str]
     tools: list[Data]
     turn: tuple[str, int] | None
     """Where the results of its turn's calls are to be found."""
+    number: int = 0
+    """Its decision's place in the logs."""
+
+    @property
+    def fingerprint(self) -> str:
+        return self.identity[:FINGERPRINT]
 
 
 def traits(position: Position, match: str | None) -> list[str]:
@@ -119,9 +125,8 @@ class Shortlist:
         """All in the order of the logs; or a choice, in which any first few are themselves varied."""
         rows = "FROM kept JOIN seen USING (rank) WHERE label = ?"
         if self._per_label is None:
-            ranks = [
-                rank for (rank,) in self._db.execute(f"SELECT rank {rows} ORDER BY kept.rowid", (label,))
-            ]
+            query = f"SELECT rank {rows} ORDER BY kept.rowid"
+            ranks = [rank for (rank,) in self._db.execute(query, (label,))]
         else:
             query = f"SELECT rank, traits {rows} ORDER BY erred DESC, rank LIMIT ?"
             shortlist = self._db.execute(query, (label, self._shortlist_size))

@@ -8,7 +8,7 @@ import textwrap
 from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import accumulate, count
 from pathlib import Path
 from typing import Any
@@ -100,7 +100,7 @@ class Existing:
 
     text: str
     file: PositionsFile
-    fingerprints: set[str] = field(default_factory=set)
+    fingerprints: set[str]
     """Of every position that it has or once had."""
 
 

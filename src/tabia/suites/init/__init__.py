@@ -53,9 +53,8 @@ def _files_of(study: str) -> Iterator[Path]:
 
     for entry in file.arms:
         load_arm(path.parent / entry.file, read=noting)
-    yield from (
-        Path(os.path.normpath(one)) for one in [*read, *(path.parent / name for name in file.positions)]
-    )
+    read += [path.parent / name for name in file.positions]
+    yield from (Path(os.path.normpath(one)) for one in read)
 
 
 def copy_studies(folder: Path, study: str | None = None) -> tuple[list[Path], list[Path]]:

@@ -43,15 +43,12 @@ class Code:
         like, self._logged_route = (agent.prompt, agent.tools), agent.newest.route
         self._request = request = capture(self._spec, FLAG, like)
         if not likeness(*like, *request.agent):
-            other = any(one.likeness(*request.agent) for one in survey.agents)
+            advice = "Record the agent as it is now."
+            if any(one.likeness(*request.agent) for one in survey.agents):
+                advice = "A capture makes no tool call, so an agent behind a handoff needs a command that starts there."
             raise TabiaError(
                 f"{FLAG}: its request is for another agent ({quoted(request.prompt, 100)}) than the one that was "
-                f"chosen from the logs ({quoted(agent.prompt, 100)}). "
-                + (
-                    "A capture makes no tool call, so an agent behind a handoff needs a command that starts there."
-                    if other
-                    else "Record the agent as it is now."
-                )
+                f"chosen from the logs ({quoted(agent.prompt, 100)}). {advice}"
             )
         again = capture(self._spec, FLAG, like)
         history = [*map(without_secrets, agent.history), again.prompt, request.prompt]
@@ -75,11 +72,8 @@ class Code:
         """From the keys of an arm that copies the log."""
         cwd = Path(os.path.relpath(Path.cwd(), folder.resolve())).as_posix()
         reply = {key: value for key, value in copied["reply"].items() if key not in FORCED}
-        return {
-            "capture": {"command": self._spec.command, "cwd": cwd},
-            "logged_system": "keep",
-            "reply": reply,
-        }
+        command = {"command": self._spec.command, "cwd": cwd}
+        return {"capture": command, "logged_system": "keep", "reply": reply}
 
     def model(self, logged: Data, asked: str | None, max_tokens: int) -> Data:
         """It has none of the logged settings, or it would hide the code's removing one."""

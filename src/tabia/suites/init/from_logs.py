@@ -9,14 +9,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from pydantic import TypeAdapter
 
 from tabia.data import Data
 from tabia.errors import TabiaError
 from tabia.files.accepted import SYSTEM, TOOLS, as_tools_file, signed, snapshot
 from tabia.files.arms import FORCED, load_arm
 from tabia.files.contract import contract_of
-from tabia.files.documents import dump_yaml, write_atomically
-from tabia.files.eval_file import EvalFile
+from tabia.files.documents import dump_yaml
+from tabia.files.eval_file import ModelEntry
 from tabia.files.evals import Eval, load_eval, settled_model
 from tabia.files.positions import PositionEntry, load_suite, resolve
 from tabia.files.prompts import leading
@@ -27,19 +28,19 @@ from tabia.logs import Decision, read_logs
 from tabia.logs.files import located
 from tabia.models.backends import backend_of
 from tabia.models.protocol import ModelSpec
+from tabia.own_code.candidate import AS_AN_AGENT, with_forced
 from tabia.sampling.guard import usd
 from tabia.sampling.ledger import Ledger
 from tabia.study.plan.decisions import DecisionsOutlook, cost_of_a_change
 from tabia.study.study import Study
-from tabia.suites.agents import Agent, Survey, survey
-from tabia.suites.extract import named_entries, suite_text
+from tabia.suites.agents import Agent, Survey, by_reason, survey
+from tabia.suites.extract import named_entries, suite_file, suite_text
 from tabia.suites.extract.gather import offered
+from tabia.suites.extract.labels import holding
 from tabia.suites.extract.pool import Found
-from tabia.suites.extract.where import holding
 from tabia.suites.freezing import choose, freeze
 from tabia.suites.init.from_code import Code
 from tabia.suites.init.guesses import reads_of, reply_of, with_names, wording_of
-from tabia.suites.scrub import scrubber_of
 from tabia.text import counted, dollars, listed
 
 FILES = ("suite.yaml", SYSTEM, TOOLS, "agent.yaml", "eval.yaml", "accepted")
@@ -101,31 +102,24 @@ def study_from_logs(
     code = None if command is None else Code(command, agent, found)
     template, reads = code.template if code else template_of(agent.history), reads_of(agent.tools)
     settings = {key: value for key, value in agent.newest.settings.items() if key not in agent.varying}
-    hoisted = {
-        key for entries in agent.examples.values() for one in entries for key in one.settings
-    } - agent.varying
-    scrubber = scrubber_of(source.scrub, [template])
-    try:
-        labeller, frozen = freeze(
-            source.read(), choose(agent.entries, positions, reads), template, {*hoisted, *settings}, scrubber
-        )
-    finally:
-        if scrubber:
-            scrubber.close()
+    hoisted = (agent.settings - agent.varying) | settings.keys()
+    numbers = choose(agent.entries, positions, reads)
+    labeller, frozen = freeze(source.read(), numbers, template, hoisted, source.scrub)
     with located(agent.newest.place):
         tools = openai_tools(agent.newest.tools) if agent.newest.tools else []
         wording = wording_of(contract_of(tools), agent.examples)
-    arm, said_of_arm = _arm(agent, settings, frozen, labeller.game)
+    arm, said_of_arm = _arm(agent, settings, frozen.found, labeller.game)
     entry, said_of_model = _model(agent, settings, model, api_base)
     if code:
         arm, entry = code.arm(arm, folder), code.model(entry, model, MAX_TOKENS)
         said_of_model[0] = f"Model: {entry['model']}. It and its settings are whichever the code asks for."
     with located(f"{folder}: not written"):
-        texts = {
-            "suite.yaml": suite_text(folder / "suite.yaml", labeller, [], named_entries(frozen, None), None)
-        }
-    own = ({SYSTEM: template} if "system" in arm else {}) | ({TOOLS: as_tools_file(tools)} if tools else {})
-    texts |= {} if code else without_secrets(own) if scrubber else own
+        suite = suite_text(folder / "suite.yaml", labeller, [], named_entries(frozen.found, None), None)
+    texts = {"suite.yaml": suite}
+    if not code:
+        own = {SYSTEM: template} if "system" in arm else {}
+        own |= {TOOLS: as_tools_file(tools)} if tools else {}
+        texts |= without_secrets(own) if source.scrub else own
     texts["agent.yaml"] = _TEMPLATES.get_template("agent.yaml").render(
         keys=dump_yaml(arm), has_tools=bool(tools), captures=bool(code)
     )
@@ -134,17 +128,11 @@ def study_from_logs(
         keys = {"models": dump_yaml({"models": [entry]}), "reads": reads, "wording": wording}
         return _TEMPLATES.get_template("eval.yaml").render(**keys, budget_usd=budget_usd, captures=bool(code))
 
+    spec = settled_model(TypeAdapter(ModelEntry).validate_python(entry), {}, Path())
     # It is tried elsewhere first, so that a study which would not load leaves nothing behind.
     with TemporaryDirectory() as name:
         trial = Path(name)
         _save(trial, texts)
-        spec = settled_model(
-            EvalFile.model_validate({"format": 1, "positions": "-", "arms": ["-"], "models": [entry]}).models[
-                0
-            ],
-            {},
-            Path(),
-        )
         candidate = load_arm(trial / "agent.yaml")
         if code:
             candidate = code.candidate(candidate, spec, load_suite([trial / "suite.yaml"]).positions)
@@ -170,7 +158,7 @@ def study_from_logs(
         *([f"Slots, which each position fills: {listed(slots_in(template))}."] if slots_in(template) else []),
         *([f"Taken to be reads: {listed(reads, 12) or 'none'}. Every other tool acts."] if tools else []),
         *([f"Taken to be free text, and not compared: {listed(wording, 12)}."] if wording else []),
-        *([scrubber.told] if scrubber and not labeller.game else []),
+        *frozen.told,
         _of_the_cost(cost, budget),
     ]
 
@@ -184,17 +172,12 @@ def _arm(agent: Agent, settings: Data, frozen: Sequence[Found], game: str | None
             said.append("The system prompt was logged in several parts, and is sent as one.")
     keys |= {"tools": TOOLS} if newest.tools else {}
     if newest.tools or not (game or newest.options):
-        forced = {key: settings[key] for key in FORCED if settings.get(key) not in (None, "auto")}
-        return keys | {
-            "reply": {"mode": "tool", "no_call": {"type": "respond"}, "calls": "many", **forced}
-        }, said
+        return keys | {"reply": with_forced(AS_AN_AGENT, settings)}, said
     if not newest.messages:
-        return keys | {"user": _ASKING, "reply": {"mode": "line"}}, [
-            "The log has no prompts, so agent.yaml has a plain one to edit."
-        ]
-    reply, read_back, replies = reply_of(
-        [resolve(PositionEntry.model_validate(one.entry), game) for one in frozen]
-    )
+        said.append("The log has no prompts, so agent.yaml has a plain one to edit.")
+        return keys | {"user": _ASKING, "reply": {"mode": "line"}}, said
+    positions = [resolve(PositionEntry.model_validate(one.entry), game) for one in frozen]
+    reply, read_back, replies = reply_of(positions)
     logged = counted(replies, "logged reply", "logged replies")
     said.append(f"With the `reply` in agent.yaml, {read_back:,} of {logged} read as logged.")
     return keys | {"reply": reply}, said
@@ -210,19 +193,16 @@ def _model(agent: Agent, settings: Data, asked: str | None, api_base: str | None
     if api_base and not asked:
         route = f"openai/{newest.player or route}"
     sampling = {key: value for key, value in settings.items() if key not in FORCED}
-    said = [
-        f"Model: {route}"
-        + (f", with the logged {listed(list(settings), 9)}." if settings else "; the log has no settings.")
-    ]
+    logged = f", with the logged {listed(list(settings), 9)}." if settings else "; the log has no settings."
+    said = [f"Model: {route}{logged}"]
     if not {*sampling, *agent.varying} & {"max_tokens", "max_completion_tokens"}:
         sampling["max_tokens"] = MAX_TOKENS
         said[0] += f" It gets max_tokens: {MAX_TOKENS}, so that a budget can hold."
     if agent.varying:
         said.append(f"Each position keeps its own {listed(sorted(agent.varying))}.")
     if agent.dropped:
-        said.append(
-            f"Cannot be sent again: {'; '.join(f'{name} ({count:,})' for name, count in agent.dropped.items())}."
-        )
+        dropped = "; ".join(f"{name} ({count:,})" for name, count in agent.dropped.items())
+        said.append(f"Cannot be sent again: {dropped}.")
     server = {"api_base": api_base, "price": {"input": 0, "output": 0}} if api_base else {}
     if api_base:
         said.append(
@@ -243,7 +223,7 @@ def _of_the_log(found: Survey, agent: Agent, eval: Eval, folder: Path) -> Iterat
     yield f"Read {counted(found.decisions, 'decision')}, and wrote {study} to {folder}."
     others = sum(len(one.entries) for one in found.agents if one is not agent)
     if left_out := found.left_out + Counter({"by other agents": others}):
-        yield f"Left out: {'; '.join(f'{count:,} {why}' for why, count in left_out.most_common())}."
+        yield f"Left out: {by_reason(left_out)}."
     if unlike := sum(bool(one.tools) and one.tools != positions[0].tools for one in positions):
         yield f"The tools were not the same at all positions ({unlike:,} differ). All are sent the newest."
     called = {action["type"] for position in positions for action in position.recorded}
@@ -267,4 +247,4 @@ def _of_the_cost(cost: DecisionsOutlook, budget_usd: int | None) -> str:
 
 def _save(folder: Path, texts: dict[str, str]) -> None:
     for name, text in texts.items():
-        write_atomically(folder / name, text.encode(errors="replace"))
+        suite_file.save(folder / name, text)
