@@ -136,7 +136,7 @@ def rounds_of(path, script):
         asked.update(wanted)
         return study.sample(wanted)
 
-    return added, Rounds(study.eval, study.cells(), study.ledger, sample).decide().gates
+    return added, Rounds(study.eval, study.cells(), study.ledger, sample, study.made).decide().gates
 
 
 def report_of(eval, ledger, **options):

@@ -6,7 +6,7 @@ from itertools import product
 
 import pandas as pd
 
-from tabia.diagnostic import Diagnostic, warning
+from tabia.diagnostic import Diagnostic, warnings
 from tabia.files.eval_file import MEAN, Gate, Sides
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
@@ -50,8 +50,9 @@ def gate_names(eval: Eval) -> list[tuple[str, str]]:
     return [*named, *((incident_name(position), model) for _, model, position in incidents(eval))]
 
 
-def _baseline_of(gate: Gate, model: str) -> tuple[str, str]:
-    return gate.baseline_model or model, gate.baseline or gate.arm
+def baseline_of(sides: Sides, model: str) -> tuple[str, str]:
+    """Its model and arm."""
+    return sides.baseline_model or model, sides.baseline or sides.arm
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Decided:
     """Of the samples up to the last round."""
     gates: Sequence[GateRow]
     diagnostics: Sequence[Diagnostic]
-    sameness: Sequence[Sameness] = ()
+    sameness: Sequence[Sameness]
     """For each gate on decisions."""
 
 
@@ -71,10 +72,10 @@ class Rounds:
         cells: Sequence[Cell],
         ledger: Ledger,
         sample: Callable[[Mapping[Cell, int]], Samples],
-        made: Callable[[Cell, int], Sequence[Made]] = lambda cell, count: (),
+        made: Callable[[Cell, int], Sequence[Made]],
     ) -> None:
-        self._made = made
-        self._eval, self._ledger, self._sample, self._gates = eval, ledger, sample, gates_by_model(eval)
+        self._eval, self._ledger, self._gates = eval, ledger, gates_by_model(eval)
+        self._sample, self._made = sample, made
         rank = {pair: n for n, pair in enumerate(product((m.name for m in eval.models), eval.arms))}
         self.wanted = dict.fromkeys(sorted(cells, key=lambda cell: rank[cell.model.name, cell.arm]), 0)
         """The samples that each cell has been asked for."""
@@ -86,10 +87,10 @@ class Rounds:
     def decide(self) -> Decided:
         """The gates on decisions go first, since accepting an agent needs their whole list."""
         sameness = [
-            self._comparing(gate, model).decide()
+            self._compared(gate, model)
             for gate, model in gates_by_model(self._eval, self._eval.decision_gates)
         ]
-        rows = [*(one.row for one in sameness), *self._incidents()]
+        rows = [*(one.row for one in sameness), *self._incident_rows()]
         if self._eval.only_decisions:
             tally, bounded = Tally(self._sample(self.wanted)), list[GateRow]()
         else:
@@ -97,50 +98,45 @@ class Rounds:
         renewed = (
             f"The model changed: {drift}. So those were drawn again." for drift in self._renewed.values()
         )
-        return Decided(
-            tally, [*bounded, *rows], [warning("drawn-again", message) for message in renewed], sameness
-        )
+        return Decided(tally, [*bounded, *rows], warnings("drawn-again", renewed), sameness)
 
     def _at(self, model: str, arm: str) -> dict[str, Cell]:
         return {
             cell.position.id: cell for cell in self.wanted if (cell.model.name, cell.arm.name) == (model, arm)
         }
 
-    def _raise(self, sizes: Mapping[Cell, int]) -> None:
-        self.wanted |= {cell: max(size, self.wanted[cell]) for cell, size in sizes.items()}
+    def _raise(self, cell: Cell, size: int) -> None:
+        self.wanted[cell] = max(size, self.wanted[cell])
 
-    def _comparing(self, gate: Gate, model: str) -> Comparing:
-        names = _baseline_of(gate, model), (model, gate.arm)
+    def _compared(self, gate: Gate, model: str) -> Sameness:
+        def cells_at(positions: Sequence[Position]) -> list[tuple[Cell, Cell]]:
+            before, after = self._at(*baseline_of(gate, model)), self._at(model, gate.arm)
+            return [(before[one.id], after[one.id]) for one in positions]
 
-        def sampler(sizes: Mapping[str, Sequence[int]]) -> dict[str, list[Sequence[Made]]]:
-            sides = [self._at(*name) for name in names]
-            self._raise({side[id]: size for id in sizes for side, size in zip(sides, sizes[id], strict=True)})
+        def sampler(sizes: Sequence[Sequence[int]]) -> list[list[Sequence[Made]]]:
+            for (before, after), (old, new) in zip(cells_at(moved), sizes, strict=True):
+                self._raise(before, old)
+                self._raise(after, new)
             self._renew(Tally(self._sample(self.wanted)), self._pairs(gate, model))
-            sides = [self._at(*name) for name in names]
-            return {
-                id: [self._made(side[id], n) for side, n in zip(sides, sizes[id], strict=True)]
-                for id in sizes
-            }
+            # A side that was drawn again has other cells.
+            return [
+                [self._made(before, old), self._made(after, new)]
+                for (before, after), (old, new) in zip(cells_at(moved), sizes, strict=True)
+            ]
 
-        before, after = (self._at(*name) for name in names)
-        moved = [
-            one
-            for one in self._eval.positions_of(gate)
-            if not (one.is_incident or before[one.id].is_same_as(after[one.id]))
-        ]
-        return Comparing(self._eval, gate, model, moved, sampler, lambda: self._fault(gate, model))
+        positions = [one for one in self._eval.positions_of(gate) if not one.is_incident]
+        moved = [after.position for before, after in cells_at(positions) if not before.is_same_as(after)]
+        return Comparing(self._eval, gate, model, moved, sampler, lambda: self._fault(gate, model)).decide()
 
-    def _incidents(self) -> list[GateRow]:
-        found = [
-            (gate, model, one, self._at(model, gate.arm)[one.id])
-            for gate, model, one in incidents(self._eval)
-        ]
+    def _incident_rows(self) -> list[GateRow]:
+        found = [(gate, self._at(model, gate.arm)[one.id]) for gate, model, one in incidents(self._eval)]
+        for _, cell in found:
+            self._raise(cell, INCIDENT_SAMPLES)
         if found:
-            self._raise({cell: INCIDENT_SAMPLES for *_, cell in found})
             self._sample(self.wanted)
         return [
-            incident_row(gate, model, one, self._made(cell, INCIDENT_SAMPLES))
-            for gate, model, one, cell in found
+            incident_row(gate, cell.model.name, cell.position, self._made(cell, INCIDENT_SAMPLES))
+            for gate, cell in found
         ]
 
     def _within_bounds(self, *, failed: bool) -> tuple[Tally, list[GateRow]]:
@@ -202,8 +198,7 @@ class Rounds:
         if len(set(table["served_by"][table["model"] == model]) - {""}) < 2:
             return None
         before, after = (
-            {cell: n for cell, n in self.wanted.items() if (cell.model.name, cell.arm.name) == (model, name)}
-            for name in (baseline, arm)
+            {cell: self.wanted[cell] for cell in self._at(model, name).values()} for name in (baseline, arm)
         )
         return drift_between(before, after, self._ledger)
 
@@ -221,13 +216,13 @@ class Rounds:
         return self._cells_of(
             (name, arm, positions)
             for gate, model, positions in gates
-            for name, arm in ((model, gate.arm), _baseline_of(gate, model))
+            for name, arm in ((model, gate.arm), baseline_of(gate, model))
         )
 
     def _baseline_sides(self) -> Iterator[_Side]:
         for gate, model in self._gates:
             if gate.is_change:
-                yield *_baseline_of(gate, model), [position.id for position in self._eval.positions_of(gate)]
+                yield *baseline_of(gate, model), [position.id for position in self._eval.positions_of(gate)]
 
     def _cells_of(self, sides: Iterable[_Side]) -> list[Cell]:
         needed: set[tuple[str, str, str]] = set()
