@@ -21,7 +21,7 @@ TARGET = 0.95
 # A failed test, an error in pytest itself, and the ways of running out of time.
 KILLED = {1, 3, -24, 24, 36, 152, 255}
 
-# The files that are mutated, and the tests that have to notice.
+# The files that are mutated, and the tests that have to notice. A `*` leaves out the files that a part names.
 PARTS = {
     "guard": (
         ["sampling/cost.py", "sampling/guard.py"],
@@ -36,6 +36,7 @@ PARTS = {
         ["stats/decisions.py", "gates/decisions.py"],
         ["stats/test_decisions.py", "gates/test_decider.py"],
     ),
+    "same": (["gates/same.py"], ["gates/test_same.py"]),
     "mappings": (
         ["files/renaming.py", "files/reshaping.py", "files/spelling.py"],
         ["files/test_renamed.py", "files/test_reshaping.py"],
@@ -43,17 +44,24 @@ PARTS = {
     "scrubbing": (["suites/scrub.py", "files/secrets.py"], ["files/test_stand_ins.py"]),
     "gates": (["gates/*", "checks/gates.py", "checks/reach.py", "study/rounds.py"], ["gates"]),
     "games": (
-        [
-            "games/congkak/rules.py",
-            "games/liars_dice/rules.py",
-            "games/liars_dice/table.py",
-            "games/magic/blocks.py",
-            "games/magic/combat.py",
-        ],
+        ["games/congkak/rules.py", "games/liars_dice/*", "games/magic/combat.py"],
         ["games/test_congkak_rules.py", "games/test_congkak.py", "games/test_liars_dice.py", "games/magic"],
     ),
 }
 DATA = ["arms", "benchmarks", "evals", "positions"]
+
+
+def files_of(part):
+    """From `src/tabia`."""
+    package = ROOT / "src" / "tabia"
+    named = {source for sources, _ in PARTS.values() for source in sources}
+    files = []
+    for source in PARTS[part][0]:
+        if not (paths := [path for path in sorted(package.glob(source)) if path.suffix == ".py"]):
+            sys.exit(f"tools/mutate.py: the part {part!r} has {source}, which is no file in src/tabia")
+        found = [path.relative_to(package).as_posix() for path in paths]
+        files += [file for file in found if file == source or file not in named]
+    return files
 
 
 def run(folder, sources, tests):
@@ -104,7 +112,7 @@ def outcomes():
 def main(parts):
     total, killed, surviving = Counter(), Counter(), set()
     for part in parts:
-        run(ROOT / "mutants" / part, *PARTS[part])
+        run(ROOT / "mutants" / part, files_of(part), PARTS[part][1])
         with chdir(ROOT / "mutants" / part):
             found = list(outcomes())
         total[part], killed[part] = len(found), sum(written is None for _, written in found)
