@@ -55,11 +55,45 @@ def test_a_table_cannot_pass_by_leaving_out_a_position(tabia):
 
 @pytest.mark.parametrize(
     ("gate", "cause"),
-    [({"arm": "c"}, "no arm 'c'"), ({"max": 15}, "cannot fail"), ({"measure": "bgi"}, "did you mean 'big'")],
+    [
+        ({"arm": "c"}, "no arm 'c'"),
+        ({"max": 15}, "cannot fail"),
+        ({"min": -0.15, "max": 15}, "write 15% as 0.15"),
+        ({"measure": "bgi"}, "did you mean 'big'"),
+    ],
 )
 def test_a_gate_that_does_not_fit_the_table_is_refused_at_its_place(tabia, gate, cause):
     done = tabia("run", write(Path("eval.yaml"), table() | {"gates": [BIG | gate]}))
     assert done.code == 2 and re.match(r"eval.yaml:\d+: ", done.err) and cause in done.err
+
+
+def gated(tabia, columns, rows, gate):
+    Path("t.csv").write_text("\n".join([f"model,arm,position,label,{columns}", *rows]))
+    return tabia("run", write(Path("eval.yaml"), {"samples_from": "t.csv", "gates": [gate]}))
+
+
+def test_a_gate_on_no_position_of_the_table_is_refused(tabia):
+    rows = ["m,a,p,target,odd,bet,no", "m,a,q,control,,bet,no"]
+    done = gated(
+        tabia, "tags,action,watched", rows, {"arm": "a", "label": "control", "tag": "odd", "max": 0.5}
+    )
+    assert done.code == 2 and "no control position has the tag 'odd'" in done.err
+
+
+def test_a_table_cannot_pass_by_errors_where_its_baseline_has_empty_cells(tabia):
+    cells = {"a": ["no"] * 4 + [""] * 4, "b": ["no"] * 4 + ["yes"] * 4}
+    rows = [f"m,{arm},p{n},target,bet,{cell}" for arm in cells for n, cell in enumerate(cells[arm])] * 16
+    assert gated(tabia, "action,big", rows, BIG).code == 1
+
+
+def test_a_table_cannot_pass_by_a_position_at_which_no_reply_names_an_action(tabia):
+    rows = [
+        f"m,{arm},p{n},target,{',' if (arm, n) == ('b', 0) else 'bet,0'},0 to 10"
+        for arm in "ab"
+        for n in range(25)
+    ] * 16
+    done = gated(tabia, "action,big,big_scale", rows, BIG)
+    assert done.code == 4 and "no usable samples of m under b at p0" in done.out
 
 
 def test_the_published_change_from_v8_to_v9_passes_a_gate(tabia, real_data):

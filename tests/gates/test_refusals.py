@@ -7,7 +7,7 @@ from support.agents import TOOLS, agent_study, entry, tool
 from support.studies import study, write
 
 from tabia import TabiaError, load_eval, plan_eval
-from tabia.checks.gates import unable_to_fail
+from tabia.checks.gates import blind_to_decisions, unable_to_fail
 
 RATE, CHANGE = {"arm": "b"}, {"baseline": "a", "arm": "b"}
 MOST, LEAST = {"max": 0.5}, {"min": 0.5}
@@ -258,3 +258,15 @@ def test_a_pattern_out_of_reach_is_refused_at_its_gates_line_too(tmp_path):
         f"{path}:{number}: the gate {name!r}" for name, number in lines.items()
     ]
     assert str(refusal.value).split("\n")[0].endswith("b.yaml")
+
+
+@pytest.mark.parametrize("label", ["target", "control"])
+def test_an_incident_that_no_reply_could_repeat_is_refused_whichever_positions_the_gate_keeps_to(
+    tmp_path, label
+):
+    positions = [entry("usual", label="control"), entry("bad", never=[{"type": "cancel"}])]
+    gate = CHANGE | {"decisions": "same", "label": label}
+    [found] = blind_to_decisions(
+        load_eval(agent_study(tmp_path, {"a": {}, "b": WITHOUT}, positions, gates=[gate]))
+    )
+    assert "no reply under b can break the rule of the incident bad" in found.message

@@ -11,10 +11,12 @@ from tabia.actions import ANSWER
 from tabia.checks.reach import ACCURACY, AS_RECORDED, CODES, Reach, patterns_of, reach
 from tabia.diagnostic import Diagnostic, Severity
 from tabia.files.arms import Arm
+from tabia.files.eval_checks import possible_values
 from tabia.files.eval_file import WATCHED, Gate, MeasureEntry
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
 from tabia.files.tool_changes import tool_changes
+from tabia.stats.sums import YES_OR_NO, Interval
 from tabia.text import excerpt, listed
 
 CANNOT_FAIL = "cannot-fail"
@@ -67,7 +69,7 @@ def unable_to_fail(eval: Eval) -> Iterator[Diagnostic]:
     for gate in eval.gates:
         positions = eval.positions_of(gate)
         severity: Severity = "error"
-        if problem := out_of_bounds(gate, *eval.range_of(gate.measure) or (0, inf)):
+        if problem := out_of_bounds(gate, eval.range_of(gate.measure) or (0, inf)):
             # Both ends of the range, and leave not to be decided: no slip for a narrower bound writes all three.
             if None not in (gate.min, gate.max) and gate.on_inconclusive == "warn":
                 severity = "warning"
@@ -77,31 +79,38 @@ def unable_to_fail(eval: Eval) -> Iterator[Diagnostic]:
             reaches = [[reach_of(arm.name, position.id, measure) for position in graded] for arm in arms]
             problem = _of_patterns(gate, measure, arms, graded, reaches)
         if problem := problem or _of_recorded(gate, eval) or _of_arms(gate, eval):
-            message = f"the gate {gate.title!r} cannot fail: {problem}"
-            yield Diagnostic(CANNOT_FAIL, None, eval.place_of_gate(gate), message, severity)
+            yield _cannot_fail(eval, gate, problem, severity)
 
 
 def blind_to_decisions(eval: Eval) -> Iterator[Diagnostic]:
     """The same for the gates on decisions, and their incidents."""
     for gate in eval.decision_gates:
-        baseline, arm, positions = (
-            eval.arm(gate.baseline or gate.arm),
-            eval.arm(gate.arm),
-            eval.positions_of(gate),
-        )
-        problems = [different_lookups(baseline, arm, positions), _passed_off(baseline, arm, positions)]
-        for position in (one for one in positions if one.never and not arm.waiver(CODES[WATCHED], one.id)):
-            calls = tuple(one for one in position.never if one.get("type") != ANSWER)
-            if (found := reach(arm, replace(position, watch=calls), WATCHED)).never and not arm.looks_up(
-                calls[0]
-            ):
-                problems.append(
-                    f"no reply under {arm.name} can break the rule of the incident {position.id}: {found.why}. Give "
-                    f"any new name in 'renamed', or add 'waive: {{{CODES[WATCHED]}: <the reason>}}' to {arm}"
-                )
-        for problem in filter(None, problems):
-            message = f"the gate {gate.title!r} cannot fail: {problem}"
-            yield Diagnostic(CANNOT_FAIL, None, eval.place_of_gate(gate), message, "error")
+        baseline, arm = eval.arm(gate.baseline or gate.arm), eval.arm(gate.arm)
+        positions = eval.positions_of(gate)
+        problems = [
+            different_lookups(baseline, arm, positions),
+            _passed_off(baseline, arm, positions),
+            *(_unbreakable(arm, position) for position in eval.suite.positions),
+        ]
+        yield from (_cannot_fail(eval, gate, problem) for problem in problems if problem)
+
+
+def _cannot_fail(eval: Eval, gate: Gate, problem: str, severity: Severity = "error") -> Diagnostic:
+    message = f"the gate {gate.title!r} cannot fail: {problem}"
+    return Diagnostic(CANNOT_FAIL, None, eval.place_of_gate(gate), message, severity)
+
+
+def _unbreakable(arm: Arm, incident: Position) -> str | None:
+    code, calls = CODES[WATCHED], tuple(one for one in incident.never if one.get("type") != ANSWER)
+    if not calls or arm.waiver(code, incident.id):
+        return None
+    found = reach(arm, replace(incident, watch=calls), WATCHED)
+    if not found.never or arm.looks_up(calls[0]):
+        return None
+    return (
+        f"no reply under {arm.name} can break the rule of the incident {incident.id}: {found.why}. Give "
+        f"any new name in 'renamed', or add 'waive: {{{code}: <the reason>}}' to {arm}"
+    )
 
 
 def _passed_off(baseline: Arm, arm: Arm, positions: Sequence[Position]) -> str | None:
@@ -154,13 +163,13 @@ def _of_arms(gate: Gate, eval: Eval) -> str | None:
     return different_lookups(*sides) or _passed_off(*sides) or (lost_name(own, *sides) if own else None)
 
 
-def out_of_bounds(gate: Gate, low: float, high: float) -> str | None:
+def out_of_bounds(gate: Gate, limits: Interval) -> str | None:
     """Of a measure with that range."""
-    lowest, highest = (low - high, high - low) if gate.is_change else (low, high)
+    lowest, highest = possible_values(gate, limits)
     if (gate.min is not None and gate.min > lowest) or (gate.max is not None and gate.max < highest):
         return None
     advice = (
-        "write 1% as 0.01, or remove the gate" if (low, high) == (0, 1) else "narrow it, or remove the gate"
+        "write 1% as 0.01, or remove the gate" if limits == YES_OR_NO else "narrow it, or remove the gate"
     )
     return f"none of its bounds can be crossed, since the value is always from {lowest:g} to {highest:g}; {advice}"
 
@@ -183,14 +192,15 @@ def _of_patterns(
         return f"every option is the {what} at each of its positions"
     # An answer that is out of reach counts against a lower bound on the arm, and needs no refusal there.
     watches = measure == WATCHED
-    matters = watches or gate.max is not None, gate.is_change and (watches or gate.min is not None)
+    arm_matters = watches or gate.max is not None
+    baseline_matters = gate.is_change and (watches or gate.min is not None)
     lost: dict[Arm, list[tuple[Position, Reach]]] = {arm: [], baseline: []}
     for position, now, before in zip(positions, *reaches, strict=True):
         if not arm.waiver(code, position.id):
             # Both spellings of an action may be listed, so only fewer patterns than before show a loss.
-            if matters[0] and (now.never or now.reachable < before.reachable):
+            if arm_matters and (now.never or now.reachable < before.reachable):
                 lost[arm].append((position, now))
-            elif matters[1] and before.never and not baseline.waiver(code, position.id):
+            elif baseline_matters and before.never and not baseline.waiver(code, position.id):
                 lost[baseline].append((position, before))
     for under, places in lost.items():
         if places:

@@ -18,6 +18,7 @@ from tabia.files.eval_file import (
 )
 from tabia.files.positions import Position
 from tabia.models.protocol import ModelSpec
+from tabia.stats.sums import Interval
 
 if TYPE_CHECKING:
     from tabia.files.evals import Eval
@@ -65,15 +66,8 @@ def check_sides(sides: Sides, arms: Sequence[Arm], models: Sequence[ModelSpec]) 
 
 
 def check_gate(gate: Gate, eval: "Eval") -> None:
-    labels = list(dict.fromkeys(position.label for position in eval.suite.positions))
     check_sides(gate, eval.arms, eval.models)
-    check_name("label", gate.label, labels)
-    check_name("tag", gate.tag, [tag for position in eval.suite.positions for tag in position.tags])
-    check_name("measure", gate.measure, eval.measure_names)
-    if gate.label is None and gate.measure == WATCHED and not gate.decisions and len(labels) > 1:
-        raise ValueError(f"a gate on the watched action needs a 'label': {' or '.join(labels)}")
-    if not eval.positions_of(gate):
-        raise ValueError(f"no {gate.label} position has the tag {gate.tag!r}")
+    check_subject(gate, [(one.label, one.tags) for one in eval.suite.positions], eval.measure_names)
     if gate.each and gate.measure in eval.judges and eval.measures[gate.measure].checked:
         raise ValueError(
             f"checked answers correct a rate over many positions, not each by itself; remove 'each', or gate a "
@@ -81,22 +75,39 @@ def check_gate(gate: Gate, eval: "Eval") -> None:
         )
     if gate.trust_judge and gate.measure not in eval.judges:
         raise ValueError(f"no judge answers {gate.measure}; remove 'trust_judge'")
-    _check_bounds(gate, eval)
+    own = eval.measures.get(gate.measure)
+    if limits := eval.range_of(gate.measure):
+        check_bounds(gate, limits, graded=bool(own and own.value))
+    elif own:
+        raise ValueError(f"a gate on {gate.measure} needs the measure to have a 'range', as in [0, 1000]")
+    elif gate.scope == "general":
+        raise ValueError(f"{gate.measure} has no highest value, so a gate on it cannot have 'scope: general'")
 
 
-def _check_bounds(gate: Gate, eval: "Eval") -> None:
-    limits, own = eval.range_of(gate.measure), eval.measures.get(gate.measure)
-    if limits is None:
-        if own:
-            raise ValueError(f"a gate on {gate.measure} needs the measure to have a 'range', as in [0, 1000]")
-        if gate.scope == "general":
-            raise ValueError(
-                f"{gate.measure} has no highest value, so a gate on it cannot have 'scope: general'"
-            )
-        return
-    low, high = (limits[0] - limits[1], limits[1] - limits[0]) if gate.is_change else limits
+def check_subject(
+    gate: Gate, positions: Sequence[tuple[str, Sequence[str]]], measures: Iterable[str]
+) -> None:
+    """That it is about some of the positions, each given by its label and tags, and one of the measures."""
+    labels = list(dict.fromkeys(label for label, _ in positions))
+    check_name("label", gate.label, labels)
+    check_name("tag", gate.tag, [tag for _, tags in positions for tag in tags])
+    check_name("measure", gate.measure, measures)
+    if gate.label is None and gate.measure == WATCHED and not gate.decisions and len(labels) > 1:
+        raise ValueError(f"a gate on the watched action needs a 'label': {' or '.join(labels)}")
+    if not any(gate.label in (None, label) and gate.tag in (None, *tags) for label, tags in positions):
+        raise ValueError(f"no {gate.label} position has the tag {gate.tag!r}")
+
+
+def possible_values(gate: Gate, limits: Interval) -> Interval:
+    """Of a gate whose measure has that range."""
+    low, high = limits
+    return (low - high, high - low) if gate.is_change else limits
+
+
+def check_bounds(gate: Gate, limits: Interval, *, graded: bool) -> None:
+    low, high = possible_values(gate, limits)
     for bound in (gate.min, gate.max):
         if bound is not None and not low <= bound <= high:
-            if own and own.value:
+            if graded:
                 raise ValueError(f"a bound on {gate.measure} is from {low:g} to {high:g}, not {bound:g}")
-            raise ValueError(f"a bound is a fraction from {low} to 1, not {bound:g}; write 15% as 0.15")
+            raise ValueError(f"a bound is a fraction from {low:g} to 1, not {bound:g}; write 15% as 0.15")

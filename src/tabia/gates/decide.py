@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from tabia.files.eval_checks import possible_values
 from tabia.files.eval_file import RECORDED_MEASURES
 from tabia.gates import sentences
 from tabia.gates.evidence import Evidence
@@ -35,11 +36,10 @@ class _Ruling:
 def look_at(evidence: Evidence, samples: int | None, fault: str | None = None) -> Look:
     """`samples` is the size of this round, where there are several. `fault` is what breaks the gate beforehand."""
     gate, written = evidence.gate, evidence.claim()
-    ruling = (
-        _Ruling("broken", Reason(fault))
-        if fault
-        else _unusable(evidence, written) or _on_scores(evidence, written)
-    )
+    if fault:
+        ruling = _Ruling("broken", Reason(fault))
+    else:
+        ruling = _unusable(evidence, written) or _on_scores(evidence, written)
     if ruling.verdict in ("pass", "inconclusive"):
         ruling = _if_unable_to_fail(evidence, ruling)
     if judge := _standing_of_judge(evidence):
@@ -130,17 +130,16 @@ def _unusable(evidence: Evidence, written: Claim) -> _Ruling | None:
 
 
 def _on_scores(evidence: Evidence, written: Claim) -> _Ruling:
+    seen, worst = [written], list(evidence.claims(at_worst=True))
     # A change in a measure with `when` must not shrink to the positions at which both sides have a score.
-    views = (False, True) if evidence.gate.is_change and evidence.measure.conditional else (False,)
-    seen = [written, *(evidence.claims(at_worst=False, of_all_samples=True) if views[-1] else ())]
+    if evidence.gate.is_change and evidence.measure.conditional:
+        seen += evidence.claims(at_worst=False, of_all_samples=True)
+        worst += evidence.claims(at_worst=True, of_all_samples=True)
     missing = list(evidence.missing)
-    worst = (
-        [c for view in views for c in evidence.claims(at_worst=True, of_all_samples=view)]
-        if missing
-        else seen
-    )
-    if missing and evidence.gate.each and evidence.gate.is_change:
-        worst = [*worst, *seen]  # the baseline's unusable replies, given the worst score, could hide a fall
+    if not missing:
+        worst = seen
+    elif evidence.gate.each and evidence.gate.is_change:
+        worst += seen  # the baseline's unusable replies, given the worst score, could hide a fall
     undecided = _undecided(evidence, worst)
 
     if failed := [claim for claim in seen if claim.verdict == "fail"]:
@@ -166,7 +165,7 @@ def _passed(evidence: Evidence, written: Claim, worst: Sequence[Claim]) -> _Ruli
     judged = [*evidence.claims(at_worst=True), *(claim for claim in worst if claim is written)]
     ends = [end for claim in judged for end in claim.interval or ()]
     # The end that no bound is held against stays where the scores put it, so that the interval holds the value.
-    low, high = written.interval or evidence.whole_range
+    low, high = written.interval or possible_values(evidence.gate, written.arm.range)
     interval = (
         low if evidence.gate.min is None else min(ends),
         high if evidence.gate.max is None else max(ends),

@@ -9,7 +9,7 @@ from tabia.files.eval_file import OUTCOME_MEASURES, Gate
 from tabia.measures.measure import Gap, Measure
 from tabia.measures.tally import Side, Tally, rounded
 from tabia.stats.bounds import Claim, Rule
-from tabia.stats.sums import Array, Interval, Sums
+from tabia.stats.sums import Array, Sums
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,9 @@ def unusable_outcomes(gate: Gate, measure: Measure) -> tuple[str, ...]:
         return (*OUTCOME_MEASURES[OUTCOME_MEASURES.index(measure.name) + 1 :], "failed")
     if _counts_against(gate, measure, measure.otherwise):
         return ("failed",)
-    illegal_counts = _counts_against(gate, measure, measure.illegal_scores)
-    return (*OUTCOME_MEASURES[illegal_counts:], "failed")
+    if _counts_against(gate, measure, measure.illegal_scores):
+        return ("unreadable", "truncated", "failed")
+    return (*OUTCOME_MEASURES, "failed")
 
 
 def _counts_against(gate: Gate, measure: Measure, score: float | None) -> bool:
@@ -124,11 +125,6 @@ class Evidence:
             # As after a lookup that agreed with the log, where the score is the first reply's.
             kinds = {"illegal": tally.illegal_without(measure.illegal_scores, side, measure.name), **kinds}
         return kinds
-
-    @property
-    def whole_range(self) -> Interval:
-        low, high = self._seen[0].sums.range
-        return (low - high, high - low) if self.gate.is_change else (low, high)
 
     @property
     def untouched(self) -> bool:

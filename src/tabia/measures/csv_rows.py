@@ -5,11 +5,15 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from tabia.errors import TabiaError
 from tabia.measures.samples import FORMULA
 from tabia.text import counted, listed
+
+TRUTHS = dict.fromkeys(["true", "yes", "1", "1.0"], True)
+TRUTHS |= dict.fromkeys(["false", "no", "0", "0.0"], False)
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ def _header(
 ) -> tuple[int, str, list[str]]:
     """Its line, its delimiter and its names. A title or a blank row may stand above it."""
     nearest: list[str] = []
-    for (number, line), _ in zip(lines, range(20), strict=False):
+    for number, line in islice(lines, 20):
         for delimiter in ",;\t|":
             names = _names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
             if set(required) <= set(names):
@@ -53,11 +57,10 @@ def read_rows(path: Path, required: Sequence[str]) -> list[TableRow]:
     """`required` are the columns that it must have."""
     try:
         return list(_rows(path, required))
-    except (OSError, UnicodeError, csv.Error) as error:
-        problem = (
-            error.strerror if isinstance(error, OSError) else f"not CSV in UTF-8 ({error}); save it as that"
-        )
-        raise TabiaError(f"{path}: {problem}") from None
+    except OSError as error:
+        raise TabiaError(f"{path}: {error.strerror}") from None
+    except (UnicodeError, csv.Error) as error:
+        raise TabiaError(f"{path}: not CSV in UTF-8 ({error}); save it as that") from None
 
 
 def _rows(path: Path, required: Sequence[str]) -> Iterator[TableRow]:

@@ -141,7 +141,7 @@ class Measure:
     """The score of a reply with no legal action."""
     quote: bool = False
     conditional: bool = False
-    """Whether it has a `when`."""
+    """Whether it has a `when` or is a table's column, whose cells may be empty."""
     routine: bool = False
     """Whether it is one of those that every eval gets, and that a report shows only where they matter."""
     higher_is_better: bool = False

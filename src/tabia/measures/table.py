@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +21,7 @@ from tabia.files.eval_file import (
     MeasureEntry,
 )
 from tabia.files.positions import Position
-from tabia.measures.csv_rows import TableRow, read_rows
+from tabia.measures.csv_rows import TRUTHS, TableRow, read_rows
 from tabia.measures.measure import (
     NO_ANSWER,
     NOT_APPLICABLE,
@@ -41,9 +42,6 @@ from tabia.text import counted, excerpt, listed
 REQUIRED = ("model", "arm", "position", "label", "action")
 
 _NUMBER = re.compile(r"[-+]?([0-9]{1,30}\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]{1,2})?")
-_BOOLEANS = dict.fromkeys(["true", "yes", "1", "1.0"], True) | dict.fromkeys(
-    ["false", "no", "0", "0.0"], False
-)
 _SCALE = re.compile(rf"(?:any|(?P<low>{_NUMBER.pattern}) to (?P<high>{_NUMBER.pattern}))(?: (?P<unit>.+))?")
 _NO_VALUE = ("", "nan", "n/a", "#n/a", "null", "<na>")
 
@@ -71,18 +69,20 @@ def _scale(path: Path, name: str, rows: Sequence[TableRow], given: Sequence[Tabl
 def _measure(path: Path, name: str, rows: Sequence[TableRow]) -> Measure | str:
     """What a column that Tabia does not know is read as, or why it is not read."""
     given = [row for row in rows if row.cells[name].lower() not in _NO_VALUE]
+    # An empty cell does what a measure's `when` does.
+    column = Measure(name, f"The table's column {name}.", conditional=True)
     if name + SCALE in rows[0].cells:
-        return Measure(name, f"The table's column {name}.", _scale(path, name, rows, given))
-    odd = [row for row in given if row.cells[name].lower() not in _BOOLEANS]
+        return replace(column, scale=_scale(path, name, rows, given))
+    odd = [row for row in given if row.cells[name].lower() not in TRUTHS]
     words = [row for row in given if not _NUMBER.fullmatch(row.cells[name].lower())]
     if not words and name in USAGE_MEASURES:
         return built_in(name)
     if not odd:
         known = name in BUILT_IN_MEASURES and name not in USAGE_MEASURES
-        return built_in(name) if known else Measure(name, f"The table's column {name}.")
+        return built_in(name) if known else column
     if not words and name != WATCHED:
-        return Measure(name, f"The table's column {name}.", Scale(graded=True, range=None))
-    first = next((row for row in words if row.cells[name].lower() not in _BOOLEANS), odd[0])
+        return replace(column, scale=Scale(graded=True, range=None))
+    first = next((row for row in words if row.cells[name].lower() not in TRUTHS), odd[0])
     if 10 * len(odd) <= len(given):
         raise TabiaError(
             f"{path}:{first.line}: {name} is {first.cells[name]!r}; write true, false or nothing"
@@ -103,8 +103,8 @@ def _score(measure: Measure, cells: dict[str, str], clean: dict[str, str], watch
     if not (named or measure.scale.graded or clean["key"]):
         return NO_ANSWER
     if text in _NO_VALUE:
-        return NOT_APPLICABLE
-    return Score(float(text) if measure.scale.graded else _BOOLEANS[text])
+        return NOT_APPLICABLE if outcome == "legal" else NO_ANSWER
+    return Score(float(text) if measure.scale.graded else TRUTHS[text])
 
 
 def _clean(cells: dict[str, str]) -> dict[str, str]:

@@ -1,38 +1,33 @@
 """A report from samples that were collected elsewhere."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 from tabia.checks.gates import out_of_bounds
 from tabia.data import digest
-from tabia.diagnostic import warning
+from tabia.diagnostic import warnings
 from tabia.errors import TabiaError, suggest
 from tabia.files.documents import read_document
-from tabia.files.eval_checks import check_measure
-from tabia.files.eval_file import (
-    MEAN,
-    WATCHED,
-    Comparison,
-    Gate,
-    Sides,
-    TableEvalFile,
-)
+from tabia.files.eval_checks import check_bounds, check_measure, check_name, check_subject
+from tabia.files.eval_file import MEAN, Comparison, Gate, Sides, TableEvalFile
 from tabia.files.evals import report_folder
 from tabia.files.positions import load_suite
 from tabia.gates.decide import look_at
 from tabia.gates.evidence import Evidence
+from tabia.gates.verdict import GateRow
 from tabia.measures.csv_rows import column_name
 from tabia.measures.samples import SCALE
 from tabia.measures.table import read_samples
-from tabia.measures.tally import Tally
+from tabia.measures.tally import Side, Tally
 from tabia.results.plot import figure_formats
 from tabia.results.report.rows import Report
 from tabia.results.result import Provenance
 from tabia.results.writer import Draft, claim
 from tabia.stats.bounds import look_level
 from tabia.study.report import Context, build_report, draft_report
+from tabia.study.rounds import baseline_of
 from tabia.text import listed
 
 
@@ -88,29 +83,29 @@ def draft_analysis(
     models: str | Sequence[str] = (),
 ) -> Draft[Report]:
     _refuse_overwriting(table, out)
-    kinds = [watch] if isinstance(watch, str) else watch
-    samples, doubts = read_samples(table, kinds, [models] if isinstance(models, str) else models)
+    kinds, asked, names = ([given] if isinstance(given, str) else given for given in (watch, compare, models))
+    samples, doubts = read_samples(table, kinds, names)
     tally = Tally(samples)
     if headline is not None and (headline := column_name(headline)) not in tally.measures:
         raise TabiaError(
             f"--headline: the table has no measure {headline!r}; {suggest(headline, tally.measures)}"
         )
-    asked = [compare] if isinstance(compare, str) else compare
     comparisons = [_comparison(given, tally.arms) for given in asked if given != "all"]
-    comparisons = comparisons or [
-        Comparison(baseline=before, arm=after) for before, after in pairwise(tally.arms)
-    ]
     context = Context(
         kind="analyze",
         title=table.stem,
         provenance=Provenance.now(table.parent, digest(sorted(tally.label_of.items()))),
-        comparisons=comparisons,
+        comparisons=comparisons or _each_with_the_last(tally),
         headline=headline,
         watch=[{"type": kind} for kind in kinds],
-        diagnostics=[warning("table", doubt) for doubt in doubts],
+        diagnostics=warnings("table", doubts),
         ranks="all" in asked,
     )
     return _drafted(tally, context, out, figure_formats(figures, title))
+
+
+def _each_with_the_last(tally: Tally) -> list[Comparison]:
+    return [Comparison(baseline=before, arm=after) for before, after in pairwise(tally.arms)]
 
 
 def _refuse_overwriting(table: Path, out: Path) -> None:
@@ -149,70 +144,59 @@ def judge_table(
                 raise ValueError("no judge is asked about a table's samples; put its answers in a column")
     samples, doubts = read_samples(table, file.watch, models or file.models, file.measures, positions)
     tally, stated = Tally(samples), file.compare if isinstance(file.compare, list) else []
-    named: dict[str, Sequence[Sides]] = {"compare": stated, "gates": file.gates}
-    for key, entries in named.items():
-        for number, entry in enumerate(entries):
-            with document.at(key, number):
-                _check_sides(entry, tally)
+    for number, comparison in enumerate(stated):
+        with document.at("compare", number):
+            _check_sides(comparison, tally)
+    for number, gate in enumerate(file.gates):
+        with document.at("gates", number):
+            _check_gate(gate, tally)
     with document.at("headline"):
-        _check_name("measure", file.headline, tally.measures)
-    judged = (
-        (gate, model) for gate in file.gates for model in ([gate.model] if gate.model else tally.models)
-    )
+        check_name("measure", file.headline, tally.measures)
     context = Context(
         kind="run",
         title=path.stem,
         provenance=Provenance.now(path.parent, digest(sorted(tally.label_of.items()))),
-        comparisons=[
-            *(stated or (Comparison(baseline=old, arm=new) for old, new in pairwise(tally.arms))),
-            *file.gates,
-        ],
-        gates=[
-            look_at(Evidence(gate, model, tally, look_level(1)), None, _gap(gate, model, tally)).row
-            for gate, model in judged
-        ],
+        comparisons=[*(stated or _each_with_the_last(tally)), *file.gates],
+        gates=[row for gate in file.gates for row in _decided(gate, tally)],
         headline=file.headline,
         watch=[{"type": kind} for kind in file.watch],
-        diagnostics=[warning("table", doubt) for doubt in doubts],
+        diagnostics=warnings("table", doubts),
         ranks=file.compare == "all",
     )
     return _drafted(tally, context, folder, formats)
 
 
-def _check_name(noun: str, name: str | None, known: Iterable[str]) -> None:
-    if name is not None and name not in (names := list(dict.fromkeys(known))):
-        raise ValueError(f"the table has no {noun} {name!r}; {suggest(name, names)}")
-
-
 def _check_sides(sides: Sides, tally: Tally) -> None:
     for arm, model in (sides.arm, sides.model), (sides.baseline, sides.baseline_model):
-        _check_name("arm", arm, tally.arms)
-        _check_name("model", model, [*tally.models, MEAN])
-    if isinstance(gate := sides, Gate):
-        if gate.decisions:
-            raise ValueError("a gate on decisions draws its own samples, so it cannot judge a table's")
-        _check_name("label", gate.label, tally.labels)
-        _check_name("tag", gate.tag, " ".join(set(tally.table["tags"])).split())
-        _check_name("measure", gate.measure, tally.measures)
-        if gate.label is None and gate.measure == WATCHED and tally.labels[1:]:
-            raise ValueError(f"a gate on the watched action needs a 'label': {' or '.join(tally.labels)}")
-        if (limits := tally.measures[gate.measure].scale.range) is None:
-            raise ValueError(f"a gate on {gate.measure} needs its range, in a column {gate.measure}{SCALE}")
-        if problem := out_of_bounds(gate, *limits):
-            raise ValueError(f"this gate cannot fail: {problem}")
+        check_name("arm", arm, tally.arms)
+        check_name("model", model, [*tally.models, MEAN])
+
+
+def _check_gate(gate: Gate, tally: Tally) -> None:
+    _check_sides(gate, tally)
+    if gate.decisions:
+        raise ValueError("a gate on decisions draws its own samples, so it cannot judge a table's")
+    check_subject(gate, [(tally.label_of[id], tally.tags_of[id]) for id in tally.positions], tally.measures)
+    scale = tally.measures[gate.measure].scale
+    if scale.range is None:
+        raise ValueError(f"a gate on {gate.measure} needs its range, in a column {gate.measure}{SCALE}")
+    if problem := out_of_bounds(gate, scale.range):
+        raise ValueError(f"this gate cannot fail: {problem}")
+    check_bounds(gate, scale.range, graded=scale.graded)
+
+
+def _decided(gate: Gate, tally: Tally) -> list[GateRow]:
+    return [
+        look_at(Evidence(gate, model, tally, look_level(1)), None, _gap(gate, model, tally)).row
+        for model in ([gate.model] if gate.model else tally.models)
+    ]
 
 
 def _gap(gate: Gate, model: str, tally: Tally) -> str | None:
     """A side that lacks a position would else be judged without it."""
-    have = set(zip(*(tally.table[column] for column in ("model", "arm", "position")), strict=True))
-    tagged = {
-        id
-        for id, tags in zip(tally.table["position"], tally.table["tags"], strict=True)
-        if gate.tag in (None, *tags.split())
-    }
-    positions = [id for id, label in tally.label_of.items() if gate.label in (None, label) and id in tagged]
-    for name, arm in (model, gate.arm), (gate.baseline_model or model, gate.baseline or gate.arm):
-        for member in tally.models if name == MEAN else [name]:
-            if lacking := [id for id in positions if (member, arm, id) not in have]:
+    for name, arm in (model, gate.arm), baseline_of(gate, model):
+        side = Side(tuple(tally.models) if name == MEAN else (name,), arm, gate.label, gate.tag)
+        for member, sizes in zip(side.models, tally.cell_sizes(side), strict=True):
+            if lacking := [id for id, size in zip(tally.position_ids(side), sizes, strict=True) if not size]:
                 return f"the table has no sample of {member} under {arm} at {listed(lacking, 3)}"
     return None
