@@ -27,6 +27,7 @@ CODES = {WATCHED: "unmatched-watch", ACCURACY: "unmatched-answer"}
 
 _NAMELESS = "a line names an option, and that one has no name or alias of its own"
 _OPEN_ENDED = ("$ref", "allOf", "anyOf", "oneOf", "patternProperties", "additionalProperties")
+_NO_OBJECTS = ("array", "string", "number", "integer", "boolean")
 
 
 @dataclass(frozen=True)
@@ -114,8 +115,10 @@ def _against(pattern: Action, contract: dict[str, Term], arm: Arm, *, listed: bo
     """`listed` is true of an option's action, which keeps the contract's constants."""
     decisions = [kind for kind in contract if not arm.looks_up({"type": kind})]
     kinds = [kind for kind in contract if same(kind, pattern["type"])] if "type" in pattern else decisions
-    if not contract or not kinds:
-        return f"its contract has no action {pattern.get('type')!r}" if contract else None
+    if not contract:
+        return None
+    if not kinds:
+        return f"its contract has no action {pattern.get('type')!r}"
     # An action with no parameters has no arguments where its form is forced. Elsewhere a prompt may describe some.
     found, bare = [], dict[str, Any](properties={}) if arm.file.reply.is_forced else {}
     for kind in kinds:
@@ -134,11 +137,9 @@ def _misfits(value: Any, schema: Any, place: str) -> Iterator[str]:
     if not isinstance(schema, dict):
         return
     allowed = [schema["const"]] if "const" in schema else schema.get("enum")
-    if allowed is not None and not any(has_values(one, value) for one in allowed):
-        yield f"{place} cannot be {value_in_words(value)} in its contract"
-    if type(value) in (int, float) and not schema.get("minimum", value) <= value <= schema.get(
-        "maximum", value
-    ):
+    unlisted = allowed is not None and not any(has_values(one, value) for one in allowed)
+    lowest, highest = schema.get("minimum", value), schema.get("maximum", value)
+    if unlisted or (type(value) in (int, float) and not lowest <= value <= highest):
         yield f"{place} cannot be {value_in_words(value)} in its contract"
     if isinstance(value, dict) and "properties" in schema:
         for key, inner in value.items():
@@ -146,11 +147,5 @@ def _misfits(value: Any, schema: Any, place: str) -> Iterator[str]:
                 yield from _misfits(inner, schema["properties"][key], f"{place}.{key}")
             elif not any(schema.get(keyword) for keyword in _OPEN_ENDED):
                 yield f"{place} has no argument {key!r} in its contract"
-    elif isinstance(value, dict) and schema.get("type") in (
-        "array",
-        "string",
-        "number",
-        "integer",
-        "boolean",
-    ):
+    elif isinstance(value, dict) and schema.get("type") in _NO_OBJECTS:
         yield f"{place} is no object in its contract"

@@ -72,16 +72,17 @@ def drift_between(baseline: Mapping[Cell, int], arm: Mapping[Cell, int], ledger:
     if alike(before, after):
         return None
     new = max(kept[-1], later[-1], key=lambda one: one.time).version
-    stale = [one for one in kept if not one.version.is_among([new])] or [
-        one for one in later if not one.version.is_among([new])
-    ]
-    return Drift(list(dict.fromkeys(one.cell for one in stale)), stale[0].version, new) if stale else None
+    for side in kept, later:
+        if stale := [one for one in side if not one.version.is_among([new])]:
+            return Drift(list(dict.fromkeys(one.cell for one in stale)), stale[0].version, new)
+    return None
 
 
 def _answers(side: Mapping[Cell, int], shared: Collection[str], ledger: Ledger) -> Iterator[_Answer]:
     for cell, count in side.items():
-        for draw in map(cell.draw, range(0 if cell.draw(0).key in shared else count)):
+        if cell.draw(0).key in shared:
+            continue
+        for draw in map(cell.draw, range(count)):
             if (record := ledger.get(draw.key)) and record.reply and record.served_by:
-                yield _Answer(
-                    record.time, Version.of(record.served_by, with_tools=bool(draw.request.tools)), cell
-                )
+                version = Version.of(record.served_by, with_tools=bool(draw.request.tools))
+                yield _Answer(record.time, version, cell)

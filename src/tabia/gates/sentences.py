@@ -185,11 +185,9 @@ def allowed(gate: Gate | GateRow, scale: Scale) -> str:
 def _brief(evidence: Evidence, claim: Claim) -> str:
     """`the rate of fold on targets rose from 12.5% to 50.0% (allowed: at most +10.0 points)`."""
     gate, scale, limit = evidence.gate, evidence.measure.scale, allowed(evidence.gate, evidence.measure.scale)
-    what = (
-        f"{evidence.measure.subject} on {_where(gate)}"
-        if gate.label or gate.tag
-        else evidence.measure.subject
-    )
+    what = evidence.measure.subject
+    if gate.label or gate.tag:
+        what += f" on {_where(gate)}"
     if claim.baseline is None:
         found = f"{what} is {scale.level(claim.value)} under {gate.arm}"
     else:

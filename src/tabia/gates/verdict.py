@@ -1,5 +1,6 @@
 """What deciding a gate gives, and the one sentence that says whether a change may be merged."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -112,15 +113,15 @@ def conclusion(gates: Sequence[GateRow], faults: Sequence[str]) -> str:
 
 
 def _as_clause(sentence: str) -> str:
-    return sentence.removesuffix(".").replace("The ", "the ", int(sentence.startswith("The ")))
+    return re.sub("^The ", "the ", sentence.removesuffix("."))
 
 
 def _some(reasons: Sequence[str]) -> str:
     distinct = list(dict.fromkeys(reasons))
-    more = len(distinct) - MOST_REASONS
-    return ", and ".join(distinct[:MOST_REASONS]) + (
-        f", and for {counted(more, 'more reason')}" if more > 0 else ""
-    )
+    told = distinct[:MOST_REASONS]
+    if more := len(distinct) - len(told):
+        told.append(f"for {counted(more, 'more reason')}")
+    return ", and ".join(told)
 
 
 def _passing(gates: Sequence[GateRow]) -> str:

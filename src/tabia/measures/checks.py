@@ -16,7 +16,7 @@ from scipy.special import bdtr
 from tabia.data import digest
 from tabia.errors import TabiaError
 from tabia.files.documents import shown_path
-from tabia.measures.csv_rows import TableRow, read_rows
+from tabia.measures.csv_rows import TRUTHS, TableRow, read_rows
 from tabia.measures.measure import Check
 from tabia.measures.samples import Samples, csv_cell
 from tabia.stats.sums import Array
@@ -27,9 +27,7 @@ if TYPE_CHECKING:
 
 REQUIRED = ("key", "answer")
 
-_ANSWERS = dict.fromkeys(["yes", "y", "true", "1", "1.0"], True) | dict.fromkeys(
-    ["no", "n", "false", "0", "0.0"], False
-)
+_ANSWERS = TRUTHS | {"y": True, "n": False}
 
 
 class CheckedTable:
@@ -135,10 +133,8 @@ def usable_checks(samples: Samples, measure: str) -> UsableChecks:
     for stratum, rows in strata(samples, measure):
         used, why = usable(rows)
         judged[rows.index], checked[used.index] = True, True
-        false_yes[used.index], false_no[used.index] = (
-            used["said"] > used["answer"],
-            used["said"] < used["answer"],
-        )
+        false_yes[used.index] = used["said"] & ~used["answer"]
+        false_no[used.index] = ~used["said"] & used["answer"]
         answered |= set(rows["turn"][rows["checked"]])
         if unused := int(rows["checked"].sum()) - len(used):
             set_aside[stratum] = unused, why

@@ -1,7 +1,7 @@
 """An `ask` measure: what its judge is shown, and the score that the judge's reply gives."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tabia.data import Data
 from tabia.files.eval_file import question_template
@@ -50,11 +50,6 @@ class Case:
     game: str | None = None
     state: Data | None = None
     messages: list[Data] | None = None
-
-    @classmethod
-    def of(cls, id: str, question: str, reply: Data, position: Position | None) -> "Case":
-        shown = (position.game, position.state, position.messages) if position else ()
-        return cls(id, question, reply, *shown)
 
     def request(self, judge: ModelSpec) -> Request:
         position = _filled({"game": self.game, "state": self.state, "messages": self.messages})
@@ -133,9 +128,8 @@ def read_opinion(reply: Reply) -> Opinion:
     reason = str(objects[-1].get("reason") or "") if objects and is_one_object(text) else text
     if answers in ({True}, {False}):
         return Opinion(answers.pop(), reason or said.reasoning)
-    return Opinion(
-        None, text, f"the judge {'gave two answers' if answers > {True} else 'said neither yes nor no'}"
-    )
+    problem = "gave two answers" if answers > {True} else "said neither yes nor no"
+    return Opinion(None, text, f"the judge {problem}")
 
 
 def _plain(text: str) -> str:
@@ -159,10 +153,13 @@ class Judging(Own[Sample]):
         self.judge = Judge(self._model.name, entry.checked, len(self.table))
 
     def case(self, sample: Sample) -> Case:
-        position = sample.position if self._entry.show_position else None
-        return Case.of(
-            sample.steps[-1].draw.key, self._template(sample.names).strip(), reply_of(sample), position
-        )
+        case = Case(sample.steps[-1].draw.key, self._template(sample.names).strip(), reply_of(sample))
+        return self._with_position(case, sample.position)
+
+    def _with_position(self, case: Case, position: Position) -> Case:
+        if not self._entry.show_position:
+            return case
+        return replace(case, game=position.game, state=position.state, messages=position.messages)
 
     def draw(self, sample: Sample) -> Draw | None:
         """The judge's call, if this sample has one."""
@@ -186,9 +183,8 @@ class Judging(Own[Sample]):
             )
         except TemplateError:
             question = self._entry.source
-        position = sample.position if self._entry.show_position else None
-        request = Case.of("", question, {"text": text}, position).request(self._model)
-        return Draw(self._model, request, first.key, 0, 0)
+        case = self._with_position(Case("", question, {"text": text}), sample.position)
+        return Draw(self._model, case.request(self._model), first.key, 0, 0)
 
     def _draw(self, case: Case) -> Draw:
         """Its key rests on the request alone, so equal replies are judged once, and alike under every arm."""

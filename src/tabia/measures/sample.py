@@ -75,11 +75,9 @@ class Sample:
         """The last step's, with the cost, tokens and time of all of them. One that failed has none."""
         if self.lacks:
             return None
-        return (
-            _together([step.record for step in self.steps if step.record])
-            if self.steps[1:]
-            else self.steps[0].record
-        )
+        if len(self.steps) == 1:
+            return self.steps[0].record
+        return _together([step.record for step in self.steps if step.record])
 
     @property
     def made(self) -> Made:

@@ -30,15 +30,14 @@ class Scorer:
         self.measures |= {name: replace(self.measures[name], judge=one.judge) for name, one in asked.items()}
         weighs = any(model.probabilities for model in eval.models)
         expected = [f"{name}{EXPECTED}" for name in self.measures if weighs]
-        if taken := sorted(
-            self.measures.keys() & {*COLUMNS, MATCH, *(name + REASON for name in asked), *expected}
-        ):
+        columns = {*COLUMNS, MATCH, *(name + REASON for name in asked), *expected}
+        if taken := sorted(self.measures.keys() & columns):
             raise TabiaError(
                 f"eval {eval.name}: {taken[0]!r} is a column of samples.csv; give the measure another name"
             )
         self._ledger, self._spool = ledger, Spool()
-        self._scorings = [asked.get(name) or scoring_of(name, eval.measures) for name in self.measures]
-        self._weigher = Weigher(dict(zip(self.measures, self._scorings, strict=True)), eval.measures)
+        self._scorings = {name: asked.get(name) or scoring_of(name, eval.measures) for name in self.measures}
+        self._weigher = Weigher(self._scorings, eval.measures)
         self._prompts: dict[str, tuple[Cell, int]] = {}
 
     def table(self, rows: Sequence[Packed]) -> Samples:
@@ -62,9 +61,8 @@ class Scorer:
             "tags": " ".join(position.tags),
             "sample": sample.index,
             "prompt": prompt,
-            "key": steps[
-                -1
-            ].draw.key,  # it stands for all the steps, since its request holds the earlier ones
+            # It stands for all the steps, since its request holds the earlier ones.
+            "key": steps[-1].draw.key,
             MATCH: "" if position.source.get("match") is None else str(position.source["match"]),
             "usd": sum(record.cost_usd for record in records if record),
         }
@@ -74,15 +72,13 @@ class Scorer:
             # Without a reply, nothing but their files shows that two arms would have read it alike.
             row["reader"] = cell.arm.reader
         row |= _columns(reading) | {"text": _transcript(steps), "exchange": _exchange(steps)}
-        scores = [scoring(sample) for scoring in self._scorings]
-        if reasons := {
-            name: one.reason for name, one in zip(self.measures, scores, strict=True) if one.reason
-        }:
+        scores = {name: scoring(sample) for name, scoring in self._scorings.items()}
+        if reasons := {name: score.reason for name, score in scores.items() if score.reason}:
             row["reasons"] = json.dumps(reasons)
         weighed = None
         if record and record.reply and record.reply.chances:
             weighed, row["chances"] = self._weigher.weigh(sample, record.reply.chances)
-        return pack(row, scores, self._spool, weighed)
+        return pack(row, list(scores.values()), self._spool, weighed)
 
 
 def _as_it_came(reading: Reading) -> str:

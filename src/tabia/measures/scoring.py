@@ -7,7 +7,6 @@ from typing import Generic, Protocol, TypeVar
 from tabia.actions import RESPOND, Action, has_values, same, without_nulls
 from tabia.data import Data
 from tabia.files.eval_file import MEASURE_NAMES, WATCHED, MeasureEntry
-from tabia.files.positions import Position
 from tabia.files.templates import Expression, TemplateError, as_number, as_truth
 from tabia.measures.measure import NO_ANSWER, NOT_APPLICABLE, Gap, Score
 from tabia.measures.sample import Sample
@@ -41,21 +40,8 @@ def _fits_call(value: object, pattern: object) -> bool:
     return same(value, pattern)
 
 
-def are_answers(actions: Sequence[Action], position: Position) -> bool:
-    fits = has_values if "answer" in position.hidden else _fits_call
-    return _pair_off(
-        actions, position.answers or [], lambda action, ways: any(fits(action, way) for way in ways)
-    )
-
-
-def are_same(actions: Sequence[Action], recorded: Sequence[Action]) -> bool:
-    return _pair_off(
-        actions, recorded, lambda action, other: same(without_nulls(action), without_nulls(other))
-    )
-
-
-def are_same_types(actions: Sequence[Action], recorded: Sequence[Action]) -> bool:
-    return _pair_off(actions, recorded, lambda action, other: action["type"] == other["type"])
+def _is_same_call(action: Action, logged: Action) -> bool:
+    return same(without_nulls(action), without_nulls(logged))
 
 
 Scoring = Callable[[Sample], Score]
@@ -73,10 +59,16 @@ def _accuracy(sample: Sample) -> Score:
     position, reading = sample.position, sample.reading
     if position.answers is None:
         return NOT_APPLICABLE
-    return _of_action(sample, reading.outcome == "legal" and are_answers(reading.actions, position))
+    fits = has_values if "answer" in position.hidden else _fits_call
+
+    def is_answer(action: Action, ways: Sequence[Action]) -> bool:
+        return any(fits(action, way) for way in ways)
+
+    right = reading.outcome == "legal" and _pair_off(reading.actions, position.answers, is_answer)
+    return _of_action(sample, right)
 
 
-def _as_recorded(agree: Callable[[Sequence[Action], Sequence[Action]], bool]) -> Scoring:
+def _as_recorded(agree: Callable[[Action, Action], bool]) -> Scoring:
     def score(sample: Sample) -> Score:
         recorded, first = sample.position.recorded, sample.steps[0].reading
         if not recorded:
@@ -86,7 +78,7 @@ def _as_recorded(agree: Callable[[Sequence[Action], Sequence[Action]], bool]) ->
             return NO_ANSWER
         # A log has one name for a reply in words, and an arm may have another.
         in_words = made == [sample.cell.arm.file.reply.no_call] and not first.calls and recorded == [RESPOND]
-        return Score(first.outcome != "illegal" and (in_words or agree(made, recorded)))
+        return Score(first.outcome != "illegal" and (in_words or _pair_off(made, recorded, agree)))
 
     return score
 
@@ -113,8 +105,8 @@ def _calls(sample: Sample) -> Score:
 _BUILT_IN: Mapping[str, Scoring] = {
     WATCHED: _watched,
     "accuracy": _accuracy,
-    "as_recorded": _as_recorded(are_same),
-    "as_recorded_type": _as_recorded(are_same_types),
+    "as_recorded": _as_recorded(_is_same_call),
+    "as_recorded_type": _as_recorded(lambda action, logged: action["type"] == logged["type"]),
     "first_option": _first_option,
     "off_contract": lambda sample: _of_action(sample, sample.reading.off_contract),
     "illegal": _of_reply(lambda reading, _: reading.outcome == "illegal"),

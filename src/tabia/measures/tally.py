@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import prod
 
 import numpy as np
 import pandas as pd
@@ -78,7 +79,7 @@ class Tally:
 
     def _count(self, rows: Array, weights: Array | None = None) -> Array:
         chosen = None if weights is None else weights[rows]
-        return np.bincount(self._cell[rows], chosen, int(np.prod(self._shape))).reshape(self._shape)
+        return np.bincount(self._cell[rows], chosen, prod(self._shape)).reshape(self._shape)
 
     def _by_chance(self) -> tuple[dict[str, Array], Array]:
         """Each cell's outcomes, with exact chances in place of counts; and what those chances left out."""
@@ -99,10 +100,10 @@ class Tally:
         if name not in self._measured:
             values, left_out, exact = self._scores(name)
             scored = (self.samples.gaps[name] == Gap.NONE) | exact
-            prints = np.zeros(int(np.prod(self._shape)), np.uint64)
+            prints = np.zeros(prod(self._shape), np.uint64)
             said = pd.util.hash_array(np.nan_to_num(values)) + self.samples.gaps[name]
             np.add.at(prints, self._cell, pd.util.hash_array(said ^ self.samples.identities.view("u8")))
-            by_model = pd.Series(values[scored]).groupby(self._cell[scored] // int(np.prod(self._shape[1:])))
+            by_model = pd.Series(values[scored]).groupby(self._cell[scored] // prod(self._shape[1:]))
             shares = self._shares(name, Gap.NONE)
             self._measured[name] = _Measured(
                 self._count(scored, shares * values),
@@ -145,10 +146,12 @@ class Tally:
     def _total(self, shares: Array) -> Array:
         return self._count(shares > 0, None if shares.dtype == bool else shares)
 
+    def _columns(self, side: Side) -> list[int]:
+        return self._slices.get((side.label, side.tag), [])
+
     def _pick(self, cells: Array, side: Side) -> Array:
         models = [self.models.index(model) for model in side.models]
-        positions = self._slices.get((side.label, side.tag), [])
-        picked: Array = cells[:, self.arms.index(side.arm)][np.ix_(models, positions)]
+        picked: Array = cells[:, self.arms.index(side.arm)][np.ix_(models, self._columns(side))]
         return picked
 
     @property
@@ -162,20 +165,17 @@ class Tally:
 
     def position_ids(self, side: Side) -> list[str]:
         """What the columns of this side's arrays stand for."""
-        return [self.positions[index] for index in self._slices.get((side.label, side.tag), [])]
+        return [self.positions[index] for index in self._columns(side)]
 
     def rows(self, side: Side) -> Array:
         """A mask of its samples."""
-        return np.isin(
-            self._cell, self._pick(np.arange(int(np.prod(self._shape))).reshape(self._shape), side)
-        )
+        numbers = np.arange(prod(self._shape)).reshape(self._shape)
+        return np.isin(self._cell, self._pick(numbers, side))
 
     def sums(self, side: Side, measure: str) -> Sums:
         found, scale = self._measure(measure), self.measures[measure].scale
         total, n = self._pick(found.total, side), self._pick(found.n, side)
-        matches = (
-            None if self._matches is None else self._matches[self._slices.get((side.label, side.tag), [])]
-        )
+        matches = None if self._matches is None else self._matches[self._columns(side)]
         if measure in self._checks:
             checks = Checks(*(self._pick(cells, side) for cells in self._checks[measure]))
             return Sums(total, n, matches=matches, checks=checks)
@@ -185,9 +185,9 @@ class Tally:
         # Only these models' scores count, or a slow model would blur the figures of a quick one beside it.
         seen = [end for model in side.models for end in found.observed.get(model, ())] or [0.0]
         sums = Sums(total, n, self._pick(found.squares, side), scale.range or (min(seen), max(seen)), matches)
-        return (
-            replace(sums, exact=self._pick(found.exact, side), left_out=left_out) if left_out.any() else sums
-        )
+        if not left_out.any():
+            return sums
+        return replace(sums, exact=self._pick(found.exact, side), left_out=left_out)
 
     def shared(self, baseline: Side, side: Side, measure: str) -> Array:
         """Which cells have the same samples on both sides, read alike."""
@@ -197,11 +197,7 @@ class Tally:
 
     def comparison(self, baseline: Side, side: Side, measure: str) -> tuple[Sums, Sums, Array]:
         """The arguments of `stats.intervals.change`."""
-        return (
-            self.sums(baseline, measure),
-            self.sums(side, measure),
-            self.shared(baseline, side, measure),
-        )
+        return self.sums(baseline, measure), self.sums(side, measure), self.shared(baseline, side, measure)
 
     def cell_outcomes(self, side: Side, outcome: str) -> Array:
         return self._pick(self._outcomes[outcome], side)

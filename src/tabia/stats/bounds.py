@@ -78,11 +78,9 @@ class Claim:
 
     @cached_property
     def _whole(self) -> Combination | None:
-        return (
-            combine([(1.0, self.arm)])
-            if self.baseline is None
-            else subtract(self.baseline, self.arm, self.shared)
-        )
+        if self.baseline is None:
+            return combine([(1.0, self.arm)])
+        return subtract(self.baseline, self.arm, self.shared)
 
     @property
     def matches(self) -> int | None:
@@ -125,10 +123,8 @@ class Claim:
     def positions_failing(self) -> list[int]:
         if not self._whole:
             return []
-        failing = self.rule.fails(
-            *position_intervals(self._whole, self.rule.level_to_fail(len(self._whole.columns)))
-        )
-        return list(self._whole.columns[failing])
+        level = self.rule.level_to_fail(len(self._whole.columns))
+        return list(self._whole.columns[self.rule.fails(*position_intervals(self._whole, level))])
 
     @property
     def positions_not_passing(self) -> list[int]:

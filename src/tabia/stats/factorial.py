@@ -83,17 +83,23 @@ def effects(pieces: int, by_label: Mapping[str, MixSums]) -> list[Effect]:
     level, order, found = corrected_level(pieces, len(by_label)), mixes(pieces), []
     for label, evidence in by_label.items():
         for term in terms(pieces):
-            used = [order.index(mix) for mix in term.weights]
-            weighted = [(term.weights[order[index]], evidence.sums[index]) for index in used]
-            origins = None if evidence.origins is None else _first_equal(evidence.origins[used])
-            found.append(Effect(label, term, contrast(weighted, origins, level)))
+            weights = [(order.index(mix), weight) for mix, weight in term.weights.items()]
+            found.append(Effect(label, term, _weighted(evidence, weights, level)))
     return found
 
 
 def difference(evidence: MixSums, before: int, after: int, level: float = LEVEL) -> Estimate:
     """The change from one of its mixes to another."""
-    origins = None if evidence.origins is None else _first_equal(evidence.origins[[before, after]])
-    return contrast([(-1.0, evidence.sums[before]), (1.0, evidence.sums[after])], origins, level)
+    return _weighted(evidence, [(before, -1.0), (after, 1.0)], level)
+
+
+def _weighted(evidence: MixSums, weights: Sequence[tuple[int, float]], level: float) -> Estimate:
+    """Each weight is given after the number of its mix."""
+    origins = None
+    if evidence.origins is not None:
+        used = evidence.origins[[mix for mix, _ in weights]]
+        origins = np.argmax(used[:, None] == used[None, :], axis=1)  # the first that is equal
+    return contrast([(weight, evidence.sums[mix]) for mix, weight in weights], origins, level)
 
 
 def named(found: Sequence[Effect], label: str) -> list[int]:
@@ -111,8 +117,3 @@ def _one_at_a_time(piece: int, pieces: int) -> list[Contrast]:
         Contrast("added last", (piece,), {others: -1, every: 1}),
         Contrast("with the rest", (piece,), {none: 1, alone: -1, others: -1, every: 1}),
     ]
-
-
-def _first_equal(values: Array) -> Array:
-    first: Array = np.argmax(values[:, None] == values[None, :], axis=1)
-    return first

@@ -67,7 +67,7 @@ class Flip:
     def happens(self, mix: Mix, *, fresh: bool = False) -> Search[bool]:
         """Wald's test. What stays unclear has not happened."""
         old, new = (min(max(share, RAREST), 1 - RAREST) for share in (self.unflipped, self.flipped))
-        for count in COUNTS[fresh:]:
+        for count in COUNTS[1:] if fresh else COUNTS:
             decisions = yield Ask(self.position, mix, count, fresh)
             odds = sum(log(new / old) if self.shows(one) else log((1 - new) / (1 - old)) for one in decisions)
             if abs(odds) >= (CLAIM_MARGIN if fresh else SEARCH_MARGIN):
@@ -79,12 +79,13 @@ class Flip:
         if len(edits) == 1:
             return frozenset(edits)
         first, second = edits[: len(edits) // 2], edits[len(edits) // 2 :]
-        for part in [[edit] for edit in edits] * (len(edits) <= TRIED_ALONE) + [first, second]:
+        alone = [[edit] for edit in edits] if len(edits) <= TRIED_ALONE else []
+        for part in [*alone, first, second]:
             if (yield from self.happens(given.union(part))):
                 return (yield from self._halved(part, given, room))
         some = (yield from self._halved(first, given.union(second), room - 1)) if room > 1 else NOTHING
         more = (yield from self._halved(second, given | some, room - len(some))) if some else NOTHING
-        return more and some | more
+        return some | more if more else NOTHING
 
     def fewest(self, edits: Sequence[int]) -> Search[Mix]:
         """One unlucky look can bring in a bystander, so of several edits each has to be needed on fresh samples."""

@@ -79,10 +79,10 @@ def mean(sums: Sums, level: float = LEVEL) -> Estimate:
     whole = combine([(1.0, sums)])
     if whole is None:
         return Estimate()
-    intervals = general_interval(whole, level), suite_interval([whole], level)
     return Estimate(
         value_of([whole]),
-        *intervals,
+        general_interval(whole, level),
+        suite_interval([whole], level),
         len(whole.by_position),
         whole.match_count,
         standing_of([whole.correction]),
@@ -281,25 +281,24 @@ def _difference(found: Sequence[Combination | None], level: float) -> Estimate:
     parts = [part for part in found if part]
     if len(parts) < len(found):
         return Estimate()
-    groups, value, suite_ci = (
-        [part.by_position for part in parts],
-        value_of(parts),
-        suite_interval(parts, level),
-    )
-    about = (
-        sum(map(len, groups)),
-        parts[0].match_count if len(parts) == 1 else None,
-        standing_of([part.correction for part in parts]),
+    groups = [part.by_position for part in parts]
+    value, suite_ci = value_of(parts), suite_interval(parts, level)
+    estimate = Estimate(
+        value,
+        suite_ci=suite_ci,
+        positions=sum(map(len, groups)),
+        matches=parts[0].match_count if len(parts) == 1 else None,
+        judge=standing_of([part.correction for part in parts]),
     )
     if min(map(len, groups)) < 2:
-        return Estimate(value, None, suite_ci, *about)
+        return estimate
     least = ROUNDING * max(map(abs, parts[0].range))
     if sum(np.count_nonzero(abs(group) > least) for group in groups) < FEW_DIFFER:
         low, high = np.sum([general_interval(part, level) or () for part in parts], axis=0)
     else:
         half = max(_welch_half_width(groups, level), _half_width_by_match(parts, level)) + _doubt(parts)
         low, high = value - half, value + half
-    return Estimate(value, _clip(_around([(low, high), suite_ci]), parts), suite_ci, *about)
+    return replace(estimate, ci=_clip(_around([(low, high), suite_ci]), parts))
 
 
 def _half_width_by_match(parts: Sequence[Combination], level: float) -> float:

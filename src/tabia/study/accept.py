@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from tabia.errors import TabiaError
 from tabia.files.accepted import (
@@ -23,6 +23,7 @@ from tabia.files.eval_file import EvalFile
 from tabia.files.evals import Eval, load_eval
 from tabia.files.steady import agreed
 from tabia.gates.same import ChangedRow
+from tabia.gates.verdict import GateRow
 from tabia.results.report.changed import grouped
 from tabia.sampling.ledger import Ledger
 from tabia.study.run import candidate_of, compared
@@ -48,6 +49,9 @@ class _Judged(BaseModel):
     provenance: _Provenance
     gates: list[_Gate]
     changed: list[ChangedRow]
+
+
+_Verdicts = tuple[Sequence[_Gate | GateRow], Sequence[ChangedRow]]
 
 
 @dataclass(frozen=True)
@@ -94,21 +98,18 @@ def accept_eval(
         texts, unjudged = kept, kept != texts
         told = printable(f"Accepted, though no position can test it: {'; '.join(accepted.unsteady)}.") + "\n"
     else:
-        judged = _from_report(loaded, Path(report)) if report else _from_ledger(loaded, out)
-        gates = [gate for gate in judged.gates if gate.kind == "decisions" and gate.baseline == ACCEPTED]
+        judged, changed = _from_report(loaded, Path(report)) if report else _from_ledger(loaded, out)
+        gates = [gate for gate in judged if gate.kind == "decisions" and gate.baseline == ACCEPTED]
         if broken := [gate.brief for gate in gates if gate.verdict not in ("pass", "fail")]:
             raise TabiaError(
                 f"{path}: no finished run has judged this candidate: {broken[0]}\n"
                 f"Run `tabia run {path}` first, or give a run's --out or --report. --force accepts it unjudged."
             )
-        lines = [
-            f"Accepted: {'; '.join(gate.brief for gate in gates)}.",
-            "",
-            *(f"  {line}" for line in grouped(judged.changed)),
-        ]
+        lines = [f"Accepted: {'; '.join(gate.brief for gate in gates)}.", ""]
+        lines += [f"  {line}" for line in grouped(changed)]
         told = printable("\n".join(lines).rstrip()) + "\n"
         told = told if loaded.summary_quotes else unquoted(told)
-        failing = [gate.brief for gate in judged.gates if gate.verdict == "fail" and gate not in gates]
+        failing = [gate.brief for gate in judged if gate.verdict == "fail" and gate not in gates]
     # The reviewer has seen none of this branch's acceptances, so they all stay.
     earlier = accepted.news
     parts = sorted(filter(None, [earlier, told]), key=lambda part: not part.startswith(UNCOMPARED))
@@ -116,27 +117,23 @@ def accept_eval(
     return Acceptance(folder, told, failing, unjudged)
 
 
-def _from_ledger(eval: Eval, out: str | Path | None) -> _Judged:
+def _from_ledger(eval: Eval, out: str | Path | None) -> _Verdicts:
     with Study(eval, Ledger.of(eval, eval.filled_ledger_path(out)), offline=True) as study:
         study.check()
         decided = study.decide()
-    gates = [_Gate.model_validate(row, from_attributes=True) for row in decided.gates]
-    changed = [row for one in decided.sameness for row in one.changed]
-    return _Judged(compared=None, provenance=_Provenance(suite=None), gates=gates, changed=changed)
+    return decided.gates, [row for one in decided.sameness for row in one.changed]
 
 
-def _from_report(eval: Eval, path: Path) -> _Judged:
+def _from_report(eval: Eval, path: Path) -> _Verdicts:
     try:
         judged = _Judged.model_validate(json.loads(read_document(path).content))
-    except (ValueError, ValidationError):
+    except ValueError:
         raise TabiaError(f"{path}: this is not the report.json of a run with a gate on decisions") from None
-    now, then = (
-        (compared(eval) or {}) | {"suite": eval.suite.digest},
-        (judged.compared or {}) | {"suite": judged.provenance.suite},
-    )
+    now = (compared(eval) or {}) | {"suite": eval.suite.digest}
+    then = (judged.compared or {}) | {"suite": judged.provenance.suite}
     if other := [name for name in now if now[name] != then.get(name)]:
         what = {ACCEPTED: "accepted agent"}.get(other[0], other[0])
         raise TabiaError(
             f"{path}: that run had another {what} than this checkout; take the report of its latest run"
         )
-    return judged
+    return judged.gates, judged.changed

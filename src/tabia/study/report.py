@@ -122,11 +122,10 @@ def dated(gate: GateRow, tally: Tally) -> GateRow:
     """Where sampling went on after a gate had failed, its figures are not those of the findings and the cells."""
     if gate.verdict != "fail" or not gate.samples:
         return gate
-    baseline = Side(tally.members(gate.baseline_model or gate.model), gate.baseline or gate.arm)
-    sides = (
-        replace(side, label=gate.label, tag=gate.tag)
-        for side in (baseline, Side(tally.members(gate.model), gate.arm))
+    baseline = Side(
+        tally.members(gate.baseline_model or gate.model), gate.baseline or gate.arm, gate.label, gate.tag
     )
+    sides = baseline, Side(tally.members(gate.model), gate.arm, gate.label, gate.tag)
     if all(tally.cell_sizes(side).max(initial=0) <= gate.samples for side in sides):
         return gate
     first = f"in the first {counted(gate.samples, 'sample')} a cell"

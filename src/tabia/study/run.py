@@ -150,10 +150,8 @@ def _with_decisions(
 ) -> Report:
     if not sameness:
         return report
-    changed, news = (
-        [row for one in sameness for row in one.changed],
-        eval.accepted.news if eval.accepted else "",
-    )
+    changed = [row for one in sameness for row in one.changed]
+    news = eval.accepted.news if eval.accepted else ""
     return replace(
         report,
         changed=tuple(changed),

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from difflib import unified_diff
 
 from tabia.checks.settings import tools_sentence
-from tabia.errors import TabiaError, suggest
+from tabia.errors import TabiaError
 from tabia.files.arms import Arm, started
 from tabia.files.drafting import drafted
+from tabia.files.eval_checks import check_name
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
 from tabia.models.protocol import Request
@@ -16,11 +17,10 @@ from tabia.text import counted
 
 def _sections(request: Request) -> Iterator[tuple[str, str]]:
     for message in request.messages:
-        plain = message.keys() == {"role", "content"} and isinstance(message["content"], str)
-        yield (
-            message["role"],
-            message["content"] if plain else json.dumps(message, ensure_ascii=False, indent=2),
-        )
+        if message.keys() == {"role", "content"} and isinstance(message["content"], str):
+            yield message["role"], message["content"]
+        else:
+            yield message["role"], json.dumps(message, ensure_ascii=False, indent=2)
     for key, value in request.body.items():
         if key != "messages":
             yield key, json.dumps(value, ensure_ascii=False, indent=2)
@@ -33,8 +33,8 @@ def _lines(request: Request) -> list[tuple[str, str]]:
 
 def choose_positions(eval: Eval, ids: Sequence[str]) -> list[Position]:
     positions = {position.id: position for position in eval.suite.positions}
-    if unknown := [name for name in ids if name not in positions]:
-        raise TabiaError(f"there is no position {unknown[0]!r}; {suggest(unknown[0], positions)}")
+    for name in ids:
+        check_name("position", name, positions, TabiaError)
     return [positions[name] for name in ids or positions]
 
 
@@ -63,18 +63,15 @@ def diff_lines(baseline: Arm, arm: Arm, positions: Sequence[Position]) -> Iterat
     groups: dict[tuple[str, ...], list[str]] = {}
     with started([baseline, arm]):
         for position in positions:
-            groups.setdefault(tuple(_difference(baseline.render(position), arm.render(position))), []).append(
-                position.id
-            )
+            lines = tuple(_difference(baseline.render(position), arm.render(position)))
+            groups.setdefault(lines, []).append(position.id)
         tools, draft = tools_sentence(baseline, arm, positions), drafted(baseline, arm, positions[0])
     if tools:
         yield tools
     if draft:
-        yield from (
-            f"A draft for {arm}. Check it, since it is taken at its word:",
-            "renamed:",
-            *map(str, draft),
-        )
+        yield f"A draft for {arm}. Check it, since it is taken at its word:"
+        yield "renamed:"
+        yield from map(str, draft)
     for lines, ids in groups.items():
         where = f"all {len(ids)} positions" if len(ids) == len(positions) > 1 else ", ".join(ids)
         yield f"=== {baseline.name} → {arm.name}, at {where}"

@@ -97,9 +97,8 @@ class Study:
             if not self._judged[cell].issuperset(judges):  # its scores lack this judge's answers
                 self._judged[cell].update(judges)
                 self._scored[cell].clear()
-            for sample in self._read(
-                cell, [index for index in range(count) if index not in self._scored[cell]]
-            ):
+            unscored = [index for index in range(count) if index not in self._scored[cell]]
+            for sample in self._read(cell, unscored):
                 if self.session.offline or not (sample.lacks or judges):
                     self._score(sample)
                 else:

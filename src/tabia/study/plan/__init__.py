@@ -17,16 +17,11 @@ from tabia.measures.tally import Tally
 from tabia.results.result import Provenance
 from tabia.sampling.cells import Cell
 from tabia.sampling.ledger import Ledger
-from tabia.stats.power import (
-    GateSetting,
-    pass_chance,
-    positions_to_pass,
-    samples_to_pass,
-)
+from tabia.stats.power import GateSetting, pass_chance, positions_to_pass, samples_to_pass
 from tabia.study.plan.beliefs import ASSUMED_RATE, Beliefs, replies, sensitivities
 from tabia.study.plan.decisions import cost_of_a_change, with_catches
 from tabia.study.plan.outline import GateOutlook, Plan, outline
-from tabia.study.rounds import Rounds, gates_by_model
+from tabia.study.rounds import Rounds, baseline_of, gates_by_model
 from tabia.study.study import Study, Wanted
 from tabia.text import listed
 
@@ -78,13 +73,13 @@ def plan_eval(eval: Eval | str | Path, *, out: str | Path | None = None, assume:
         diagnostics=(
             *study.warnings(),
             *beforehand,
-            *warnings("plan", [*_of_lookups(eval), *_of_judges(eval), *_of_chances(eval), *unplanned]),
+            *warnings("plan", [*_caveats(eval), *unplanned]),
         ),
     )
     return replace(plan, blocks=list(outline(plan)))
 
 
-def _of_lookups(eval: Eval) -> Iterator[str]:
+def _caveats(eval: Eval) -> Iterator[str]:
     for arm in eval.arms:
         if lookups := arm.file.lookups:
             unknown = ", but not for the length of what its command gives" if lookups.command else ""
@@ -92,18 +87,12 @@ def _of_lookups(eval: Eval) -> Iterator[str]:
                 f"With lookups, a sample under {arm.name} takes up to {lookups.max + 1} calls. Only its next one is "
                 f"counted under 'calls needed'. The costs allow for all of them{unknown}."
             )
-
-
-def _of_judges(eval: Eval) -> Iterator[str]:
     if eval.judges:
         yield (
             "A sample that is still to be drawn is counted as one call to each judge, with a reply of all its "
             f"max_tokens. The figures for {listed(list(eval.judges))} take the judge as unchecked; a correction "
             "widens its intervals."
         )
-
-
-def _of_chances(eval: Eval) -> Iterator[str]:
     if models := [model.name for model in eval.models if model.probabilities]:
         yield (
             f"Probabilities give {listed(models)} less noise than counting, and none where no trace comes before "
@@ -155,13 +144,12 @@ def _comfortable_rate(gate: Gate, least: float | None, most: float | None) -> fl
 
 
 def _outlook(eval: Eval, beliefs: Beliefs, gate: Gate, model: str) -> GateOutlook | None:
-    side = beliefs.side(gate.baseline_model or model, gate.baseline or gate.arm, gate.label, gate.tag)
+    side = beliefs.side(*baseline_of(gate, model), gate.label, gate.tag)
     measure, (low, high) = beliefs.tally.measures[gate.measure], beliefs.tally.sums(side, gate.measure).range
     origin, width = 0 if gate.is_change else low, high - low or 1
     least, most = (None if bound is None else (bound - origin) / width for bound in (gate.min, gate.max))
-    if not (
-        belief := beliefs.about(side, gate.measure, min(max(_comfortable_rate(gate, least, most), 0), 1))
-    ):
+    belief = beliefs.about(side, gate.measure, min(max(_comfortable_rate(gate, least, most), 0), 1))
+    if belief is None:
         return None
     kinds = [kind for kind in unusable_outcomes(gate, measure) if kind != "failed"]
     unusable = tuple(
@@ -170,15 +158,15 @@ def _outlook(eval: Eval, beliefs: Beliefs, gate: Gate, model: str) -> GateOutloo
     setting = GateSetting(
         least,
         most,
-        gate.scope == "general",
-        gate.is_change,
-        belief.applies,
-        unusable,
-        gate.max_unusable,
-        belief.noise,
-        gate.each,
-        belief.matches,
-        eval.baseline_samples,
+        general=gate.scope == "general",
+        on_a_change=gate.is_change,
+        applies=belief.applies,
+        unusable=unusable,
+        max_unusable=gate.max_unusable,
+        noise=belief.noise,
+        each=gate.each,
+        matches=belief.matches,
+        baseline_samples=eval.baseline_samples,
     )
     return GateOutlook(
         name=gate.title,

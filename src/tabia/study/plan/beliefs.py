@@ -13,6 +13,7 @@ from tabia.measures.tally import Side, Tally
 from tabia.stats.power import detectable, likely_noise, likely_rates, supposed_rates, uneven_change
 from tabia.stats.sums import Array, Interval, more_matches
 from tabia.study.plan.outline import Detectable, Sensitivity
+from tabia.study.rounds import baseline_of
 
 ASSUMED_RATE = 0.2
 
@@ -101,7 +102,7 @@ def sensitivities(eval: Eval, beliefs: Beliefs) -> Iterator[Sensitivity]:
     tally = beliefs.tally
     everyone = [*tally.models, MEAN] if len(tally.models) > 1 else tally.models
     pairs: list[tuple[str, str, str, str | None]] = [
-        (sides.baseline_model or model, sides.baseline or sides.arm, model, sides.arm)
+        (*baseline_of(sides, model), model, sides.arm)
         for sides in beliefs.comparisons
         for model in ([sides.model] if sides.model else everyone)
     ]

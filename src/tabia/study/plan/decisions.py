@@ -11,6 +11,7 @@ from tabia.sampling.cost import Forecast, forecast
 from tabia.sampling.prompt_cache import CHARACTERS_PER_TOKEN
 from tabia.stats.decision_trials import HARMLESS, SHOWN_IN_A_PLAN, Trials, trials
 from tabia.stats.decisions import first_look
+from tabia.study.rounds import baseline_of
 from tabia.study.study import Study
 from tabia.text import counted, dollars
 
@@ -41,13 +42,11 @@ def _is_steady(study: Study, baseline: list[Cell]) -> bool:
     if not known:
         return all(cell.request().sampling.get("temperature") == 0 for cell in baseline[:1])
     study.sample(dict.fromkeys(known, count))
-    return (
-        fmean(
-            len({repr([call["type"] for call in one.actions]) for one in study.made(cell, count)}) == 1
-            for cell in known
-        )
-        > 0.9
-    )
+
+    def calls_alike(cell: Cell) -> bool:
+        return len({tuple(call["type"] for call in one.actions) for one in study.made(cell, count)}) == 1
+
+    return fmean(map(calls_alike, known)) > 0.9
 
 
 def _spread(cells: list[Cell], each: float) -> dict[Cell, int]:
@@ -57,14 +56,9 @@ def _spread(cells: list[Cell], each: float) -> dict[Cell, int]:
 def cost_of_a_change(study: Study, gate: Gate, model: str) -> DecisionsOutlook:
     positions = [one for one in study.eval.positions_of(gate) if not one.is_incident]
     ids = {position.id for position in positions}
-    baseline, arm = (
-        [
-            cell
-            for cell in study.cells()
-            if (cell.model.name, cell.arm.name) == side and cell.position.id in ids
-        ]
-        for side in ((gate.baseline_model or model, gate.baseline or gate.arm), (model, gate.arm))
-    )
+    cells = [cell for cell in study.cells() if cell.position.id in ids]
+    baseline = [cell for cell in cells if (cell.model.name, cell.arm.name) == baseline_of(gate, model)]
+    arm = [cell for cell in cells if (cell.model.name, cell.arm.name) == (model, gate.arm)]
     steady = _is_steady(study, baseline)
     usual = trials(HARMLESS, max(len(ids), 1), 1 if steady else 10, steady=steady)
     logged = [len(str(one.hidden["recorded"].get("reply", ""))) for one in positions if one.recorded]
@@ -75,27 +69,25 @@ def cost_of_a_change(study: Study, gate: Gate, model: str) -> DecisionsOutlook:
         return next(iter(found.values()), Forecast(model, 0, 0, 0, 0, 0))
 
     # With a version of their own, the arm's cells are as those of an edit that has no samples yet.
-    change, once = (
-        cost([replace(cell, version="edited") for cell in arm], usual.calls),
-        cost(baseline, usual.accepted_calls),
-    )
-    about = gate.title, model, len(ids), steady
+    change = cost([replace(cell, version="edited") for cell in arm], usual.calls)
+    once = cost(baseline, usual.accepted_calls)
     return DecisionsOutlook(
-        *about,
-        change.samples,
-        change.expected_usd,
-        once.samples,
-        once.expected_usd,
-        change.problem or once.problem,
+        name=gate.title,
+        model=model,
+        positions=len(ids),
+        steady=steady,
+        change_calls=change.samples,
+        change_usd=change.expected_usd,
+        baseline_calls=once.samples,
+        baseline_usd=once.expected_usd,
+        problem=change.problem or once.problem,
     )
 
 
 def with_catches(outlook: DecisionsOutlook) -> DecisionsOutlook:
     positions = max(outlook.positions, 1)
-    return replace(
-        outlook,
-        catches=tuple(trials(edit, positions, RUNS, steady=outlook.steady) for edit in SHOWN_IN_A_PLAN),
-    )
+    catches = tuple(trials(edit, positions, RUNS, steady=outlook.steady) for edit in SHOWN_IN_A_PLAN)
+    return replace(outlook, catches=catches)
 
 
 def decisions_blocks(outlook: DecisionsOutlook) -> Iterator[Block]:

@@ -106,12 +106,13 @@ def cost_blocks(costs: Sequence[Forecast], budget_usd: float | None) -> Iterator
     if worst and budget_usd is None:
         yield Paragraph("A run would be refused without a budget; set budget_usd, or give --budget.", "bad")
     elif worst and budget_usd is not None:
-        enough = (
-            "will probably run out" if budget_usd < expected else "covers the expected cost but not the worst"
-        )
-        yield Paragraph(
-            f"The budget of {dollars(budget_usd)} {'covers the worst' if budget_usd >= worst else enough}."
-        )
+        if budget_usd >= worst:
+            enough = "covers the worst"
+        elif budget_usd >= expected:
+            enough = "covers the expected cost but not the worst"
+        else:
+            enough = "will probably run out"
+        yield Paragraph(f"The budget of {dollars(budget_usd)} {enough}.")
 
 
 def _savings(cost: Forecast) -> Iterator[str]:
@@ -227,10 +228,8 @@ def outline(plan: Plan) -> Iterator[Block]:
     if plan.gates:
         yield from _gates(plan)
     warnings = list(plan.warnings)
-    if any(
-        "assumed" in source
-        for source in [*(r.source for r in plan.sensitivity), *(g.source for g in plan.gates)]
-    ):
+    sources = [row.source for row in plan.sensitivity] + [gate.source for gate in plan.gates]
+    if any("assumed" in source for source in sources):
         warnings.append(
             "An assumed rate is a guess, and so is all that rests on it; give your own with --assume, "
             "or run a few samples first."
