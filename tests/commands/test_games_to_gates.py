@@ -86,6 +86,15 @@ def test_a_table_cannot_pass_by_errors_where_its_baseline_has_empty_cells(tabia)
     assert gated(tabia, "action,big", rows, BIG).code == 1
 
 
+@pytest.mark.parametrize("blank", ["a", "b"])
+def test_a_table_cannot_pass_by_leaving_watched_empty_on_one_side(tabia, blank):
+    cells = {"a": ["no"] * 8, "b": ["no"] * 4 + ["yes"] * 4}
+    cells[blank][4:] = [""] * 4
+    rows = [f"m,{arm},p{n},target,bet,{cell}" for arm in cells for n, cell in enumerate(cells[arm])] * 16
+    done = gated(tabia, "action,watched", rows, BIG | {"measure": "watched"})
+    assert done.code == 4, done.out
+
+
 def test_a_table_cannot_pass_by_a_position_at_which_no_reply_names_an_action(tabia):
     rows = [
         f"m,{arm},p{n},target,{',' if (arm, n) == ('b', 0) else 'bet,0'},0 to 10"

@@ -182,3 +182,11 @@ def test_a_baseline_in_git_has_its_own_prompt_tools_and_names(tmp_path, monkeypa
         release("Be kind.", NEW_TOOLS[1:2], RENAMED)
         report = run_eval(path)
     assert report.verdict == "fail" and any("cancel_trip → cancel_booking" in one for one in report.warnings)
+
+
+def test_a_mapping_of_an_unchanged_tool_is_refused_wherever_that_tool_is_offered(tmp_path):
+    arms = {"a": {}, "b": {"renamed": {"cancel.reservation_id": {"values": {"A": "B", "B": "A"}}}}}
+    gates = [{"baseline": "a", "arm": "b", "decisions": "same"}]
+    path = agent_study(tmp_path, arms, [entry("p", tools=TOOLS[:1]), entry("q")], gates=gates)
+    with pytest.raises(TabiaError, match=r"cannot fail.*a has that very tool"):
+        run_eval(path, out=tmp_path / "out")

@@ -50,6 +50,8 @@ def scrubbed(value, rules=True, fixed=(), **keys):
         ({"a@b.org": ["a@b.org", 12]}, {"person1@example.com": ["person1@example.com", 12]}),
         ("4111 1111 1111 1112, DE00 3704 0044 0532 0130 00x, 12.03.2026 10, 030 1234", None),
         ("data:image/png;base64,4111111111111111", None),
+        ("ab4155552671cdef, 0badcafe-0000-4000-8000-ab4155552671", None),
+        ("ab4155552671cdef tel4155552671", "ab4155552671cdef tel2025550101"),
         ('data: {"to": "a@b.org"}', 'data: {"to": "person1@example.com"}'),
     ],
 )
@@ -136,3 +138,15 @@ def test_a_command_is_asked_about_each_text(prints):
 def test_a_command_that_cannot_be_run_is_named_by_its_flag(command, said):
     with pytest.raises(TabiaError, match=f"^--scrub{said}"):
         scrubbed("Jo", command)
+
+
+def test_matches_that_are_named_by_an_address_stay_apart():
+    def turn(number, name):
+        return found_with(
+            "", source={"match": f"{name}@b.org"}, messages=[{"role": "user", "content": f"{number}"}]
+        )
+
+    done = scrub.scrubbed([turn(*one) for one in enumerate("aba")], True, [], None)
+    assert [one.entry["source"]["match"] for one in done.found] == [
+        f"person{n}@example.com" for n in (1, 2, 1)
+    ]

@@ -117,11 +117,12 @@ def _passed_off(baseline: Arm, arm: Arm, positions: Sequence[Position]) -> str |
     """A tool that the baseline has too is no new name for another, and one that did not change has no new spelling."""
     old = [rule for step in baseline.renaming.steps for rule in step]
     new = [rule for step in arm.renaming.steps for rule in step if rule not in old]
-    translates = arm.file.translate not in (None, baseline.file.translate)
-    for position in positions[:1] if new or translates else ():
+    if arm.file.translate not in (None, baseline.file.translate) and all(
+        baseline.contract_for(position) == arm.contract_for(position) for position in positions
+    ):
+        return f"{arm} has a new 'translate', but the same tools as {baseline.name}"
+    for position in positions if new else ():
         before, after = baseline.contract_for(position), arm.contract_for(position)
-        if translates and before == after:
-            return f"{arm} has a new 'translate', but the same tools as {baseline.name}"
         for rule in (one for one in new if one.target in before.keys() & after.keys()):
             was = baseline.renaming.back.contract({rule.target: before[rule.target]})
             if before[rule.target] == after[rule.target] or was.keys().isdisjoint(

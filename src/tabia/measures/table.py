@@ -90,7 +90,23 @@ def _measure(path: Path, name: str, rows: Sequence[TableRow]) -> Measure | str:
     return f"{name} ({excerpt(first.cells[name], 30)!r} on line {first.line})"
 
 
-def _score(measure: Measure, cells: dict[str, str], clean: dict[str, str], watched: set[str]) -> Score:
+def _applying(rows: Sequence[TableRow]) -> set[tuple[str, str]]:
+    """Each of Tabia's measures that apply to a whole position or not at all, with each position that has a score."""
+    return {
+        (name, row.cells["position"])
+        for name in (WATCHED, "accuracy")
+        for row in rows
+        if row.cells.get(name, "").lower() not in _NO_VALUE
+    }
+
+
+def _score(
+    measure: Measure,
+    cells: dict[str, str],
+    clean: dict[str, str],
+    watched: set[str],
+    applying: set[tuple[str, str]],
+) -> Score:
     outcome, text = clean["outcome"], cells.get(measure.name, "").lower()
     if outcome == "failed":
         return NO_ANSWER
@@ -103,7 +119,8 @@ def _score(measure: Measure, cells: dict[str, str], clean: dict[str, str], watch
     if not (named or measure.scale.graded or clean["key"]):
         return NO_ANSWER
     if text in _NO_VALUE:
-        return NOT_APPLICABLE if outcome == "legal" else NO_ANSWER
+        is_missing = outcome != "legal" or (measure.name, cells["position"]) in applying
+        return NO_ANSWER if is_missing else NOT_APPLICABLE
     return Score(float(text) if measure.scale.graded else TRUTHS[text])
 
 
@@ -236,11 +253,12 @@ def read_samples(
     watched, actions, indices = {kind.lower() for kind in watch}, set(), Counter[object]()
     by_id, scorings = {one.id: one for one in positions}, list(map(Computed, own.values()))
     spool, samples, overruled = Spool(), [], 0
+    applying = _applying(rows)
     for row, clean in zip(rows, _cleaned(path, rows), strict=True):
         if clean["action"] and clean["outcome"] not in ("legal", "illegal"):
             overruled, clean["action"] = overruled + 1, ""
         cell = clean["model"], clean["arm"], clean["position"]
-        scores = [_score(measure, row.cells, clean, watched) for measure in measures.values()]
+        scores = [_score(measure, row.cells, clean, watched, applying) for measure in measures.values()]
         if scorings:
             seen = _Row.of(f"{path}:{row.line}", clean, by_id, scores[0].value)
             scores += [scoring(seen) for scoring in scorings]

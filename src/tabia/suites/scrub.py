@@ -42,9 +42,13 @@ _CARD = re.compile(
 _IBAN = re.compile(r"(?<![A-Z0-9])[A-Z]{2}\d\d(?: ?[A-Z0-9]){11,30}")
 _DIGITS = re.compile(r"(?:[+(]|(?<![\d-]))\d(?:[ ./()-]{0,2}\d){7,14}(?![\d:])")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}")
+_HASH = re.compile(r"\b(?=[\d-]*[a-f])[\da-f]{8}(?:-?[\da-f]{4}){2,}\b")
+"""Such as a trace's id, in which some digits make a phone number by chance."""
 _MEDIA = re.compile(r"data:[^\s,]*;base64,")
 _FIRST = ("slots", "messages", "results")
 _LEFT_ALONE = ("tools", "settings")
+_NAMES = ("id", "source")
+"""These tell matches apart, so their stand-ins are numbered across positions."""
 
 
 class _Hit(NamedTuple):
@@ -74,7 +78,8 @@ def _candidates(text: str) -> Iterator[_Hit]:
     for found in _CARD.finditer(text):
         if luhn.is_valid(_digits(found[0])):
             yield _Hit(*found.span(), CARD, _digits(found[0]))
-    for found in (found for found in _DIGITS.finditer(text) if not _DATE.search(found[0])):
+    unhashed = _HASH.sub(lambda found: "h" * len(found[0]), text)
+    for found in (found for found in _DIGITS.finditer(unhashed) if not _DATE.search(found[0])):
         phones = (phone for region in REGIONS for phone in phonenumbers.PhoneNumberMatcher(found[0], region))
         if (phone := next(phones, None)) and len(_digits(phone.raw_string)) >= 9:
             start, end = found.start() + phone.start, found.start() + phone.end
@@ -122,6 +127,7 @@ class _Scrubber:
         self._command = Command("--scrub", words, None, 60) if words else None
         self._answers: dict[str, str] = {}
         self._fixed = {hit.value for text in fixed for hit in _hits(text)}
+        self._in_names: dict[tuple[str, str], int] = {}
         self.replaced: set[tuple[str, str]] = set()
 
     def close(self) -> None:
@@ -132,7 +138,11 @@ class _Scrubber:
         """Its identity is that of what is kept, so that no digest of a real value is left to be guessed."""
         numbers: dict[tuple[str, str], int] = {}
         order = sorted(found.entry, key=lambda key: (*_FIRST, key).index(key))
-        changed = {key: self._value(found.entry[key], numbers) for key in order if key not in _LEFT_ALONE}
+        changed = {
+            key: self._value(found.entry[key], self._in_names if key in _NAMES else numbers)
+            for key in order
+            if key not in _LEFT_ALONE
+        }
         entry: Data = {
             key: changed[key] if key in changed else without_secrets(value)
             for key, value in found.entry.items()
