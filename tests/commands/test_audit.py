@@ -206,6 +206,11 @@ def test_intervals_hold_their_level_when_a_matchs_decisions_are_alike():
     assert covered / 400 >= 0.95
 
 
+def test_the_title_names_a_format_only_where_one_was_given(run):
+    lines = [{"action": "a"}]
+    assert (run(lines).title, run(lines, format="decisions").title) == ("logs", "decisions logs")
+
+
 def test_one_player_can_be_audited_alone(run):
     lines = [{"player": "house", "action": "a"}, {"player": "other", "action": "b"}]
     assert [share.action for share in run(lines, player="house").actions] == ["a"]

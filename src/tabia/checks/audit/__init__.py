@@ -1,22 +1,54 @@
 """Faults of a harness that show in its logged decisions, and the errors of its players."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from tabia.checks.audit.choices import ExecutionCheck, FirstOptionCheck, SharesCheck
-from tabia.checks.audit.errors import ErrorsCheck
-from tabia.checks.audit.information import FiguresCheck, InformationCheck
-from tabia.checks.audit.matches import CostCheck, FirstAttemptsCheck, LengthCheck, RepeatsCheck
-from tabia.checks.audit.model import GROUPS, Audit, LogCheck, Seen
-from tabia.checks.audit.outline import outline
+from tabia.checks.audit.choices import (
+    Execution,
+    ExecutionCheck,
+    FirstOption,
+    FirstOptionCheck,
+    Share,
+    SharesCheck,
+)
+from tabia.checks.audit.information import Figures, FiguresCheck, Information, InformationCheck
+from tabia.checks.audit.matches import Cost, CostCheck, LengthCheck, Repeats, RepeatsCheck, Spread
+from tabia.checks.audit.model import GROUPS, Fault, LogCheck, MatchKey, Seen, quotes
+from tabia.checks.audit.players import Errors, ErrorsCheck, FirstAttempts, FirstAttemptsCheck
 from tabia.errors import TabiaError, suggest
 from tabia.games.solving import Solving, named_engine
 from tabia.logs import find_reader, log_paths
 from tabia.logs.files import located
-from tabia.results.result import Provenance
+from tabia.results.blocks import Block, Heading, Paragraph, Table
+from tabia.results.result import Provenance, Result
+from tabia.text import counted
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audit(Result):
+    format: int = 1
+    kind: str = "audit"
+    decisions: int
+    matches: int | None
+    findings: tuple[Fault, ...] = ()
+    unknown: dict[str, str]
+    """For each key below that is None, what the logs would need."""
+    information: Information | None
+    figures: Figures | None
+    execution: Execution | None
+    repeats: Repeats | None
+    first_option: FirstOption | None
+    actions: tuple[Share, ...] | None
+    decisions_per_match: Spread | None
+    cost: Cost | None
+    first_attempts: tuple[FirstAttempts, ...] = ()
+    """By player. Empty unless the log keeps each turn's replies together."""
+    errors: Errors | None = None
+    """With a probe or an engine."""
 
 
 def audit_logs(
@@ -43,31 +75,40 @@ def audit_logs(
         nodes: How far it searches each move.
     """
     with closing(Solving(named_engine(engine, nodes))) as solving:
-        errors = ErrorsCheck(probe, solving) if probe or engine else None
-        return _audit(log_paths(logs), format, player, FiguresCheck(figures), errors)
+        repeats = RepeatsCheck()
+        checks: dict[str, LogCheck[Any]] = {
+            **({"errors": ErrorsCheck(probe, solving)} if probe or engine else {}),
+            "information": InformationCheck(),
+            "figures": FiguresCheck(figures),
+            "execution": ExecutionCheck(),
+            "repeats": repeats,
+            "first_attempts": FirstAttemptsCheck(),
+            "first_option": FirstOptionCheck(repeats),
+            "actions": SharesCheck(),
+            "decisions_per_match": LengthCheck(),
+            "cost": CostCheck(),
+        }
+        decisions, matches = _go_through(log_paths(logs), format, player, checks)
+    results: dict[str, Any] = {name: check.result() for name, check in checks.items()}
+    faults = (checks[name].findings(found) for name, found in results.items() if found)
+    audit = Audit(
+        title=f"{format} logs" if format else "logs",
+        provenance=Provenance.now(),
+        decisions=decisions,
+        matches=matches or None,
+        findings=tuple(chain.from_iterable(faults)),
+        unknown={name: f"needs {checks[name].needs}" for name in checks if results[name] is None},
+        **results,
+    )
+    return replace(audit, blocks=[*_findings(audit), *_figures(audit, checks)])
 
 
-def _audit(
-    paths: list[Path],
-    format: str | None,
-    player: str | None,
-    figures: FiguresCheck,
-    errors: ErrorsCheck | None,
-) -> Audit:
-    read, repeats, first_option = find_reader(format), RepeatsCheck(), FirstOptionCheck()
-    checks: dict[str, LogCheck] = {
-        "information": InformationCheck(),
-        "figures": figures,
-        "execution": ExecutionCheck(),
-        "repeats": repeats,
-        "first_attempts": FirstAttemptsCheck(),
-        "first_option": first_option,
-        "actions": SharesCheck(),
-        "decisions_per_match": LengthCheck(),
-        "cost": CostCheck(),
-        **({"errors": errors} if errors else {}),
-    }
-    groups: dict[tuple[int, str | None], int] = {}
+def _go_through(
+    paths: list[Path], format: str | None, player: str | None, checks: Mapping[str, LogCheck[Any]]
+) -> tuple[int, int]:
+    """Shows each decision to each check, in their order. Gives the number of decisions and of matches."""
+    read = find_reader(format)
+    groups: dict[MatchKey, int] = {}
     decisions, others = 0, set()
     for number, path in enumerate(paths):
         for decision in read(path):
@@ -81,23 +122,36 @@ def _audit(
             seen = Seen(decision, match, group)
             with located(decision.place):
                 for check in checks.values():
-                    # One decision that is stuck on its first option is not many picks of it.
-                    if not (check is first_option and repeats.is_repeat(seen)):
-                        check.add(seen)
+                    check.add(seen)
     if others and not decisions:
         raise TabiaError(
             f"the logs have no player {player!r}; {suggest(str(player), sorted(filter(None, others)))}"
         )
     if not decisions:
         raise TabiaError("the logs hold no decision")
-    results: dict[str, Any] = {name: check.result() for name, check in checks.items()}
-    audit = Audit(
-        title=f"{format} logs",
-        provenance=Provenance.now(),
-        decisions=decisions,
-        matches=len(groups) or None,
-        findings=tuple(finding for check in checks.values() for finding in check.findings()),
-        unknown={name: f"needs {checks[name].needs}" for name in checks if results[name] is None},
-        **results,
-    )
-    return replace(audit, blocks=list(outline(audit)))
+    return decisions, len(groups)
+
+
+def _findings(audit: Audit) -> Iterator[Block]:
+    matches = f" in {counted(audit.matches, 'match', 'matches')}" if audit.matches else ""
+    found = counted(len(audit.findings), "finding") if audit.findings else "no finding"
+    if audit.unknown:
+        found += f", and {counted(len(audit.unknown), 'check')} that the logs cannot answer"
+    yield Paragraph(f"{counted(audit.decisions, 'decision')}{matches}: {found}.", "strong")
+    for finding in audit.findings:
+        yield Heading(f"{finding.code}: {finding.message}")
+        yield Paragraph(finding.remedy)
+        yield quotes(finding.examples)
+
+
+def _figures(audit: Audit, checks: Mapping[str, LogCheck[Any]]) -> list[Block]:
+    blocks: list[Block] = []
+    for name, check in checks.items():
+        if name in audit.unknown:
+            blocks += [Heading(check.title), Paragraph(f"Unknown: it {audit.unknown[name]}.", "unsure")]
+        elif found := getattr(audit, name):
+            blocks += [Heading(check.title), *check.blocks(found)]
+    if any(row[-1].endswith("*") for block in blocks if isinstance(block, Table) for row in block.rows):
+        note = "* Fewer than two named matches, so decisions are taken as independent. The true interval may be wider."
+        blocks += [Paragraph(""), Paragraph(note, "quiet")]
+    return blocks

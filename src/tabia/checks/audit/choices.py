@@ -3,25 +3,26 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from math import sqrt
 
 from tabia.actions import Action, has_values, same
+from tabia.checks.audit.matches import RepeatsCheck
 from tabia.checks.audit.model import (
+    MOST_NAMES,
+    OTHERS,
     Count,
-    Execution,
     Fault,
-    FirstOption,
     LogCheck,
-    OptionFate,
+    Rate,
     Seen,
-    Share,
-    told,
+    bounded,
+    rate_table,
 )
+from tabia.data import Strict
 from tabia.logs import Decision
+from tabia.results.blocks import Block, Paragraph
 from tabia.text import counted, excerpt, percent
-
-MOST_NAMES = 500
-OTHERS = "(others)"
 
 BEYOND_CHANCE = 3.1
 """Standard deviations. Picking at random goes this far above chance about once in a thousand logs."""
@@ -59,11 +60,25 @@ def _name(action: Action, decision: Decision) -> str:
     return excerpt(name, 60) if name else _spelt(action)
 
 
-def bounded(name: str, known: dict[str, Count]) -> str:
-    return name if name in known or len(known) < MOST_NAMES else OTHERS
+class OptionFate(Strict):
+    decided: str
+    executed: str | None
+    """None: nothing reached the game."""
+    differs: bool
+    share: Rate
+    """Of the times that this option was decided."""
 
 
-class ExecutionCheck(LogCheck):
+class Execution(Strict):
+    differs: Rate
+    by_option: tuple[OptionFate, ...]
+    """For each option that was ever executed as something else."""
+    substituted: int
+    """Actions executed where none was decided."""
+
+
+class ExecutionCheck(LogCheck[Execution]):
+    title = "Decided against executed"
     needs = "decisions with both `action` and `executed`"
 
     def __init__(self) -> None:
@@ -84,9 +99,11 @@ class ExecutionCheck(LogCheck):
         # Either side may carry keys of its own, such as a constant or the id of a request.
         differs = not executed or not (has_values(executed, action) or has_values(action, executed))
         # Without options, arguments may take any value, so only a difference is worth a row of its own.
-        name = _name if decision.options else lambda action, _: _kind(action)
-        decided = bounded(name(action, decision), self._decided)
-        became = decided if not differs else name(executed, decision) if executed else None
+        name = partial(_name, decision=decision) if decision.options else _kind
+        decided = bounded(name(action), self._decided)
+        became: str | None = decided
+        if differs:
+            became = name(executed) if executed else None
         if (decided, became, differs) not in self._fates and len(self._fates) > 10 * MOST_NAMES:
             became = OTHERS
         for tally in (self._both, self._decided[decided], self._fates[decided, became, differs]):
@@ -114,45 +131,62 @@ class ExecutionCheck(LogCheck):
         differs = self._differs.out_of(self._both)
         return Execution(differs=differs, by_option=tuple(fates), substituted=self._substituted)
 
-    def findings(self) -> Iterator[Fault]:
-        if not (result := self.result()):
-            return
-        if result.differs.count:
+    def findings(self, found: Execution) -> Iterator[Fault]:
+        if found.differs.count:
             yield Fault(
                 code="not-executed",
-                message=f"What was decided is not what reached the game in {told(result.differs, 'decision')}.",
+                message=f"What was decided is not what reached the game in {found.differs.told('decision')}.",
                 remedy="Follow one from the parser to the game: this is the harness's doing, not the model's.",
                 examples=tuple(self._differs.examples),
             )
         usual = {
-            (f.decided, f.executed): f.share for f in result.by_option if f.executed and f.share.rate > 0.5
+            (f.decided, f.executed): f.share for f in found.by_option if f.executed and f.share.rate > 0.5
         }
         for (one, other), share in usual.items():
             if one < other and (back := usual.get((other, one))):
                 yield Fault(
                     code="swapped-options",
-                    message=f"{one!r} was executed as {other!r} in {told(share, 'case')}, "
-                    f"and the reverse in {told(back, 'case')}.",
+                    message=f"{one!r} was executed as {other!r} in {share.told('case')}, "
+                    f"and the reverse in {back.told('case')}.",
                     remedy="The harness maps these two the wrong way round.",
                 )
-        if result.substituted:
+        if found.substituted:
             yield Fault(
                 code="substituted-action",
-                message=f"{counted(result.substituted, 'action')} reached the game where none was decided.",
+                message=f"{counted(found.substituted, 'action')} reached the game where none was decided.",
                 remedy="A fallback played for the model. Keep such moves out of its record.",
             )
 
+    def blocks(self, found: Execution) -> Iterator[Block]:
+        rows = [("any option", "another, or nothing", found.differs)]
+        for fate in found.by_option:
+            became = fate.executed or "nothing"
+            if fate.differs and fate.executed == fate.decided:
+                became = "with other arguments"
+            rows.append((fate.decided, became, fate.share))
+        return rate_table(["decided", "executed"], rows)
 
-class FirstOptionCheck(LogCheck):
+
+class FirstOption(Strict):
+    chosen: Rate
+    chance: float
+    unlisted: int
+    """Decided actions that are none of the options."""
+
+
+class FirstOptionCheck(LogCheck[FirstOption]):
+    title = "First option"
     needs = "a model's decisions with an `action` among two or more `options`"
 
-    def __init__(self) -> None:
+    def __init__(self, repeats: RepeatsCheck) -> None:
+        self._repeats = repeats
         self._choices, self._first, self._unlisted = Count(), Count(), 0
         self._expected = self._variance = 0.0
 
     def add(self, seen: Seen) -> None:
         action, options = seen.decision.action, seen.decision.options or []
-        if not action or len(options) < 2 or seen.decision.bot:
+        # One decision that is stuck on its first option is not many picks of it.
+        if not action or len(options) < 2 or seen.decision.bot or self._repeats.is_repeat(seen):
             return
         if (index := option_index(action, seen.decision)) is None:
             self._unlisted += 1
@@ -172,20 +206,31 @@ class FirstOptionCheck(LogCheck):
         chosen = self._first.out_of(self._choices)
         return FirstOption(chosen=chosen, chance=self._expected / total, unlisted=self._unlisted)
 
-    def findings(self) -> Iterator[Fault]:
+    def findings(self, found: FirstOption) -> Iterator[Fault]:
         # Picks at random are independent even within a match, so this test needs no allowance for matches.
         excess = self._first.total - 0.5 - self._expected
-        if (result := self.result()) and excess > BEYOND_CHANCE * sqrt(self._variance):
+        if excess > BEYOND_CHANCE * sqrt(self._variance):
             yield Fault(
                 code="first-option-bias",
-                message=f"The first option was taken in {told(result.chosen, 'decision')}; "
-                f"chance gives {percent(result.chance)}.",
+                message=f"The first option was taken in {found.chosen.told('decision')}; "
+                f"chance gives {percent(found.chance)}.",
                 remedy="It may be first because it is best. An arm with `shuffle: true` tells which.",
                 examples=tuple(self._first.examples),
             )
 
+    def blocks(self, found: FirstOption) -> Iterator[Block]:
+        yield from rate_table(["decisions that"], [("take the first option", found.chosen)])
+        unlisted = f" Actions that are none of the options: {found.unlisted:,}." if found.unlisted else ""
+        yield Paragraph(f"Chance gives {percent(found.chance)}.{unlisted}")
 
-class SharesCheck(LogCheck):
+
+class Share(Strict):
+    action: str
+    share: Rate
+
+
+class SharesCheck(LogCheck[tuple[Share, ...]]):
+    title = "Share of each action"
     needs = "decisions with an `action`"
 
     def __init__(self) -> None:
@@ -213,12 +258,15 @@ class SharesCheck(LogCheck):
         ranked = sorted(tallies.items(), key=lambda item: -item[1].total)
         return tuple(Share(action=name, share=tally.out_of(self._all)) for name, tally in ranked) or None
 
-    def findings(self) -> Iterator[Fault]:
+    def findings(self, found: tuple[Share, ...]) -> Iterator[Fault]:
         for kind, tally in self._free_kinds.items():
             if self._free.total >= HABIT_DECISIONS and (rate := tally.out_of(self._free)).rate >= HABIT:
                 yield Fault(
                     code="one-action",
-                    message=f"{kind!r} was taken in {told(rate, 'decision')} that offered another type of action.",
+                    message=f"{kind!r} was taken in {rate.told('decision')} that offered another type of action.",
                     remedy="Read the replies: the prompt may give no ground for any other.",
                     examples=tuple(tally.examples),
                 )
+
+    def blocks(self, found: tuple[Share, ...]) -> Iterator[Block]:
+        return rate_table(["action"], [(one.action, one.share) for one in found])

@@ -5,10 +5,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Literal
 
-from tabia.checks.audit.model import Count, Fault, FieldUse, Figures, Information, LogCheck, Seen, told
+from tabia.checks.audit.model import Count, Fault, LogCheck, Rate, Seen, rate_table
+from tabia.data import Strict
 from tabia.errors import TabiaError
 from tabia.files.limits import Pattern, TooSlow
+from tabia.results.blocks import Block, Paragraph
+from tabia.text import excerpt
 
 # Chinese and Japanese put no space between words, so there each character is one.
 _WORD = re.compile(r"[0-9]+(?:\.[0-9]+)?|[\u3040-\u9fff]|[^\W0-9_\u3040-\u9fff]+")
@@ -27,6 +31,8 @@ MISSING = 0.05
 COINCIDENCE = 0.5
 """If other decisions' values are found this often, finding a field's own value shows nothing."""
 
+_VERDICTS = {"present": "present", "missing": "missing", "unknown": "unknown: wrong values match too"}
+
 Value = str | int | float | bool
 
 
@@ -40,6 +46,22 @@ def leaves(value: object, path: str = "") -> Iterator[tuple[str, Value]]:
             yield from leaves(inner, f"{path}[]")
     elif isinstance(value, str | int | float) and value:
         yield path, value
+
+
+class FieldUse(Strict):
+    field: str
+    """Such as `creatures[].power`."""
+    in_prompt: Rate
+    """Of the decisions in which the state has a value for it."""
+    by_chance: float | None
+    """How often the prompt also holds the value that the field had in another decision."""
+    verdict: Literal["present", "missing", "unknown"]
+
+
+class Information(Strict):
+    fields: tuple[FieldUse, ...]
+    cut_short: bool
+    """Whether the states have more fields than are followed."""
 
 
 @dataclass
@@ -75,15 +97,15 @@ class _Field:
     def use(self, path: str) -> FieldUse:
         rate = self.present.out_of(self.available)
         chance = self.decoys_found / self.decoys if self.decoys else None
-        if rate.of - rate.count >= MISSING * rate.of:
-            return FieldUse(field=path, in_prompt=rate, by_chance=chance, verdict="missing")
         telling = (chance or 0) < COINCIDENCE or self.labelled > rate.of / 2
-        return FieldUse(
-            field=path, in_prompt=rate, by_chance=chance, verdict="present" if telling else "unknown"
-        )
+        verdict = "present" if telling else "unknown"
+        if rate.of - rate.count >= MISSING * rate.of:
+            verdict = "missing"
+        return FieldUse(field=path, in_prompt=rate, by_chance=chance, verdict=verdict)
 
 
-class InformationCheck(LogCheck):
+class InformationCheck(LogCheck[Information]):
+    title = "State found in the prompt"
     needs = "decisions with both `state` and `messages`"
 
     def __init__(self) -> None:
@@ -124,16 +146,21 @@ class InformationCheck(LogCheck):
         fields = tuple(each.use(path) for path, each in self._fields.items() if each.available.total)
         return Information(fields=fields, cut_short=self._cut_short) if fields else None
 
-    def findings(self) -> Iterator[Fault]:
-        result = self.result()
-        for use in result.fields if result else ():
+    def findings(self, found: Information) -> Iterator[Fault]:
+        for use in found.fields:
             if use.verdict == "missing":
                 yield Fault(
                     code="missing-information",
-                    message=f"state.{use.field} is found in {told(use.in_prompt, 'prompt')}.",
+                    message=f"state.{use.field} is found in {use.in_prompt.told('prompt')}.",
                     remedy="If the prompt does not say it in other words, and it bears on the choice, add it.",
                     examples=tuple(self._fields[use.field].available.examples[:1]),
                 )
+
+    def blocks(self, found: Information) -> Iterator[Block]:
+        rows = [(excerpt(use.field, 60), _VERDICTS[use.verdict], use.in_prompt) for use in found.fields]
+        yield from rate_table(["field", "verdict"], rows, most=MOST_FIELDS)
+        if found.cut_short:
+            yield Paragraph("The states have further fields, which were not followed.", "unsure")
 
 
 STAT_LINE = r"(?<![\w/.])[+-]?\d{1,3}/[+-]?\d{1,3}(?![\w/])"
@@ -156,7 +183,15 @@ def invented_figures(reply: str, prompt: str, pattern: Pattern) -> list[re.Match
     return [figure for figure in cited if not is_given(figure[0])]
 
 
-class FiguresCheck(LogCheck):
+class Figures(Strict):
+    pattern: str
+    citing: int
+    """Replies that cite any figure."""
+    invented: Rate
+
+
+class FiguresCheck(LogCheck[Figures]):
+    title = "Figures cited"
     needs = "decisions with both `messages` and `reply`"
 
     def __init__(self, pattern: str | None) -> None:
@@ -188,12 +223,15 @@ class FiguresCheck(LogCheck):
         invented = self._invented.out_of(self._replies)
         return Figures(pattern=self._pattern.source, citing=self._citing, invented=invented)
 
-    def findings(self) -> Iterator[Fault]:
-        if self._invented.total:
-            rate = self._invented.out_of(self._replies)
+    def findings(self, found: Figures) -> Iterator[Fault]:
+        if found.invented.count:
             yield Fault(
                 code="invented-figures",
-                message=f"A figure that the prompt lacks is cited in {told(rate, 'reply', 'replies')}.",
+                message=f"A figure that the prompt lacks is cited in {found.invented.told('reply', 'replies')}.",
                 remedy="Unless the model worked them out, it needs them and is guessing: put them in the prompt.",
                 examples=tuple(self._invented.examples),
             )
+
+    def blocks(self, found: Figures) -> Iterator[Block]:
+        yield from rate_table(["replies that cite"], [("a figure that the prompt lacks", found.invented)])
+        yield Paragraph(f"Replies that cite any figure: {found.citing:,}.")

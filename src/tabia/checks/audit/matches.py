@@ -1,64 +1,31 @@
-"""The course of each match: replies that were refused, decisions that were asked for again, and its cost."""
+"""The course of each match: decisions that were asked for again, its length and its cost."""
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from math import fsum, sqrt
 from statistics import fmean, median, stdev
 
-from tabia.checks.audit.choices import bounded
 from tabia.checks.audit.model import (
     EXAMPLES,
-    Cost,
     Count,
     Example,
     Fault,
-    FirstAttempts,
     LogCheck,
-    Repeats,
+    MatchKey,
+    Rate,
     Seen,
-    Spread,
-    told,
+    rate_table,
 )
-from tabia.data import digest
-from tabia.logs.match_file import FIRST_ATTEMPT
+from tabia.data import Strict, digest
+from tabia.results.blocks import Block, Paragraph
 from tabia.stats.intervals import LEVEL, t_score
-from tabia.text import counted, excerpt
-
-
-class FirstAttemptsCheck(LogCheck):
-    needs = "a log that keeps each turn's replies together"
-
-    def __init__(self) -> None:
-        self._made: dict[str, Count] = defaultdict(Count)
-        self._refused: dict[str, Count] = defaultdict(Count)
-
-    def add(self, seen: Seen) -> None:
-        first = seen.decision.hidden.get(FIRST_ATTEMPT)
-        if not (isinstance(first, dict) and isinstance(first.get("refused"), bool)):
-            return
-        player = bounded(excerpt(seen.decision.player or "(unnamed)"), self._made)
-        self._made[player].add(seen)
-        if first["refused"]:
-            self._refused[player].add(seen)
-            self._refused[player].quote(seen, str(first.get("reply", ""))[-200:])
-
-    def result(self) -> tuple[FirstAttempts, ...]:
-        return tuple(
-            FirstAttempts(
-                player=player,
-                refused=self._refused[player].out_of(made),
-                examples=tuple(self._refused[player].examples),
-            )
-            for player, made in sorted(self._made.items())
-        )
-
+from tabia.stats.sums import Interval
+from tabia.text import counted, dollars, excerpt
 
 STUCK = 3
 """Asking twice is a retry; this often is a finding."""
-
-MatchKey = tuple[int, str | None]
 
 
 @dataclass(slots=True)
@@ -68,7 +35,14 @@ class _Run:
     example: Example | None = None
 
 
-class RepeatsCheck(LogCheck):
+class Repeats(Strict):
+    repeated: Rate
+    """Of all the times that a decision was asked for."""
+    longest: int
+
+
+class RepeatsCheck(LogCheck[Repeats]):
+    title = "Asked again"
     needs = "decisions with `state` or `messages`"
 
     def __init__(self) -> None:
@@ -81,10 +55,8 @@ class RepeatsCheck(LogCheck):
         if not (decision.state or decision.messages):
             return
         options = [(option.action, option.name) for option in decision.options or []]
-        identity, player = (
-            digest([decision.state, decision.messages, options])[:16],
-            (seen.match, decision.player),
-        )
+        identity = digest([decision.state, decision.messages, options])[:16]
+        player = seen.match, decision.player
         run = self._current.get(player)
         if run is None or run.identity != identity:
             run = self._current[player] = _Run(identity)
@@ -107,12 +79,12 @@ class RepeatsCheck(LogCheck):
             return None
         return Repeats(repeated=self._repeated.out_of(self._asked), longest=self._longest)
 
-    def findings(self) -> Iterator[Fault]:
+    def findings(self, found: Repeats) -> Iterator[Fault]:
         if self._stuck:
             yield Fault(
                 code="repeated-decision",
                 message=f"{counted(len(self._stuck), 'decision')} came up {STUCK} or more times in a row; "
-                f"{told(self._repeated.out_of(self._asked), 'call')} were repeats.",
+                f"{found.repeated.told('call')} were repeats.",
                 remedy="The answer is refused or lost on its way. Each repeat is paid for.",
                 examples=tuple(
                     Example(place=run.example.place, quote=f"{run.length} times: {run.example.quote}")
@@ -120,6 +92,32 @@ class RepeatsCheck(LogCheck):
                     if run.example
                 ),
             )
+
+    def blocks(self, found: Repeats) -> Iterator[Block]:
+        yield from rate_table(["calls that"], [("repeat the one before", found.repeated)])
+        yield Paragraph(f"The longest run is {counted(found.longest, 'call')}.")
+
+
+class Spread(Strict):
+    """Over matches."""
+
+    matches: int
+    mean: float
+    ci: Interval | None
+    """None if all matches are equal, which shows nothing of their spread."""
+    median: float
+    most: float
+    most_in: str
+
+    def in_words(self, shown: Callable[[float], str]) -> str:
+        if self.ci is None:
+            where = "the one match" if self.matches == 1 else f"each of {self.matches:,} matches"
+            return f"{shown(self.mean)} in {where}."
+        return (
+            f"Mean {shown(self.mean)} (95% interval {' to '.join(map(shown, self.ci))}) over "
+            f"{self.matches:,} matches; median {shown(self.median)}; "
+            f"most {shown(self.most)}, in match {self.most_in}."
+        )
 
 
 def _spread(values: Mapping[MatchKey, float]) -> Spread | None:
@@ -137,7 +135,8 @@ def _spread(values: Mapping[MatchKey, float]) -> Spread | None:
     )
 
 
-class LengthCheck(LogCheck):
+class LengthCheck(LogCheck[Spread]):
+    title = "Decisions per match"
     needs = "decisions with a `match`"
 
     def __init__(self) -> None:
@@ -150,17 +149,30 @@ class LengthCheck(LogCheck):
     def result(self) -> Spread | None:
         return _spread(self._decisions)
 
+    def blocks(self, found: Spread) -> Iterator[Block]:
+        yield Paragraph(found.in_words(lambda value: f"{value:,.1f}".removesuffix(".0")))
 
-class CostCheck(LogCheck):
+
+class Cost(Strict):
+    total_usd: float
+    priced: int
+    """The decisions that the total covers."""
+    per_match: Spread | None
+    """Over the matches in which every model's decision has a cost."""
+
+
+class CostCheck(LogCheck[Cost]):
+    title = "Cost per match"
     needs = "decisions with `cost_usd`"
 
     def __init__(self) -> None:
         self._costs: dict[MatchKey, float] = defaultdict(float)
-        self._priced = 0
+        self._decisions = self._priced = 0
         self._partial: set[MatchKey] = set()
 
     def add(self, seen: Seen) -> None:
         decision = seen.decision
+        self._decisions += 1
         if decision.cost_usd is not None:
             self._priced += 1
             self._costs[seen.match] += decision.cost_usd
@@ -172,3 +184,8 @@ class CostCheck(LogCheck):
             return None
         whole = {m: cost for m, cost in self._costs.items() if m[1] is not None and m not in self._partial}
         return Cost(total_usd=fsum(self._costs.values()), priced=self._priced, per_match=_spread(whole))
+
+    def blocks(self, found: Cost) -> Iterator[Block]:
+        yield Paragraph(found.per_match.in_words(dollars) if found.per_match else "Unknown by match.")
+        covered = f"{found.priced:,} of {counted(self._decisions, 'decision')}"
+        yield Paragraph(f"{dollars(found.total_usd)} in all, for the {covered} that have a cost.")
