@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from support.studies import study
+from support.studies import fill, folding, study
 
 
 def test_init_copies_studies_that_load_and_overwrites_nothing(tabia, tmp_path):
@@ -73,3 +73,11 @@ def test_a_misspelt_eval_or_model_gets_the_nearest_name(tabia):
     result = tabia("run", "evals/liars-dice.yaml", "--model", "openai/gpt-4o-mnii")
     assert (result.code, "(did you mean 'gpt-4o-mini'?)" in result.err) == (2, True)
     assert "there is no ledger" in tabia("report", "evals/liars-dice.yaml").err
+
+
+def test_report_takes_every_flag_of_run_and_still_only_reads_the_ledger(tabia, tmp_path, no_plot):
+    ledger = fill(study(tmp_path, gates=[{"baseline": "a", "arm": "b", "max": 0.1}]), folding(a=0, b=8))
+    held = ledger.read_bytes()
+    plain = tabia("report", "eval.yaml", "--out", "out")
+    flagged = tabia("report", "eval.yaml", "--out", "out", "--explain", "--ray", "local")
+    assert (flagged, flagged.code, ledger.read_bytes()) == (plain, 1, held)

@@ -1,35 +1,24 @@
 """The command line: thin shells over the Python API. Commands import what they need when they run."""
 
 import gc
+import io
+import os
 import sys
 import traceback
-from contextlib import redirect_stderr, redirect_stdout
-from typing import Annotated, Any
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Annotated, Any, TextIO
 
 import typer
 from typer.core import TyperGroup
 
 from tabia.cli import arena, checks, explain, study, suites
-from tabia.cli.streams import GuardedStream
 from tabia.errors import BrokenRun, TabiaError
-from tabia.text import printable
+from tabia.text import inert, printable
 
 INTERRUPTED = 130
-_WRITE_FILES = (
-    "record",
-    "init",
-    "run",
-    "accept",
-    "add",
-    "report",
-    "analyze",
-    "extract",
-    "play",
-    "ablate",
-    "cover",
-    "hunt",
-)
-"""Commands whose work is not lost if what they print is."""
+_MUST_BE_HEARD = ("show", "plan", "lint", "audit", "verify", "serve", "label", "--help", "--version")
+"""Their work is lost if what they print is. The other commands write files."""
 
 
 class _ByJob(TyperGroup):
@@ -87,6 +76,48 @@ def _options(
     pass
 
 
+class GuardedStream(io.TextIOBase):
+    """Nothing printed can change an exit code or command a CI runner. After a write fails, the rest is dropped."""
+
+    def __init__(self, stream: TextIO | None) -> None:
+        self._stream = stream or io.StringIO()  # Python has None for a stream that the shell closed
+        self.failure: OSError | None = None
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+    @property
+    def encoding(self) -> str:  # type: ignore[override]
+        return self._stream.encoding
+
+    def isatty(self) -> bool:
+        return self._stream.isatty()
+
+    def fileno(self) -> int:
+        return self._stream.fileno()
+
+    def write(self, text: str) -> int:
+        with self._guarded():
+            self._stream.write(inert(text))
+        return len(text)
+
+    def flush(self) -> None:
+        with self._guarded():
+            self._stream.flush()
+
+    def close(self) -> None:
+        """The stream is only borrowed."""
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.failure = error
+            # Python flushes the stream once more as it exits, and would exit with 120 if that failed.
+            with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+                os.dup2(nowhere.fileno(), self.fileno())
+
+
 def _invoke() -> tuple[int, str]:
     """The exit code, and what to say on standard error."""
     try:
@@ -114,7 +145,7 @@ def main() -> None:
     # A reader that has closed the pipe, such as `head`, has all that it wants.
     if out.failure and not isinstance(out.failure, BrokenPipeError):
         print(f"cannot write to standard output: {out.failure.strerror}", file=errors)
-        if not any(name in _WRITE_FILES for name in sys.argv[1:2]):
+        if any(name in _MUST_BE_HEARD for name in sys.argv[1:2]):
             code = code or TabiaError.exit_code
     errors.flush()
     sys.exit(code)

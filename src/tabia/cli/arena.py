@@ -2,15 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from tabia.cli.options import Budget, Verbose
-from tabia.errors import TabiaError
+import tabia
+from tabia.cli.options import Budget, Port, Verbose, needing_the_web_extra, spinner
+from tabia.text import counted, printable
 
 
 def _settings(flag: str, pairs: list[str] | None) -> dict[str, Any]:
@@ -44,36 +43,27 @@ def play(
             help="A bot such as search:4, MODEL@ARM.yaml, or a player file. Give two.",
         ),
     ],
-    games: Annotated[int, typer.Option("--games", min=1, metavar="N", help="Matches to play.")] = 20,
+    games: Annotated[int, typer.Option(min=1, metavar="N", help="Matches to play.")] = 20,
     out: Annotated[
-        Path | None, typer.Option("--out", metavar="DIR", help="The folder. Default: reports/<game>-matches.")
+        Path | None, typer.Option(metavar="DIR", help="The folder. Default: reports/<game>-matches.")
     ] = None,
-    seed: Annotated[
-        int, typer.Option("--seed", metavar="N", help="For the game's chance and the bots'.")
-    ] = 0,
+    seed: Annotated[int, typer.Option(metavar="N", help="For the game's chance and the bots'.")] = 0,
     rule: Annotated[
-        list[str] | None, typer.Option("--rule", metavar="KEY=VALUE", help="A rule option. May be repeated.")
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="A rule option. May be repeated.")
     ] = None,
     sampling: Annotated[
-        list[str] | None,
-        typer.Option("--sampling", metavar="KEY=VALUE", help="A setting for the models. May be repeated."),
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="A setting for the models. May be repeated.")
     ] = None,
     budget: Budget = None,
-    concurrency: Annotated[
-        int, typer.Option("--concurrency", min=1, metavar="N", help="Matches at once.")
-    ] = 16,
+    concurrency: Annotated[int, typer.Option(min=1, metavar="N", help="Matches at once.")] = 16,
     verbose: Verbose = False,
 ) -> None:
     """Play and record whole matches. A stopped run goes on."""
-    from rich.console import Console
-    from rich.text import Text
-
-    from tabia import play_matches
     from tabia.results.writer import print_result
 
     folder = out or Path("reports", re.sub(r"[^\w.-]+", "-", game).rstrip("-") + "-matches")
-    with Console(stderr=True).status("Starting") as status:
-        report = play_matches(
+    with spinner("Starting") as say:
+        report = tabia.play_matches(
             game,
             players,
             out=folder,
@@ -83,7 +73,7 @@ def play(
             sampling=_settings("--sampling", sampling),
             budget=budget,
             concurrency=concurrency,
-            progress=lambda line: status.update(Text(line)),
+            progress=say,
         )
     print_result(report, verbose=verbose)
     raise typer.Exit(report.exit_code)
@@ -96,10 +86,7 @@ def verify(
     ],
 ) -> None:
     """Replay saved matches through the rules. Names the first move that does not hold."""
-    from tabia.arena.verify import verify_matches
-    from tabia.text import counted, printable
-
-    checks = verify_matches(paths)
+    checks = tabia.verify_matches(paths)
     faulty = [check for check in checks if check.fault]
     for check in faulty:
         print(printable(f"{check.file}: {check.fault}"))
@@ -114,24 +101,12 @@ def serve(
         Path, typer.Argument(metavar="[DIR]", help="Where the reports and matches are.")
     ] = Path(),
     host: Annotated[
-        str, typer.Option("--host", metavar="ADDRESS", help="Any other lets the network read your prompts.")
+        str, typer.Option(metavar="ADDRESS", help="Any other lets the network read your prompts.")
     ] = "127.0.0.1",
-    port: Annotated[
-        int, typer.Option("--port", min=0, max=65535, metavar="N", help="0 takes any free port.")
-    ] = 8377,
+    port: Port = 8377,
 ) -> None:
     """Browse reports, replay matches, play the bot."""
     with needing_the_web_extra("serve"):
         from tabia.web.app import serve_folder
 
     serve_folder(folder, host, port)
-
-
-@contextmanager
-def needing_the_web_extra(command: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        if str(error.name).partition(".")[0] not in ("starlette", "uvicorn"):
-            raise
-        raise TabiaError(f"tabia {command} needs the web extra; run pip install 'tabia[web]'") from None

@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
+import tabia
 from tabia.cli.options import Budget, EngineCommand, EvalPath, Models, Nodes, Ray, Samples, Verbose
 from tabia.errors import TabiaError
 
 
 def ablate(
     path: EvalPath,
-    baseline: Annotated[str, typer.Option("--baseline", metavar="ARM", help="The arm before the change.")],
+    baseline: Annotated[str, typer.Option(metavar="ARM", help="The arm before the change.")],
     arm: Annotated[str, typer.Option("--arm", metavar="ARM", help="The arm after it.")],
     out: Annotated[
         Path | None,
@@ -41,19 +42,18 @@ def ablate(
     verbose: Verbose = False,
 ) -> None:
     """Find which piece of a change between two arms did it."""
-    from tabia.explain.ablate import ablate_eval, design_blocks
-    from tabia.files.evals import load_eval
+    from tabia.explain.ablate import design_blocks
     from tabia.results.blocks import print_blocks
     from tabia.results.writer import print_result
 
-    eval = load_eval(path, models=model, samples=samples, budget=budget)
+    eval = tabia.load_eval(path, models=model, samples=samples, budget=budget)
     groups = [[key.strip() for key in group.split(",")] for group in together or ()]
     if plan:
         print_blocks(
             design_blocks(eval, baseline, arm, measure=measure, together=groups, words=words, out=out)
         )
         return
-    found = ablate_eval(
+    found = tabia.ablate_eval(
         eval, baseline, arm, measure=measure, together=groups, words=words, out=out, ray=ray, progress=True
     )
     print_result(found, verbose=verbose)
@@ -74,11 +74,10 @@ def cover(
     ray: Ray = None,
 ) -> None:
     """Find which rules of the prompt no position tests."""
-    from tabia import cover_eval, load_eval
     from tabia.results.writer import print_result
 
-    eval = load_eval(path, models=model, budget=budget)
-    print_result(cover_eval(eval, arm=arm, out=out, ray=ray, progress=True), verbose=True)
+    eval = tabia.load_eval(path, models=model, budget=budget)
+    print_result(tabia.cover_eval(eval, arm=arm, out=out, ray=ray, progress=True), verbose=True)
 
 
 def hunt(
@@ -137,15 +136,13 @@ def hunt(
     verbose: Verbose = False,
 ) -> None:
     """Find positions where a model errs. Writes them as a suite with controls."""
-    from tabia.explain.hunt import hunt_eval
-    from tabia.files.evals import load_eval
     from tabia.results.writer import print_result
 
     threshold = re.fullmatch(r"\s*([0-9]{1,4})\s*/\s*([0-9]{1,4})\s*", confirm)
     if not threshold:
         raise TabiaError(f"--confirm takes errors and samples, as in 5/16, not {confirm!r}")
-    eval = load_eval(path, models=[model] if model else None, budget=budget)
-    found = hunt_eval(
+    eval = tabia.load_eval(path, models=[model] if model else None, budget=budget)
+    found = tabia.hunt_eval(
         eval,
         arm=arm,
         pool=pool or (),

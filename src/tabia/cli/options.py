@@ -1,9 +1,14 @@
-"""Arguments and flags that several commands share."""
+"""What several commands share: arguments and flags, the line of progress, and the need of the web extra."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from tabia.errors import TabiaError
+from tabia.text import printable
 
 EngineCommand = Annotated[
     str | None,
@@ -13,8 +18,7 @@ Nodes = Annotated[
     int | None,
     typer.Option("--nodes", metavar="N", help="How far the engine searches each move. Default: 10000."),
 ]
-
-
+Port = Annotated[int, typer.Option("--port", min=0, max=65535, metavar="N", help="0 takes any free port.")]
 EvalPath = Annotated[Path, typer.Argument(metavar="EVAL", help="An eval file.", show_default=False)]
 Out = Annotated[
     Path | None,
@@ -72,3 +76,23 @@ MessagesKey = Annotated[
 Tools = Annotated[
     Path | None, typer.Option("--tools", metavar="FILE", help="The tools on offer, where the log names none.")
 ]
+
+
+@contextmanager
+def spinner(first: str) -> Iterator[Callable[[str], None]]:
+    """Gives a function that says, on one line of standard error, how far the work is."""
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status(first) as status:
+        yield lambda line: status.update(Text(printable(line)))
+
+
+@contextmanager
+def needing_the_web_extra(command: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if str(error.name).partition(".")[0] not in ("starlette", "uvicorn"):
+            raise
+        raise TabiaError(f"tabia {command} needs the web extra; run pip install 'tabia[web]'") from None

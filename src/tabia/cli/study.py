@@ -1,14 +1,18 @@
 """The commands that run a study, or say what it holds."""
 
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+import tabia
 from tabia.cli.options import Budget, EvalPath, Figures, Json, Models, Out, Ray, Samples, Title, Verbose
+from tabia.text import printable
 
 
 def run(
+    context: typer.Context,
     path: EvalPath,
     out: Out = None,
     model: Models = None,
@@ -34,56 +38,39 @@ def run(
         samples=samples,
         budget=budget,
         ray=ray,
-        progress=True,
+        progress=context.info_name == "run",
+        offline=context.info_name == "report",
         explain=explain,
         title=title,
     )
     raise typer.Exit(draft.tell_and_write(verbose=verbose).exit_code)
 
 
-def report(
-    path: EvalPath,
-    out: Out = None,
-    model: Models = None,
-    samples: Samples = None,
-    budget: Budget = None,
-    ray: Ray = None,
-    figures: Figures = "",
-    title: Title = None,
-    verbose: Verbose = False,
-) -> None:
+@wraps(run, assigned=())  # which gives it the same flags
+def report(**flags: Any) -> None:
     """Write the report and judge the gates from the ledger alone.
 
-    It makes no call, and takes the flags of `run` so that either can stand in a script.
+    It makes no call, and takes the flags of `run` so that either can stand in a script. It ignores --ray and --explain.
     """
-    from tabia.study.run import judge_eval
-
-    raise typer.Exit(
-        judge_eval(
-            path, out, figures, models=model, samples=samples, budget=budget, offline=True, title=title
-        )
-        .tell_and_write(verbose=verbose)
-        .exit_code
-    )
+    flags.update(ray=None, explain=False)
+    run(**flags)
 
 
 def accept(
     path: EvalPath,
     out: Out = None,
     report: Annotated[
-        Path | None,
-        typer.Option("--report", metavar="FILE", help="The report.json of a run elsewhere, as in CI."),
+        Path | None, typer.Option(metavar="FILE", help="The report.json of a run elsewhere, as in CI.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Accept it without a comparison.")] = False,
 ) -> None:
     """Make the candidate the accepted agent. Makes no call."""
-    from tabia import accept_eval
-    from tabia.text import printable
-
-    done = accept_eval(path, out=out, report=report, force=force)
+    done = tabia.accept_eval(path, out=out, report=report, force=force)
     lines = [done.changes.rstrip(), f"Commit {done.folder} with your change."]
-    lines += [f"Its other edits are not accepted yet; run: tabia run {path}"] if done.in_part else []
-    print(printable("\n".join([*lines, *(f"It still fails: {reason}." for reason in done.still_failing)])))
+    if done.in_part:
+        lines.append(f"Its other edits are not accepted yet; run: tabia run {path}")
+    lines += [f"It still fails: {reason}." for reason in done.still_failing]
+    print(printable("\n".join(lines)))
 
 
 def analyze(
@@ -143,11 +130,9 @@ def show(
 
     It runs the arms' commands, such as `capture`.
     """
-    from tabia import load_eval
     from tabia.study.show import choose_positions, diff_lines, prompt_lines
-    from tabia.text import printable
 
-    eval = load_eval(path)
+    eval = tabia.load_eval(path)
     positions = choose_positions(eval, position or ())
     if diff:
         lines = diff_lines(eval.arm(diff[0]), eval.arm(diff[1]), positions)
@@ -176,8 +161,9 @@ def plan(
 
     It runs the arms' commands, such as `capture`.
     """
-    from tabia import load_eval, plan_eval
     from tabia.results.writer import print_without_report
 
-    planned = plan_eval(load_eval(path, models=model, samples=samples, budget=budget), out=out, assume=assume)
+    planned = tabia.plan_eval(
+        tabia.load_eval(path, models=model, samples=samples, budget=budget), out=out, assume=assume
+    )
     print_without_report(planned, as_json=as_json)

@@ -8,10 +8,21 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tabia.cli.arena import needing_the_web_extra
-from tabia.cli.options import EngineCommand, EvalPath, LogFormat, Logs, MessagesKey, Nodes, Tools
+import tabia
+from tabia.cli.options import (
+    EngineCommand,
+    EvalPath,
+    LogFormat,
+    Logs,
+    MessagesKey,
+    Nodes,
+    Port,
+    Tools,
+    needing_the_web_extra,
+    spinner,
+)
 from tabia.errors import TabiaError
-from tabia.text import printable
+from tabia.text import counted, listed, printable
 
 if TYPE_CHECKING:
     from tabia.suites.extract import Extraction
@@ -43,10 +54,9 @@ def _scrubbing(command: str | None, off: bool) -> bool | str:
 
 def record(
     command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="What runs your agent.")],
-    out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The log to append to.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The log to append to.")],
     upstream: Annotated[
-        str | None,
-        typer.Option("--upstream", metavar="URL", help="Send the calls here. Default: to their providers."),
+        str | None, typer.Option(metavar="URL", help="Send the calls here. Default: to their providers.")
     ] = None,
 ) -> None:
     """Run a command, and log the model calls that it makes.
@@ -54,7 +64,6 @@ def record(
     Its exit code is the command's.
     """
     from tabia.own_code.record import record
-    from tabia.text import counted
 
     done = record(command, out, upstream)
     told = f"Recorded {counted(done.calls, 'call')} in {out}"
@@ -73,7 +82,7 @@ def init(
         list[Path] | None, typer.Argument(metavar="LOG...", help="More logs, after the first of --logs.")
     ] = None,
     logs: Annotated[
-        list[Path] | None, typer.Option("--logs", metavar="LOG", help="Make a study of this agent's logs.")
+        list[Path] | None, typer.Option(metavar="LOG", help="Make a study of this agent's logs.")
     ] = None,
     log_format: LogFormat = None,
     command: Annotated[
@@ -86,14 +95,13 @@ def init(
     ] = None,
     tools: Tools = None,
     model: Annotated[
-        str | None,
-        typer.Option("--model", metavar="ROUTE", help="The model to test. Default: the logged one."),
+        str | None, typer.Option(metavar="ROUTE", help="The model to test. Default: the logged one.")
     ] = None,
     api_base: Annotated[
-        str | None, typer.Option("--api-base", metavar="URL", help="The server that has that model.")
+        str | None, typer.Option(metavar="URL", help="The server that has that model.")
     ] = None,
     positions: Annotated[
-        int, typer.Option("--positions", min=1, metavar="N", help="How many decisions to freeze.")
+        int, typer.Option(min=1, metavar="N", help="How many decisions to freeze.")
     ] = POSITIONS,
     messages_key: MessagesKey = None,
     where: Where = None,
@@ -101,8 +109,7 @@ def init(
     scrub: Scrub = None,
     no_scrub: NoScrub = False,
     study: Annotated[
-        str | None,
-        typer.Option("--study", metavar="NAME", help="Copy only this shipped study, such as liars-dice."),
+        str | None, typer.Option(metavar="NAME", help="Copy only this shipped study, such as liars-dice.")
     ] = None,
 ) -> None:
     """Make a study of an agent's logs, or copy the shipped ones.
@@ -115,15 +122,8 @@ def init(
     if logs and not study:
         from tabia.suites.init.from_logs import Source, study_from_logs
 
-        source = Source(
-            [*logs, *(more_logs or [])],
-            log_format,
-            tools,
-            messages_key,
-            where,
-            agent,
-            _scrubbing(scrub, no_scrub),
-        )
+        logs = [*logs, *(more_logs or [])]
+        source = Source(logs, log_format, tools, messages_key, where, agent, _scrubbing(scrub, no_scrub))
         lines = study_from_logs(
             folder, source, positions=positions, model=model, api_base=api_base, command=command
         )
@@ -152,11 +152,9 @@ def add(
     ] = None,
     must: Annotated[
         list[str] | None,
-        typer.Option("--must", metavar="PATTERN", help="Add an incident at which this has to be done."),
+        typer.Option(metavar="PATTERN", help="Add an incident at which this has to be done."),
     ] = None,
-    positions: Annotated[
-        int, typer.Option("--positions", min=1, metavar="N", help="The most to add.")
-    ] = ADDED,
+    positions: Annotated[int, typer.Option(min=1, metavar="N", help="The most to add.")] = ADDED,
     log_format: LogFormat = None,
     tools: Tools = None,
     messages_key: MessagesKey = None,
@@ -171,14 +169,12 @@ def add(
     from tabia.suites.init.from_logs import Source
 
     source = Source(logs, log_format, tools, messages_key, where, agent, _scrubbing(scrub, no_scrub))
-    print_blocks(
-        map(Paragraph, add_to_study(path, source, positions=positions, never=never or (), must=must or ()))
-    )
+    lines = add_to_study(path, source, positions=positions, never=never or (), must=must or ())
+    print_blocks(map(Paragraph, lines))
 
 
 def _copy_studies(folder: Path, study: str | None) -> Iterator[str]:
     from tabia.suites.init import copy_studies, eval_of
-    from tabia.text import counted
 
     written, kept = copy_studies(folder, study)
     yield f"Copied {counted(len(written), 'file')} into {folder.resolve()}."
@@ -188,27 +184,23 @@ def _copy_studies(folder: Path, study: str | None) -> Iterator[str]:
 
 def extract(
     logs: Logs,
-    out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The suite to write.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The suite to write.")],
     log_format: LogFormat = None,
     probe: Annotated[
-        str | None, typer.Option("--probe", metavar="NAME", help="Label by a game's probe, or by `blunder`.")
+        str | None, typer.Option(metavar="NAME", help="Label by a game's probe, or by `blunder`.")
     ] = None,
     target: Annotated[
-        str | None,
-        typer.Option("--target", metavar="EXPR", help="True where the watched action is an error."),
+        str | None, typer.Option(metavar="EXPR", help="True where the watched action is an error.")
     ] = None,
-    control: Annotated[
-        str | None, typer.Option("--control", metavar="EXPR", help="True where it is reasonable.")
-    ] = None,
+    control: Annotated[str | None, typer.Option(metavar="EXPR", help="True where it is reasonable.")] = None,
     watch: Annotated[
         list[str] | None,
-        typer.Option("--watch", metavar="TYPE", help="The watched action: a type or JSON. May be repeated."),
+        typer.Option(metavar="TYPE", help="The watched action: a type or JSON. May be repeated."),
     ] = None,
     per_label: Annotated[
-        int | None,
-        typer.Option("--per-label", min=1, metavar="N", help="Take a varied N of each label. Default: all."),
+        int | None, typer.Option(min=1, metavar="N", help="Take a varied N of each label. Default: all.")
     ] = None,
-    seed: Annotated[int, typer.Option("--seed", metavar="N", help="Another seed takes another N.")] = 0,
+    seed: Annotated[int, typer.Option(metavar="N", help="Another seed takes another N.")] = 0,
     no_messages: Annotated[
         bool,
         typer.Option("--no-messages", help="Leave out the logged prompt, for arms that write their own."),
@@ -220,9 +212,7 @@ def extract(
     force: Annotated[bool, typer.Option("--force", help="Replace the suite even if it was edited.")] = False,
     labeller: Annotated[
         str | None,
-        typer.Option(
-            "--labeller", metavar="COMMAND", help="Reads a decision a line, and prints its label and watch."
-        ),
+        typer.Option(metavar="COMMAND", help="Reads a decision a line, and prints its label and watch."),
     ] = None,
     tools: Tools = None,
     messages_key: MessagesKey = None,
@@ -236,14 +226,8 @@ def extract(
 
     With no flag that labels, a decision has its line's own label, or is `unlabelled` for you to grade.
     """
-    from rich.console import Console
-    from rich.text import Text
-
-    from tabia import extract_positions
-    from tabia.text import printable
-
-    with Console(stderr=True).status("Reading") as status:
-        result = extract_positions(
+    with spinner("Reading") as say:
+        result = tabia.extract_positions(
             logs,
             log_format,
             out=out,
@@ -263,9 +247,7 @@ def extract(
             nodes=nodes,
             where=where,
             scrub=_scrubbing(scrub, no_scrub),
-            progress=(lambda line: status.update(Text(printable(line))))
-            if engine or probe or labeller
-            else None,
+            progress=say if engine or probe or labeller else None,
         )
     two_labels = bool(probe or target or control or (engine and not labeller))
     print(printable(_summary(result, out, append, two_labels)))
@@ -274,7 +256,6 @@ def extract(
 
 
 def _summary(result: "Extraction", out: Path, append: bool, two_labels: bool) -> str:
-    from tabia.text import counted, listed
 
     def by_label(counts: dict[str, int]) -> str:
         nouns = {"target": "target", "control": "control"}
@@ -299,16 +280,12 @@ def _summary(result: "Extraction", out: Path, append: bool, two_labels: bool) ->
 def label(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A suite or, with --measure, an eval.")],
     measure: Annotated[
-        str | None,
-        typer.Option("--measure", metavar="NAME", help="Answer this measure's question, to check its judge."),
+        str | None, typer.Option(metavar="NAME", help="Answer this measure's question, to check its judge.")
     ] = None,
     out: Annotated[
-        Path | None,
-        typer.Option("--out", metavar="DIR", help="With --measure: the folder that the run wrote."),
+        Path | None, typer.Option(metavar="DIR", help="With --measure: the folder that the run wrote.")
     ] = None,
-    port: Annotated[
-        int, typer.Option("--port", min=0, max=65535, metavar="N", help="0 takes any free port.")
-    ] = 0,
+    port: Port = 0,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Label positions, or check a judge, in the browser."""
@@ -339,8 +316,7 @@ def _task(file: Path, measure: str | None, out: Path | None) -> "Task":
         raise TabiaError(
             f"{document.name}: this is an eval; give --measure NAME to check a judge, or name a suite to label it"
         )
-    from tabia.files.evals import load_eval
     from tabia.suites.checking import Checking
     from tabia.web.label.samples import SamplesTask
 
-    return SamplesTask(Checking(load_eval(file), measure, out))
+    return SamplesTask(Checking(tabia.load_eval(file), measure, out))
