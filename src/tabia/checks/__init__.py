@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from tabia.checks import gates, prompts, schemas, settings, suite
+from tabia.checks import gates, prompts, settings, suite
 from tabia.diagnostic import Diagnostic
 from tabia.files.evals import Eval
 
@@ -20,7 +20,7 @@ RULES: tuple[Callable[[Eval], Iterable[Diagnostic]], ...] = (
     prompts.same_prompts,
     prompts.out_of_reach,
     settings.tools_differ,
-    schemas.inexpressible,
+    settings.inexpressible,
     settings.tools_not_sent,
     settings.idle_settings,
     settings.idle_edits,

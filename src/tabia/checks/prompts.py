@@ -35,11 +35,10 @@ def hidden_fields(reaches: Sequence[FieldReach]) -> Iterator[Diagnostic]:
 
 
 def same_prompts(eval: Eval) -> Iterator[Diagnostic]:
-    positions = eval.suite.positions
+    """Under an arm that shuffles, each sample has an order of its own; lint tries that arm unshuffled."""
     for arm in eval.arms:
-        if arm.file.shuffle is not False:
-            continue  # each sample has an order of its own; lint tries it unshuffled
-        yield from alike_prompts(arm, positions)
+        if arm.file.shuffle is False:
+            yield from alike_prompts(arm, eval.suite.positions)
 
 
 def alike_prompts(arm: Arm, positions: Sequence[Position]) -> Iterator[Diagnostic]:

@@ -1,7 +1,9 @@
 """Checks of an eval's settings: how its arms' tools differ, and what seems not to do its job."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from tabia.actions import RESPOND, Action, call_arguments, without_nulls
 from tabia.checks.reach import AS_RECORDED, reach
 from tabia.diagnostic import Diagnostic, warning
 from tabia.files.arms import Arm, restated
@@ -9,9 +11,11 @@ from tabia.files.documents import shown_path
 from tabia.files.drafting import drafted
 from tabia.files.evals import Eval
 from tabia.files.positions import Position
-from tabia.files.renaming import Renaming, place_of
+from tabia.files.renaming import Renaming, key_of, place_of, places_in, places_of
+from tabia.files.spelling import respelt
 from tabia.files.tool_changes import ToolChange, tool_changes
-from tabia.text import listed, printable, quoted
+from tabia.replies.legality import faults_of
+from tabia.text import counted, listed, printable, quoted
 
 _HEADINGS = {
     ("added", False): "Added",
@@ -26,6 +30,12 @@ _HEADINGS = {
     ("reworded", True): "Arguments described otherwise",
 }
 """By the kind of change, and whether it is an argument's."""
+
+_BECAUSE = {
+    "enum": "no longer takes a logged value",
+    "const": "no longer takes a logged value",
+    "type": "has a narrower type",
+}
 
 
 def tools_sentence(baseline: Arm, arm: Arm, positions: Sequence[Position]) -> str | None:
@@ -42,20 +52,76 @@ def tools_sentence(baseline: Arm, arm: Arm, positions: Sequence[Position]) -> st
             parts.append(f"{words}: {listed(names, 8)}.")
     if drafted(baseline, arm, positions[0]):
         parts.append(f"{arm} seems to lack a 'renamed', which `tabia show --diff` drafts.")
-    return (
-        printable(" ".join([f"The tools of {arm.name} differ from those of {baseline.name}.", *parts]))
-        if parts
-        else None
+    lead = f"The tools of {arm.name} differ from those of {baseline.name}."
+    return printable(" ".join([lead, *parts])) if parts else None
+
+
+def _compared_arms(eval: Eval) -> list[tuple[Arm, Arm]]:
+    """Each baseline with its arm, once."""
+    pairs = dict.fromkeys(
+        (one.baseline, one.arm) for one in [*eval.compare, *eval.gates, *eval.decision_gates]
     )
+    return [(eval.arm(baseline), eval.arm(arm)) for baseline, arm in pairs if baseline]
 
 
 def tools_differ(eval: Eval) -> Iterator[Diagnostic]:
-    pairs = dict.fromkeys(
-        (sides.baseline, sides.arm) for sides in [*eval.compare, *eval.gates, *eval.decision_gates]
-    )
-    for baseline, arm in pairs:
-        if baseline and (sentence := tools_sentence(eval.arm(baseline), eval.arm(arm), eval.suite.positions)):
-            yield warning("tools-differ", sentence, arm)
+    for baseline, arm in _compared_arms(eval):
+        if sentence := tools_sentence(baseline, arm, eval.suite.positions):
+            yield warning("tools-differ", sentence, arm.name)
+
+
+def _logged_calls(position: Position) -> list[Action]:
+    calls = [call for call in position.recorded if call != RESPOND]
+
+    def noted(call: Action) -> Action:
+        calls.append(call)
+        return call
+
+    respelt(position.messages or [], noted)
+    return list(map(without_nulls, calls))
+
+
+def _obstacles(arm: Arm, position: Position, call: Action) -> Iterator[str]:
+    """A required argument that the call lacks is none: the model can give it."""
+    try:
+        written = arm.spelling(position).to(call)
+    except ValueError:  # rendering says so
+        return
+    tool, contract = written["type"], arm.contract_for(position)
+    if tool not in contract:
+        yield f"there is no tool {tool}"
+        return
+    known = set(places_in({tool: contract[tool]}))
+    listing = {place[:-1] for place in known}
+    for place in places_of(written):
+        if place not in known and (place[:-1] in listing or not place[2:]):
+            yield f"there is no argument {key_of(place)}"
+    for fault in faults_of(call_arguments(written), contract[tool].parameters or {}):
+        if fault.validator not in ("required", "additionalProperties"):
+            key = key_of((tool, *(step for step in fault.absolute_path if isinstance(step, str))))
+            yield f"{key} {_BECAUSE.get(fault.validator, f'has a tighter {fault.validator}')}"
+
+
+def inexpressible(eval: Eval) -> Iterator[Diagnostic]:
+    """Logged calls that an arm's tools can no longer express. Those that the baseline could not are old news."""
+    for baseline, arm in _compared_arms(eval):
+        same_tools = baseline.reader == arm.reader and not arm.builder
+        if same_tools or not (baseline.offers_tools and arm.offers_tools):
+            continue
+        where = defaultdict[str, dict[str, None]](dict)
+        for position in (one for one in eval.suite.positions if one.options is None):
+            for call in _logged_calls(position):
+                found = list(_obstacles(arm, position, call))
+                if found and not any(_obstacles(baseline, position, call)):
+                    for why in found:
+                        where[why][position.id] = None
+        if where:
+            reasons = [
+                f"{why} ({counted(len(ids), 'position')}, such as {next(iter(ids))})"
+                for why, ids in where.items()
+            ]
+            told = f"Under {arm.name}, some logged calls cannot be made: {listed(reasons, 8)}."
+            yield warning("inexpressible", told, arm.name)
 
 
 def tools_not_sent(eval: Eval) -> Iterator[Diagnostic]:
@@ -69,9 +135,8 @@ def tools_not_sent(eval: Eval) -> Iterator[Diagnostic]:
 
 def idle_settings(eval: Eval) -> Iterator[Diagnostic]:
     for arm in eval.arms:
-        yield from (
-            warning("idle-setting", told, arm.name) for told in _idle_settings(arm, eval.suite.positions)
-        )
+        for told in _idle_settings(arm, eval.suite.positions):
+            yield warning("idle-setting", told, arm.name)
 
 
 def _idle_settings(arm: Arm, positions: Sequence[Position]) -> Iterator[str]:

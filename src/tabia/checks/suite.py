@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
 
 from tabia.actions import matches
 from tabia.data import canonical_json
@@ -18,20 +17,17 @@ def _shown(value: object) -> str:
     return quoted(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), 100)
 
 
-def _option_names(position: Position) -> Iterator[Diagnostic]:
-    options = position.options or ()
-    names = [" ".join((option.name or "").split()).casefold() for option in options]
-    if unnamed := [option for option, name in zip(options, names, strict=True) if not name]:
-        message = f"no name for {counted(len(unnamed), 'option')}, such as {_shown(unnamed[0].action)}"
-        yield Diagnostic("unnamed-option", None, position.id, message)
-    for name, count in Counter(filter(None, names)).items():
-        if count > 1:
-            message = f"{count} options are called {_shown(options[names.index(name)].name)}"
-            yield Diagnostic("same-name", None, position.id, message)
-
-
 def option_names(eval: Eval) -> Iterator[Diagnostic]:
-    return chain.from_iterable(map(_option_names, eval.suite.positions))
+    for position in eval.suite.positions:
+        options = position.options or ()
+        names = [" ".join((option.name or "").split()).casefold() for option in options]
+        if unnamed := [option for option, name in zip(options, names, strict=True) if not name]:
+            message = f"no name for {counted(len(unnamed), 'option')}, such as {_shown(unnamed[0].action)}"
+            yield Diagnostic("unnamed-option", None, position.id, message)
+        for name, count in Counter(filter(None, names)).items():
+            if count > 1:
+                message = f"{count} options are called {_shown(options[names.index(name)].name)}"
+                yield Diagnostic("same-name", None, position.id, message)
 
 
 def unmatched_watches(eval: Eval) -> Iterator[Diagnostic]:
