@@ -4,18 +4,18 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from jinja2 import Environment, PackageLoader, Template
+import rich.box
+import rich.table
+from jinja2 import Environment, PackageLoader, select_autoescape
+from rich.console import Console
+from rich.text import Text
 
 from tabia.measures.measure import Scale
 from tabia.results.palette import LIGHT
 from tabia.stats.intervals import Estimate
 from tabia.text import printable
-
-if TYPE_CHECKING:
-    from rich.console import Console
 
 INTERVALS = ("95% interval", "for these positions")
 """The headings of `ci` and `suite_ci`."""
@@ -26,6 +26,12 @@ _STYLES = {"plain": "", "strong": "bold", "quiet": "dim", "good": "green", "bad"
 _BARS_IN_ASCII = str.maketrans("·░│━●", ".#|=o")
 _MARKUP = re.compile(
     r"[\\`*\[\]<>|~&$#!@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )|:(?=//)|(?<=www)\."
+)
+_IN_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
+    | {"−": "$-$", "–": "--", "→": r"$\rightarrow$", "×": r"$\times$"}
 )
 
 
@@ -135,7 +141,9 @@ Block = Heading | Paragraph | Line | Bullets | Table | Diff | Plot | Detail | Fo
 
 def by_model(headers: Sequence[str], rows: Sequence[Sequence[str]], names: int, *, alone: bool) -> Table:
     """Each row starts with its model. One that is `alone` needs no column."""
-    return Table(["model", *headers][alone:], [row[alone:] for row in rows], names=names + 1 - alone)
+    if alone:
+        return Table(headers, [row[1:] for row in rows], names)
+    return Table(["model", *headers], rows, names + 1)
 
 
 def section(title: str, items: Sequence[str | Paragraph]) -> list[Block]:
@@ -154,34 +162,35 @@ def _escaped(text: str) -> str:
     return _MARKUP.sub(lambda found: f"\\{found[0]}", printable(" ".join(text.split())))
 
 
-@cache
-def _markdown() -> Template:
-    markup = Environment(
-        loader=PackageLoader("tabia.results", "templates"), trim_blocks=True, lstrip_blocks=True
-    )
-    markup.filters.update(text=_escaped, line=lambda text: printable(text.replace("\n", " ")))
-    return markup.get_template("blocks.md")
+def _in_latex(text: str) -> str:
+    return printable(" ".join(text.split())).translate(_IN_LATEX)
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader("tabia.results", "templates"),
+    autoescape=select_autoescape(["xml"]),
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+    finalize=lambda value: printable(str(value)),
+)
+"""Of Markdown, JUnit and LaTeX."""
+TEMPLATES.filters.update(text=_escaped, latex=_in_latex)
 
 
 def to_markdown(title: str, blocks: Iterable[Block], *, level: int = 1) -> str:
     """`level` is that of the title's heading."""
-    return _markdown().render(title=title, blocks=blocks, level=level)
+    return TEMPLATES.get_template("blocks.md").render(title=title, blocks=blocks, level=level)
 
 
-def terminal() -> "Console":
-    from rich.console import Console
-
+def terminal() -> Console:
     console = Console(highlight=False)
     if not sys.stdout.isatty():  # a log or a pipe has no width to wrap to
         console.width = max(console.width, 10_000)
     return console
 
 
-def print_blocks(blocks: Iterable[Block], console: "Console | None" = None) -> None:
-    import rich.box
-    import rich.table
-    from rich.text import Text
-
+def print_blocks(blocks: Iterable[Block], console: Console | None = None) -> None:
     console = console or terminal()
 
     def text(words: str, tone: Tone = "plain") -> Text:

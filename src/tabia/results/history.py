@@ -3,7 +3,6 @@
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -49,18 +48,9 @@ class HistoryLine(BaseModel):
         return self == other.model_copy(update={"time": self.time})
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(HistoryLine):
     """A line of the history, as a plot shows it."""
 
-    commit: str | None
-    time: str
-    served_by: tuple[str, ...]
-    min: float | None
-    max: float | None
-    value: float | None
-    interval: Interval | None
-    verdict: Verdict
     new_suite: bool
     new_version: bool
     """Whether the suite, and the model's version, are other than at the point before."""
@@ -124,7 +114,7 @@ def _points(earlier: Sequence[HistoryLine], now: HistoryLine) -> list[Point]:
     for line in lines:
         points.append(
             Point(
-                **line.model_dump(include=set(Point.__annotations__)),
+                **dict(line),
                 new_suite=line.suite != suite,
                 # A run in which nothing answered says nothing of the version.
                 new_version=bool(versions and line.served_by) and line.served_by != versions,

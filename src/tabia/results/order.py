@@ -129,8 +129,7 @@ def to_summary(result: Result) -> str:
     blocks: list[Block] = [*opening(result), *(block for part in shown for block in part.blocks)]
     if passed.items:
         blocks.append(Folded(f"{passed.title}: {len(wanted[-1].items):,}", passed.blocks[1:]))
-    blocks.append(
-        Paragraph(f"{f'The report has {listed(missed)}. ' if missed else ''}{result.provenance}", "quiet")
-    )
+    rest = f"The report has {listed(missed)}. " if missed else ""
+    blocks.append(Paragraph(f"{rest}{result.provenance}", "quiet"))
     # GitHub notifies `@name` and links `#12` even where they are escaped, but not across a space of no width.
     return _MENTION.sub("\u200b", markdown(f"Tabia: {excerpt(result.title)}", blocks))

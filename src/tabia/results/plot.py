@@ -1,7 +1,9 @@
 """The one plot, of panels of estimates, and a study's figure and tables for a paper."""
 
 import re
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import product, zip_longest
 from math import ceil
@@ -10,18 +12,64 @@ from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader
 
 from tabia.errors import TabiaError, suggest
-from tabia.results.blocks import Block, Mark, Panel, Plot
-from tabia.results.palette import LIGHT, figure
+from tabia.results.blocks import TEMPLATES, Block, Mark, Panel, Plot
+from tabia.results.palette import LIGHT
 from tabia.stats.intervals import Estimate
-from tabia.text import counted, excerpt, listed, printable
+from tabia.text import counted, excerpt, listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 MOST_PANELS = 4
+
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # an arm may be called `$5 or $10`
+    "font.size": 10,
+    "text.color": LIGHT.ink,
+    "figure.titlesize": 13,
+    "figure.titleweight": "bold",
+    "figure.labelsize": 8.5,
+    "figure.constrained_layout.h_pad": 0.1,
+    "figure.constrained_layout.w_pad": 0.12,
+    "axes.titlesize": 11,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.labelcolor": LIGHT.muted,
+    "axes.axisbelow": True,
+    **{f"axes.spines.{side}": False for side in ("top", "right", "bottom", "left")},
+    "grid.color": LIGHT.rule,
+    "xtick.color": LIGHT.muted,
+    "ytick.color": LIGHT.ink,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
+}
+# matplotlib's own font has no Chinese, Japanese or Korean. These come with Linux, macOS and Windows.
+_WIDER_FONTS = ("Noto Sans CJK JP", "Hiragino Sans GB", "Arial Unicode MS", "Microsoft YaHei")
+_DPI = 140
+_LONGEST_SIDE_PIXELS = 8000
+
+
+@contextmanager
+def _canvas(path: Path, width: float, height: float, style: Mapping[Any, Any] = {}) -> Iterator["Figure"]:
+    """A figure of that size in inches, saved when the block ends. Pass names through `text.excerpt`."""
+    import matplotlib
+    from matplotlib.figure import Figure
+    from matplotlib.font_manager import fontManager
+
+    installed = set(fontManager.get_font_names())
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update({**_STYLE, **style})
+        matplotlib.rcParams["font.family"] = ["DejaVu Sans", *(f for f in _WIDER_FONTS if f in installed)]
+        canvas = Figure(figsize=(width, height), layout="constrained")
+        yield canvas
+        canvas.savefig(path, dpi=min(_DPI, _LONGEST_SIDE_PIXELS / max(width, height)))
 
 
 def draw(plot: Plot, path: Path) -> None:
@@ -33,9 +81,9 @@ def draw(plot: Plot, path: Path) -> None:
     columns, stacked = (len(panels), panels[:1]) if beside else (1, panels)
     heights = [0.8 + _row_height(panel) * len(panel.marks) for panel in stacked]
     longest = max(len(line) for panel in panels for mark in panel.marks for line in _name(mark).split("\n"))
-    with figure(
-        path, 1 + 0.08 * longest + 4.2 * max(columns, 1.6), 1.1 + 0.15 * note.count("\n") + sum(heights)
-    ) as canvas:
+    width = 1 + 0.08 * longest + 4.2 * max(columns, 1.6)
+    height = 1.1 + 0.15 * note.count("\n") + sum(heights)
+    with _canvas(path, width, height) as canvas:
         grid = canvas.subplots(len(stacked), columns, sharey=beside, squeeze=False, height_ratios=heights)
         for axes, panel in zip(grid.flat, panels, strict=True):
             _frame(axes, panel, panels if beside else [panel])
@@ -127,13 +175,6 @@ def _names(axes: "Axes", marks: Sequence[Mark]) -> None:
 FORMATS = ("svg", "pdf")
 TABLES = "tables.tex"
 
-_IN_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"−": "$-$", "–": "--", "→": r"$\rightarrow$", "×": r"$\times$"}
-)
-
 
 COLUMN_INCHES = 3.3
 """The width of one column in a paper of two."""
@@ -211,10 +252,9 @@ def _draw_in_a_column(panels: Sequence[LabelPanel], title: str, path: Path) -> N
     (models, arms), scale = _models_and_arms(panels[0]), panels[0].scale
     columns, heading = min(len(panels), 2), wrap(excerpt(title, 160), 48)
     lines, legend = ceil(len(panels) / columns), ceil(len(arms) / 3)
-    height = 0.15 * (1 + len(heading) + legend) + lines * (
-        0.5 + len(models) * max(0.1 * len(arms) + 0.07, 0.25)
-    )
-    with figure(path, COLUMN_INCHES, height, _SMALL) as canvas:
+    row_height = max(0.1 * len(arms) + 0.07, 0.25)
+    height = 0.15 * (1 + len(heading) + legend) + lines * (0.5 + len(models) * row_height)
+    with _canvas(path, COLUMN_INCHES, height, _SMALL) as canvas:
         grid = canvas.subplots(lines, columns, sharex=True, sharey=True, squeeze=False)
         for axes, panel in zip_longest(grid.flat, panels):
             if panel is None:
@@ -253,9 +293,9 @@ def _small_estimate(axes: "Axes", y: float, found: Estimate, place: int, times: 
 def _to_latex(panels: Sequence[LabelPanel], title: str | None) -> str:
     first, scale = panels[0], panels[0].scale
     models, arms = _models_and_arms(first)
-    of_levels, of_changes = (
-        (scale.unit and f", in {scale.unit}",) * 2 if scale.graded else (", in percent", ", in points")
-    )
+    of_levels, of_changes = ", in percent", ", in points"
+    if scale.graded:
+        of_levels = of_changes = f", in {scale.unit}" if scale.unit else ""
     notes = {found.caveat for panel in panels for found in panel.levels.values()} - {""}
     about = "".join(f" Note: {note}." for note in sorted(notes))
     if first.left_out:
@@ -274,10 +314,8 @@ def _to_latex(panels: Sequence[LabelPanel], title: str | None) -> str:
     changes: dict[str, list[list[str]]] = {name: [] for name, _ in compared}
     for name, model in sorted(compared, key=lambda key: models.index(key[1])):
         changes[name].append([model, *(change(panel.changes.get((name, model))) for panel in panels)])
-    markup = Environment(loader=PackageLoader("tabia.results", "templates"), trim_blocks=True)
-    markup.filters["text"] = lambda text: printable(" ".join(text.split())).translate(_IN_LATEX)
     lead = f"{title.rstrip('. ')}. " if title else ""
-    return markup.get_template(TABLES).render(
+    return TEMPLATES.get_template(TABLES).render(
         key=re.sub(r"[^a-z0-9]+", "-", first.study.lower()).strip("-") or "study",
         labels=[panel.label for panel in panels],
         arms=arms,

@@ -1,6 +1,6 @@
 """What every command gives back. A result's fields are the keys of its JSON, except those marked as unsaved."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -17,6 +17,7 @@ from tabia.files.git import head_commit
 from tabia.gates.verdict import EXIT_CODES, GateRow, Verdict, conclusion, in_order
 from tabia.results.blocks import Block
 from tabia.stats.intervals import Estimate
+from tabia.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -135,18 +136,23 @@ class Result:
         return self.scored.frame()
 
     def to_json(self) -> Data:
-        return {"format": 1, **_plain(self)}
+        return {"format": 1, **plain(self, text=str)}
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any, text: Callable[[str], str] = printable) -> Any:
+    """As JSON data, without the unsaved fields, in which every string has been made fit by `text`."""
+    if isinstance(value, str):
+        return text(value)
+    if isinstance(value, list | tuple):
+        return [plain(item, text) for item in value]
+    if isinstance(value, Mapping):
+        return {plain(key, text): plain(item, text) for key, item in value.items()}
     if isinstance(value, BaseModel):
-        return value.model_dump()
+        return plain(value.model_dump(), text)
     if is_dataclass(value):
         names = [one.name for one in fields(value) if one.repr]
         if isinstance(value, Estimate):
             # A row names its value for what it is, such as `rate`, and says first what it is about.
             names = [*names[len(fields(Estimate)) :], *names[1 : len(fields(Estimate))]]
-        return {name: _plain(getattr(value, name)) for name in names}
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
+        return {name: plain(getattr(value, name), text) for name in names}
+    return value

@@ -37,10 +37,12 @@ def kind_in(folder: Path) -> str | None:
     """The kind of the report that is there. Those of release 1.0 do not say it, but their keys do."""
     try:
         report = json.loads((folder / "report.json").read_bytes())
-        told = report.get("kind") or next(
-            (kind for key, kind in _TELLING_KEYS.items() if key in report), None
-        )
-        return str(told or ("analyze" if report["models"][0]["ledger_usd"] is None else "run"))
+        if kind := report.get("kind"):
+            return str(kind)
+        for key, kind in _TELLING_KEYS.items():
+            if key in report:
+                return kind
+        return "analyze" if report["models"][0]["ledger_usd"] is None else "run"
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
 
@@ -118,12 +120,43 @@ class Draft(Generic[R]):
     def write(self) -> R:
         try:
             with drafting(self.result.folder or Path()) as draft:
-                _write(self.result, draft, self.files, self.explorer and self.explorer(), self.figures)
+                self._write_in(draft)
         except TabiaError as error:
             if self.result.calls:  # exit 2 promises that nothing was sent
                 raise BrokenRun(f"{error}\nThe replies are kept in the ledger.") from error
             raise
         return self.result
+
+    def _write_in(self, folder: Path) -> None:
+        result, explorer = self.result, self.explorer() if self.explorer else {}
+        blocks, made = list(in_full(result.blocks)), Paragraph(str(result.provenance), "quiet")
+        markdown = [*in_order(result), *blocks, made]
+        pictures: dict[str, str] = {}
+
+        def picture(plot: Plot) -> str:
+            if plot.file not in pictures:
+                draw(plot, folder / plot.file)
+                pictures[plot.file] = b64encode((folder / plot.file).read_bytes()).decode()
+            return pictures[plot.file]
+
+        if result.scored is not None:
+            result.scored.write_csv(folder / "samples.csv")
+        # The page comes first, so that the plots can reuse its memory.
+        context = {"result": result, "blocks": blocks, "picture": picture, **explorer}
+        with (folder / "report.html").open("w", encoding="utf-8", newline="\n") as page:
+            page.writelines(_PAGES.render("report.html" if explorer else result.template, context))
+        for plot in blocks:
+            if isinstance(plot, Plot):
+                picture(plot)
+        write_figures(blocks, folder, self.figures)
+        texts = {
+            SUMMARY: to_summary(result),
+            "report.md": to_markdown(result.title, markdown),
+            "report.json": _by_row(result.to_json()),
+        }
+        for name, text in {**self.files, **texts}.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8")
 
     def tell_and_write(self, *, verbose: bool = False) -> R:
         """The verdict comes first, since the page and the plot take a while."""
@@ -136,39 +169,6 @@ def write_result(result: R, folder: Path, *, files: Mapping[str, str] = {}) -> R
     return Draft(replace(result, folder=folder), files).write()
 
 
-def _write(
-    result: Result, folder: Path, files: Mapping[str, str], explorer: Data | None, figures: Sequence[str]
-) -> None:
-    blocks, made = list(in_full(result.blocks)), Paragraph(str(result.provenance), "quiet")
-    markdown = [*in_order(result), *blocks, made]
-    pictures: dict[str, str] = {}
-
-    def picture(plot: Plot) -> str:
-        if plot.file not in pictures:
-            draw(plot, folder / plot.file)
-            pictures[plot.file] = b64encode((folder / plot.file).read_bytes()).decode()
-        return pictures[plot.file]
-
-    if result.scored is not None:
-        result.scored.write_csv(folder / "samples.csv")
-    # The page comes first, so that the plots can reuse its memory.
-    context = {"result": result, "blocks": blocks, "picture": picture, **(explorer or {})}
-    with (folder / "report.html").open("w", encoding="utf-8", newline="\n") as page:
-        page.writelines(_PAGES.render("report.html" if explorer else result.template, context))
-    for plot in blocks:
-        if isinstance(plot, Plot):
-            picture(plot)
-    write_figures(blocks, folder, figures)
-    texts = {
-        SUMMARY: to_summary(result),
-        "report.md": to_markdown(result.title, markdown),
-        "report.json": _by_row(result.to_json()),
-    }
-    for name, text in {**files, **texts}.items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
-
-
 def _by_row(found: Data) -> str:
     """JSON with a line for each row, which reads and diffs better than either extreme."""
 
@@ -177,9 +177,8 @@ def _by_row(found: Data) -> str:
             return "[\n" + ",\n".join(f"    {json.dumps(row, allow_nan=False)}" for row in value) + "\n  ]"
         return json.dumps(value)
 
-    return (
-        "{\n" + ",\n".join(f"  {json.dumps(key)}: {written(value)}" for key, value in found.items()) + "\n}\n"
-    )
+    keys = ",\n".join(f"  {json.dumps(key)}: {written(value)}" for key, value in found.items())
+    return "{\n" + keys + "\n}\n"
 
 
 def print_result(result: Result, *, verbose: bool = False) -> None:

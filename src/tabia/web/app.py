@@ -2,12 +2,11 @@
 
 import socket
 import sys
-from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
 from ipaddress import ip_address
+from math import ceil
 from pathlib import Path
-from typing import Any
 
 import uvicorn
 from markdown_it import MarkdownIt
@@ -27,22 +26,13 @@ from tabia.errors import TabiaError
 from tabia.games import PlayableGame
 from tabia.logs.match_file import load_match
 from tabia.results.page import Pages
-from tabia.results.page.content import plain
+from tabia.results.result import plain
 from tabia.text import printable
 from tabia.web.folder import REPORT_FILES, Folder, NotServed
 from tabia.web.play import GameSoFar, advance, games_to_play
 from tabia.web.replay import listing, names_of, replayed, steps_of
 
 _MARKDOWN = MarkdownIt("js-default")  # with tables, and with no HTML let through
-
-
-def from_markdown(text: str) -> Markup:
-    """Release 1.0 wrote no page for an ablation, a hunt or matches."""
-    return Markup(_MARKDOWN.render(text))
-
-
-def with_bar(page: bytes, bar: str) -> bytes:
-    return page.replace(b"<body>", b"<body>" + bar.encode(), 1)
 
 
 MATCHES_A_PAGE = 100
@@ -76,14 +66,16 @@ def _folder(request: Request) -> Folder:
     return folder
 
 
-def _page(template: str, context: Mapping[str, Any], status: int = 200) -> Response:
+def _page(template: str, status: int = 200, /, **context: object) -> Response:
     return HTMLResponse("".join(_PAGES.render(template, context)), status)
 
 
 def _index(request: Request) -> Response:
     folder = _folder(request)
-    context = {"name": folder.root.name, "entries": folder.entries(), "games": games_to_play()}
-    return _page("index.html", {**context, "date": datetime.fromtimestamp})
+    entries, games = folder.entries(), games_to_play()
+    return _page(
+        "index.html", name=folder.root.name, entries=entries, games=games, date=datetime.fromtimestamp
+    )
 
 
 def _file(request: Request) -> Response:
@@ -98,18 +90,19 @@ def _view(request: Request) -> Response:
     if file.name not in ("report.html", "report.md"):
         return _file(request)
     page = file.read_bytes()
-    if file.name == "report.md":
-        body = from_markdown(page.decode("utf-8-sig", "replace"))
+    if file.name == "report.md":  # release 1.0 wrote no page for an ablation, a hunt or matches
+        body = Markup(_MARKDOWN.render(page.decode("utf-8-sig", "replace")))
         page = "".join(_PAGES.render("markdown.html", {"title": file.parent.name, "body": body})).encode()
     matches = file.parent / "matches"
     bar = _PAGES.render("way_back.html", {"matches": matches.is_dir() and folder.name_of(matches)})
-    return HTMLResponse(with_bar(page, "".join(bar)), headers=_FILE_HEADERS)
+    page = page.replace(b"<body>", b"<body>" + "".join(bar).encode(), 1)
+    return HTMLResponse(page, headers=_FILE_HEADERS)
 
 
 def _matches(request: Request) -> Response:
     folder = _folder(request)
     files = folder.matches_in(request.path_params["path"])
-    pages = [str(number + 1) for number in range(-(-len(files) // MATCHES_A_PAGE))]
+    pages = [str(number + 1) for number in range(ceil(len(files) / MATCHES_A_PAGE))]
     page = request.query_params.get("page", "1")
     if page not in pages:
         raise HTTPException(404)
@@ -117,9 +110,7 @@ def _matches(request: Request) -> Response:
     rows = [{"name": file.stem, "path": folder.name_of(file), **listing(file)} for file in shown]
     name = folder.name_of(files[0].parent)
     title = folder.root.name if name == "." else name
-    return _page(
-        "matches.html", {"title": title, "rows": rows, "total": len(files), "pages": pages, "page": page}
-    )
+    return _page("matches.html", title=title, rows=rows, total=len(files), pages=pages, page=page)
 
 
 def _replay(request: Request) -> Response:
@@ -127,8 +118,8 @@ def _replay(request: Request) -> Response:
     file = folder.match_file(request.path_params["path"])
     match = load_match(file)
     data = {"replay": replayed(match), "players": names_of(match)}
-    context = {"match": match, "path": folder.name_of(file), "parent": folder.name_of(file.parent)}
-    return _page("replay.html", {**context, "data": plain(data)})
+    path, parent = folder.name_of(file), folder.name_of(file.parent)
+    return _page("replay.html", match=match, path=path, parent=parent, data=plain(data))
 
 
 def _steps(request: Request) -> Response:
@@ -143,7 +134,7 @@ def _game(request: Request) -> PlayableGame:
 
 
 def _play(request: Request) -> Response:
-    return _page("play.html", {"name": request.path_params["game"], "game": _game(request)})
+    return _page("play.html", name=request.path_params["game"], game=_game(request))
 
 
 async def _advance(request: Request) -> Response:
@@ -160,7 +151,7 @@ def _refusal(request: Request, error: Exception) -> Response:
     status = 404 if missing else 400
     if request.url.path.startswith("/api/"):
         return JSONResponse(plain({"error": message}), status)
-    return _page("refusal.html", {"message": message, "missing": missing}, status)
+    return _page("refusal.html", status, message=message, missing=missing)
 
 
 def serve_folder(path: Path, host: str, port: int) -> None:

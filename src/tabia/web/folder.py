@@ -96,9 +96,8 @@ class Folder:
 
     def _entry(self, folder: Path, reports: list[Path], matches: list[Path]) -> Entry:
         summary = folder / "report.json"
-        kind, (verdict, sentences) = (
-            (kind_in(folder), _outcome(summary)) if summary in reports else (None, (None, []))
-        )
+        kind = kind_in(folder) if summary in reports else None
+        verdict, sentences = _outcome(summary) if summary in reports else (None, [])
         files = [name for name in REPORT_FILES if folder / name in reports]
         modified = max(file.stat().st_mtime for file in [*reports, *matches])
         return Entry(self.name_of(folder), files, kind, verdict, sentences, len(matches), modified)

@@ -9,7 +9,7 @@ from tabia.actions import Action, same
 from tabia.data import Data, Strict
 from tabia.errors import TabiaError, suggest
 from tabia.games import PlayableGame, Table, find_game, game_names
-from tabia.results.page.content import action_text
+from tabia.results.page.chat import action_text
 
 PERSON = 0
 """The seat that drawings put at the bottom."""

@@ -12,26 +12,9 @@ from tabia.games import PlayableGame, Table
 from tabia.games.protocol import SEATS, Drawing, Piece, Row
 from tabia.logs.match_file import REFUSALS, Exchange, Match, Turn, load_match
 from tabia.logs.matches import Discrepancy, find_playable, replay
-from tabia.results.page.chat import shown_chat, shown_request
-from tabia.results.page.content import action_text, as_text, data_parts
+from tabia.results.page.chat import action_text, as_text, data_parts, shown_chat, shown_request
 
 _SEAT = re.compile("|".join(SEATS))
-
-
-@dataclass(frozen=True)
-class Move:
-    seat: int
-    drawing: Drawing | None
-    """Before the move, with the piece that it picks marked."""
-    state: list[tuple[str, str]]
-    """What the player saw, for a game that draws nothing."""
-    scores: tuple[float, float]
-    """Before the move."""
-    name: str
-    attempts: list[Data]
-    predictions: list[Data]
-    outcome: Drawing | None
-    """What the move revealed, such as the dice at a challenge."""
 
 
 @dataclass(frozen=True)
@@ -46,21 +29,14 @@ class Ending:
     """Those of a last turn in which no move was made."""
 
 
-@dataclass(frozen=True)
-class Replay:
-    moves: list[Move]
-    """Those that hold."""
-    ending: Ending
-    discrepancy: str | None
-
-
 def names_of(match: Match) -> tuple[str, str]:
     """By seat, told apart where a player meets itself."""
     first, second = (player.name for player in match.players)
     return (first, second) if first != second else (f"{first} (first)", f"{second} (second)")
 
 
-def replayed(match: Match) -> Replay:
+def replayed(match: Match) -> Data:
+    """The moves that hold, the ending, and what does not hold."""
     game, names = find_playable(match.game), names_of(match)
     moves, last, discrepancy = [], None, None
     try:
@@ -73,12 +49,14 @@ def replayed(match: Match) -> Replay:
         discrepancy = str(error)
     drawing = _named(last.draw(), names) if last else None
     if discrepancy:
-        return Replay(moves, Ending(drawing, last.scores if last else (0, 0), None), discrepancy)
-    if match.result.ending != "finished":
-        return Replay(moves, _cut_short(match, drawing), None)
-    # After a deciding reveal the table may hold a fresh deal, which nobody played.
-    deciding = moves[-1].outcome if moves else None
-    return Replay(moves, Ending(deciding or drawing, match.result.scores, result_text(match)), None)
+        ending = Ending(drawing, last.scores if last else (0, 0), None)
+    elif match.result.ending != "finished":
+        ending = _cut_short(match, drawing)
+    else:
+        # After a deciding reveal the table may hold a fresh deal, which nobody played.
+        deciding = moves[-1]["outcome"] if moves else None
+        ending = Ending(deciding or drawing, match.result.scores, result_text(match))
+    return {"moves": moves, "ending": ending, "discrepancy": discrepancy}
 
 
 def _cut_short(match: Match, drawing: Drawing | None) -> Ending:
@@ -119,7 +97,6 @@ def listing(file: Path) -> Data:
     except TabiaError as error:
         return {"error": str(error).replace(str(file), file.name)}
     return {
-        "game": match.game,
         "players": [player.name for player in match.players],
         "result": result_text(match),
         "moves": sum(turn.action is not None for turn in match.turns),
@@ -127,7 +104,7 @@ def listing(file: Path) -> Data:
     }
 
 
-def _move(game: PlayableGame, table: Table, turn: Turn, action: Action, names: Sequence[str]) -> Move:
+def _move(game: PlayableGame, table: Table, turn: Turn, action: Action, names: Sequence[str]) -> Data:
     option = next((o for o in game.options(table.state()) if same(o.action, action)), None)
     foretold = turn.attempts[-1].predictions if turn.attempts else {}
     predictions = [
@@ -142,16 +119,17 @@ def _move(game: PlayableGame, table: Table, turn: Turn, action: Action, names: S
         if option and kind.field in foretold
     ]
     drawing, steps = table.draw(), table.steps(action)
-    return Move(
-        seat=turn.seat,
-        drawing=_named(drawing, names, action),
-        state=[] if drawing else data_parts(turn.state),
-        scores=table.scores,
-        name=(option and option.name) or action_text(action),
-        attempts=[_attempt(attempt) for attempt in turn.attempts],
-        predictions=predictions,
-        outcome=_named(steps[0], names) if len(steps) == 1 else None,
-    )
+    return {
+        "seat": turn.seat,
+        "drawing": _named(drawing, names, action),  # before the move, as are the state and the scores
+        "state": [] if drawing else data_parts(turn.state),
+        "scores": table.scores,
+        "name": (option and option.name) or action_text(action),
+        "attempts": [_attempt(attempt) for attempt in turn.attempts],
+        "predictions": predictions,
+        # What the move revealed, such as the dice at a challenge.
+        "outcome": _named(steps[0], names) if len(steps) == 1 else None,
+    }
 
 
 def _named(drawing: Drawing | None, names: Sequence[str], picked: Action | None = None) -> Drawing | None:

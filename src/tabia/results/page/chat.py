@@ -1,4 +1,4 @@
-"""A position, a conversation or a request as pages show it, and the difference between two requests."""
+"""An action, a position, a conversation or a request as pages show it, and the difference between two requests."""
 
 import json
 import re
@@ -8,14 +8,39 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
-from tabia.actions import Option
+from tabia.actions import Action, Option
 from tabia.data import Data
 from tabia.files.positions import Position
 from tabia.games import find_game
+from tabia.models.chat.completion import parsed
 from tabia.models.protocol import message_text
-from tabia.results.page.content import Sections, action_text, as_text, data_parts, plain
+from tabia.results.result import plain
+from tabia.text import printable
 
 _DRAWN_KEYS = ("role", "content", "tool_calls", "tool_call_id", "name")
+
+Sections = list[tuple[str, str]]
+"""Headings, each with its text."""
+
+
+def as_text(value: object, indent: int | None = None) -> str:
+    """Text as it is, and anything else as JSON. A browser would round large numbers and reorder keys."""
+    if isinstance(value, str):
+        return printable(value)
+    return printable(json.dumps(value, ensure_ascii=False, indent=indent, default=str))
+
+
+def data_parts(data: Data | None) -> Sections:
+    return [(as_text(key), as_text(value)) for key, value in (data or {}).items()]
+
+
+def action_text(action: Action) -> str:
+    """`bid count=3 face=5`, or `move e4` where an argument is named as the type is."""
+    kind = as_text(action.get("type", ""))
+    arguments = (
+        text if key == kind else f"{key}={text}" for key, text in data_parts(action) if key != "type"
+    )
+    return " ".join([kind, *arguments]).strip()
 
 
 @dataclass(frozen=True)
@@ -74,10 +99,7 @@ def _call(call: Data) -> ShownCall:
     if not _is_call(call):
         return ShownCall("", [("", as_text(call))])
     name, written = as_text(call["function"].get("name") or ""), call["function"].get("arguments") or {}
-    try:
-        arguments = json.loads(written) if isinstance(written, str) else written
-    except (ValueError, RecursionError):
-        arguments = None
+    arguments = parsed(written) if isinstance(written, str) else written
     return ShownCall(name, data_parts(arguments if isinstance(arguments, dict) else {"": written}))
 
 

@@ -1,4 +1,4 @@
-// Draws the position of `position.py`. Needs drawing.js and chat.js, and the three styles of the same names.
+// Draws the position of `chat.py`. Needs drawing.js and chat.js, and the three styles of the same names.
 
 const actionsView = (title, actions) =>
   actions.length > 0 && el("p.actions", `${title}: `, actions.map((action) => [el("code", action), " "]));

@@ -8,8 +8,7 @@ from tabia.files.positions import Position
 from tabia.gates.same import ChangedRow
 from tabia.gates.verdict import GateRow
 from tabia.measures.samples import Samples
-from tabia.results.page.chat import ShownMessage, shown_chat
-from tabia.results.page.content import Sections, data_parts
+from tabia.results.page.chat import Sections, ShownMessage, data_parts, shown_chat
 from tabia.stats.intervals import wilson
 from tabia.text import percent
 

@@ -21,7 +21,8 @@ def grouped(changed: Sequence[ChangedRow]) -> list[str]:
     groups: dict[tuple[str, str | None], list[ChangedRow]] = defaultdict(list)
     for row in changed:
         sometimes = "" if row.kind == "changed" else ", sometimes"
-        groups[f"{f'{row.model}: ' * several}{row.before} → {row.after}{sometimes}", row.cause].append(row)
+        whose = f"{row.model}: " if several else ""
+        groups[f"{whose}{row.before} → {row.after}{sometimes}", row.cause].append(row)
     width = min(max((len(change) for change, _ in groups), default=0), WIDEST_CHANGE)
     lines = []
     for (change, cause), rows in sorted(
@@ -32,7 +33,7 @@ def grouped(changed: Sequence[ChangedRow]) -> list[str]:
     return lines
 
 
-def tools_by_use(eval: Eval, sameness: Sequence[Sameness] = ()) -> dict[str, bool]:
+def _tools_by_use(eval: Eval, sameness: Sequence[Sameness]) -> dict[str, bool]:
     """The arms' tools, in the positions' names, and whether the log or the baseline calls each."""
     positions = eval.suite.positions
     called = {call["type"] for position in positions for call in position.recorded}.union(
@@ -48,7 +49,7 @@ def closing(eval: Eval, sameness: Sequence[Sameness], out: str) -> Iterator[Bloc
         yield Paragraph(f"If you meant this: tabia accept {eval.document.name}{out}")
     if all(one.row.verdict == "broken" for one in sameness):
         return
-    tools, untested = tools_by_use(eval, sameness), ["the wording of replies"]
+    tools, untested = _tools_by_use(eval, sameness), ["the wording of replies"]
     if idle := [name for name, called in tools.items() if not called]:
         untested.append(
             f"{len(idle)} of {counted(len(tools), 'tool')}, which no position calls ({listed(idle, 3)})"
@@ -58,10 +59,8 @@ def closing(eval: Eval, sameness: Sequence[Sameness], out: str) -> Iterator[Bloc
     if unused := [name for name in _unused_arguments(eval, sameness, tools) if name not in added]:
         untested.append(f"{counted(len(unused), 'argument')} that no position gives ({listed(unused, 3)})")
     if all(one.row.verdict == "pass" for one in sameness) and (rules := _edited_untested_rules(eval)):
-        untested.insert(
-            0,
-            f"your edit of {listed([f'‘{excerpt(rule, 80)}’' for rule in rules], 2)}, on which no position depends",
-        )
+        edited = listed([f"‘{excerpt(rule, 80)}’" for rule in rules], 2)
+        untested.insert(0, f"your edit of {edited}, on which no position depends")
     yield Paragraph(f"Not tested: {excerpt('; '.join(untested), 600)}.", "quiet")
 
 

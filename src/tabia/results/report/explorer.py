@@ -22,10 +22,10 @@ from tabia.models.protocol import Request
 from tabia.results.history import Point
 from tabia.results.page.axis import Axis, axis_around
 from tabia.results.page.chat import shown_chat
-from tabia.results.page.content import plain
 from tabia.results.report.explorer_samples import page_samples, shown_reply
-from tabia.results.report.figures import pair_title, title_of
+from tabia.results.report.figures import names_of, title_of
 from tabia.results.report.rows import ChangeRow, LevelRow, MovedRow, Report, SwapRow
+from tabia.results.result import plain
 from tabia.stats.sums import Array, Sums, paired, position_means
 from tabia.text import percent, printable
 
@@ -54,19 +54,14 @@ def grid_columns(report: Report, tally: Tally) -> Iterator[Column]:
     for model, (measure, scale) in product(report.models_in_order, report.scales.items()):
         for arm in tally.arms:
             own = sums(model, arm, measure)
-            yield _column(
-                (model, measure, f"rate:{arm}"), position_means(own), scale.level, _notes(own, scale)
-            )
+            names = model, measure, f"rate:{arm}"
+            yield _column(names, position_means(own), scale.level, _notes(own, scale))
         pairs = {title_of(row): row for row in report.differences if row.model == model}
         for title, row in pairs.items():
             sides = paired(sums(row.baseline_model, row.baseline, measure), sums(model, row.arm, measure))
             before, after = map(position_means, sides)
-            yield _column(
-                (model, measure, f"change:{title}"),
-                after - before,
-                partial(scale.number, signed=True),
-                [""] * len(after),
-            )
+            names, signed = (model, measure, f"change:{title}"), partial(scale.number, signed=True)
+            yield _column(names, after - before, signed, [""] * len(after))
 
 
 def _notes(sums: Sums, scale: Scale) -> list[str]:
@@ -102,19 +97,12 @@ def _column(
     return Column(model, measure, key, figures, at)
 
 
-def estimates(report: Report, columns: Sequence[Column]) -> dict[str, list[Data]]:
-    """The levels and the changes, each in a chart for each measure and tag."""
-    models = report.models_in_order
-    return {
-        "levels": _charts([row for row in report.levels if row.model in models], report, columns),
-        "changes": _charts([row for row in report.differences if row.model in models], report, columns),
-    }
-
-
 def _charts(rows: Sequence[LevelRow | ChangeRow], report: Report, columns: Sequence[Column]) -> list[Data]:
-    charts = defaultdict(list)
+    """One for each measure and tag."""
+    charts, models = defaultdict(list), report.shown_models
     for row in rows:
-        charts[row.measure, row.tag].append(row)
+        if row.model in models:
+            charts[row.measure, row.tag].append(row)
     return [
         {
             "measure": measure,
@@ -138,25 +126,13 @@ def _axis(rows: Sequence[LevelRow | ChangeRow], scale: Scale, columns: Sequence[
 
 def _estimate(row: LevelRow | ChangeRow, scale: Scale) -> Data:
     signed = isinstance(row, ChangeRow)
-    intervals = {"ci": row.ci, "suite_ci": row.suite_ci}
-    said = {
-        name: scale.span(ends, signed=signed) if ends else "no interval" for name, ends in intervals.items()
-    }
-    shown = {
-        "model": row.model,
-        "arm": row.arm,
-        "label": row.label,
-        "value": row.value,
-        "judge": row.judge,
-        **intervals,
-    }
+    said = {"value": scale.number(row.value, signed=True) if signed else scale.level(row.value)}
+    for name, ends in ("ci", row.ci), ("suite_ci", row.suite_ci):
+        said[name] = scale.span(ends, signed=signed) if ends else "no interval"
+    shown = {key: getattr(row, key) for key in ("model", "arm", "label", "value", "judge", "ci", "suite_ci")}
     if isinstance(row, ChangeRow):
-        return shown | {
-            "title": title_of(row),
-            "said": said | {"value": scale.number(row.value, signed=True)},
-        }
-    said["value"] = scale.level(row.value)
-    return shown | {"positions": row.positions, "outcomes": _outcomes(row.outcomes), "said": said}
+        return shown | {"said": said, "title": title_of(row)}
+    return shown | {"said": said, "positions": row.positions, "outcomes": _outcomes(row.outcomes)}
 
 
 def _outcomes(counts: Mapping[str, float]) -> list[tuple[str, str]]:
@@ -224,21 +200,16 @@ class ShownGate:
     history_axis: Axis
 
     def figure(self, value: float | None) -> str:
-        return (
-            self.row.scale.change(value)
-            if self.row.is_change and value is not None
-            else self.row.scale.level(value)
-        )
+        if self.row.is_change and value is not None:
+            return self.row.scale.change(value)
+        return self.row.scale.level(value)
 
 
 def shown_gates(report: Report) -> list[ShownGate]:
     """The worst first, and those that block before those that do not."""
-    numbers = {id(gate): number for number, gate in enumerate(report.gates)}
+    histories = dict(zip(map(id, report.gates), report.history, strict=False))
     ordered = [*report.blocking_gates, *report.other_gates]
-    return [
-        _shown(gate, place, report, report.history[numbers[id(gate)]] if report.history else ())
-        for place, gate in enumerate(ordered)
-    ]
+    return [_shown(gate, place, report, histories.get(id(gate), ())) for place, gate in enumerate(ordered)]
 
 
 def _shown(gate: GateRow, place: int, report: Report, history: Sequence[Point]) -> ShownGate:
@@ -247,20 +218,22 @@ def _shown(gate: GateRow, place: int, report: Report, history: Sequence[Point]) 
         model = report.models_in_order[0]
     columns = [(model, f"rate:{gate.arm}")]
     if gate.is_change:
-        baseline = gate.baseline_model or model, gate.baseline or gate.arm
-        change = model, f"change:{pair_title(*baseline, model, gate.arm)}"
-        columns = [(baseline[0], f"rate:{baseline[1]}"), *columns, change]
+        names = names_of(gate, model)
+        columns = [
+            (names.baseline_model, f"rate:{names.baseline}"),
+            *columns,
+            (model, f"change:{names.title}"),
+        ]
     grid = {"measure": gate.measure, "only": model, "tag": gate.tag or ""}
     # A broken gate's grid starts with the positions that it names, which may have no figure to sort by.
     sort = "" if gate.verdict == "broken" else f"{'-' if _worse_is_higher(gate) else ''}{columns[-1][1]}"
+    to_grid = grid | {"gate": str(place), "sort": sort, "at": "positions"}
     unusable = list(_unusable_links(gate))
     links = unusable or list(_position_links(gate, model))
     about = {key: getattr(gate, key) for key in ("name", "verdict", "brief", "label", "positions")}
     return ShownGate(
         row=gate,
-        leads_to=unusable[0][1]
-        if unusable
-        else {**grid, "gate": str(place), "sort": sort, "at": "positions"},
+        leads_to=unusable[0][1] if unusable else to_grid,
         reason=list(_pieces(gate.reason, links)),
         grid=grid | about | {"columns": columns, "arm": gate.arm, "too_low": not _worse_is_higher(gate)},
         allowed=allowed(gate, scale),
@@ -292,8 +265,8 @@ def _unusable_links(gate: GateRow) -> Iterator[tuple[tuple[int, int], Keys]]:
         "arm": arm,
         "label": gate.label or "",
         "tagged": gate.tag or "",
+        "by": gate.measure,
     }
-    side["by"] = gate.measure
     counts = list(_COUNT.finditer(gate.reason, total.end()))
     kinds = [count["outcome"] or "unscored" for count in counts]
     yield total.span(), side | {"outcome": ",".join(kinds)}
@@ -336,7 +309,8 @@ def explorer(
         "measures": [(name, words, report.scales[name]) for name, words in report.measures.items()],
         "gates": [gate.grid for gate in gates],
         "instead": instead(report, tally, positions),
-        **estimates(report, columns),
+        "levels": _charts(report.levels, report, columns),
+        "changes": _charts(report.differences, report, columns),
     }
     return {
         "arms": tally.arms,

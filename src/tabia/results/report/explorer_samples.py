@@ -2,13 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from tabia.data import Data
 from tabia.files.positions import Position
@@ -17,16 +18,34 @@ from tabia.measures.samples import Samples
 from tabia.measures.tally import Tally
 from tabia.models.protocol import Request
 from tabia.results.page import as_json
-from tabia.results.page.chat import ShownMessage, differing, runs, shown_chat, shown_position, shown_request
-from tabia.results.page.content import action_text, data_parts, plain
+from tabia.results.page.chat import (
+    ShownMessage,
+    action_text,
+    data_parts,
+    differing,
+    runs,
+    shown_chat,
+    shown_position,
+    shown_request,
+)
 from tabia.results.report.rows import Report
+from tabia.results.result import plain
 from tabia.stats.sums import Array
 from tabia.text import percent, printable
 
+REPLY_BYTES = 12_000_000
+PROMPT_BYTES = 4_000_000
+POSITION_BYTES = 2_000_000
+DIFF_BYTES = 1_000_000
+LONGEST_TEXT = 50_000
+"""In characters. One runaway reply must not crowd out the others."""
 
-def size_of(value: object) -> int:
-    """As JSON. A string is taken to be that already."""
-    return len((value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)).encode())
+NO_SCORE, FAULTY = -1, -2
+"""A group's answer to a measure is one of these, or 1 for yes. It is 0 for no, and for any graded score."""
+
+MOST_ACTIONS = 8
+LEAST_CHANCE = 0.0005
+"""Anything less would be printed as 0.0%."""
 
 
 class Shelf:
@@ -47,44 +66,36 @@ class Shelf:
 
 
 def as_many_as_fit(
-    keys: Iterable[Hashable], content: Callable[[Any], Any], room: int, shelf: Shelf | None = None
+    keys: Iterable[Hashable], content: Callable[[Any], Any], room: int, shelf: Shelf
 ) -> dict[Any, Any]:
-    """What `content` puts on the shelf takes room too."""
-    kept, shelf = {}, shelf or Shelf()
+    """What `content` puts on the shelf takes room too. A string that it gives is JSON already."""
+    kept = {}
     for key in keys:
         shelved = shelf.size
         value = content(key)
-        room -= size_of(value) + shelf.size - shelved
+        written = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        room -= len(written.encode()) + shelf.size - shelved
         if room < 0:
             break
         kept[key] = value
     return kept
 
 
-def page_prompts(
-    ids: Iterable[str], prompt: Callable[[str], Request], messages: Shelf, room: int
-) -> dict[str, list[int]]:
-    """By id, each as the numbers of its messages."""
-    return as_many_as_fit(
-        ids, lambda id: [messages.put(one) for one in plain(shown_request(prompt(id).body))], room, messages
-    )
+def _pairs_of_prompts(report: Report, tally: Tally, samples: pd.DataFrame) -> Iterator[tuple[str, str]]:
+    """At each model and position, those of two arms' first samples. Arms that are compared come first."""
+    cells: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for model, position, arm, prompt in samples[["model", "position", "arm", "prompt"]].to_numpy():
+        cells[model, position].setdefault(arm, prompt)
+    compared = [{row.baseline, row.arm} for row in report.differences]
+    for old, new in sorted(combinations(tally.arms, 2), key=lambda pair: set(pair) not in compared):
+        yield from ((ids[old], ids[new]) for ids in cells.values() if old in ids and new in ids)
 
 
-def page_diffs(
-    cells: Iterable[Mapping[str, str]],
-    arm_pairs: Sequence[tuple[str, str]],
-    prompt: Callable[[str], Request],
-    room: int,
-) -> tuple[dict[tuple[str, str], list[tuple[str, int]]], list[Any]]:
-    """By pair of prompts, the heading of each message that differs with the number of its edit; and those edits.
-
-    Each of `cells` has the ids of one position's prompts, by arm. The first pairs of arms get the room first.
-    """
-    edits = Shelf()
-
-    @cache
-    def shown(id: str) -> list[ShownMessage]:
-        return shown_request(prompt(id).body)
+def _diffs(
+    pairs: Iterable[tuple[str, str]], shown: Callable[[str], list[ShownMessage]], edits: Shelf
+) -> dict[tuple[str, str], list[tuple[str, int]]]:
+    """By pair of prompts, the heading of each message that differs, with the number of its edit."""
+    shown = cache(shown)
 
     @cache
     def edit(before: str, after: str) -> int:
@@ -93,25 +104,10 @@ def page_diffs(
     def diff(pair: tuple[str, str]) -> list[tuple[str, int]]:
         return [(heading, edit(old, new)) for heading, old, new in differing(*map(shown, pair))]
 
-    cells = list(cells)
-    pairs = ((ids[a], ids[b]) for a, b in arm_pairs for ids in cells if a in ids and b in ids)
-    return as_many_as_fit(dict.fromkeys(pairs), diff, room, edits), edits.items
+    return as_many_as_fit(dict.fromkeys(pairs), diff, DIFF_BYTES, edits)
 
 
-MOST_ACTIONS = 8
-LEAST_CHANCE = 0.0005
-"""Anything less would be printed as 0.0%."""
-
-
-def weighed_rows(scored: Samples) -> dict[str, list[int]]:
-    """By position, the samples that have chances."""
-    rows = defaultdict(list)
-    for row in scored.weighed:
-        rows[scored.table["position"].iat[row]].append(row)
-    return rows
-
-
-def distributions(scored: Samples, rows: Sequence[int]) -> list[Data]:
+def _distributions(scored: Samples, rows: Sequence[int]) -> list[Data]:
     """For each model among one position's samples, a table of its likeliest actions by arm."""
     cells: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
@@ -140,17 +136,6 @@ def _table(columns: Sequence[dict[str, float]]) -> list[tuple[str, list[tuple[fl
         for action, chances in (*likeliest, ("(the rest)", rest))
         if max(chances) >= LEAST_CHANCE
     ]
-
-
-REPLY_BYTES = 12_000_000
-PROMPT_BYTES = 4_000_000
-POSITION_BYTES = 2_000_000
-DIFF_BYTES = 1_000_000
-LONGEST_TEXT = 50_000
-"""In characters. One runaway reply must not crowd out the others."""
-
-NO_SCORE, FAULTY = -1, -2
-"""A group's answer to a measure is one of these, or 1 for yes. It is 0 for no, and for any graded score."""
 
 
 @dataclass(frozen=True)
@@ -188,23 +173,28 @@ def page_samples(
     ordinary = (column["outcome"] == "legal") & ~(scored.values[report.headline] > 0)
     place_in_group = scored.table.groupby(group_of).cumcount()
     wanted = np.lexsort((ordinary, place_in_group)).tolist()
-    replies = as_many_as_fit(wanted, lambda row: as_json(shown_reply(scored, row)), REPLY_BYTES)
-    rows, messages, weighed = sorted(replies), Shelf(), weighed_rows(scored)
+    messages, edits, weighed = Shelf(), Shelf(), defaultdict(list)
+    for row in scored.weighed:
+        weighed[column["position"][row]].append(row)
 
     def detail(id: str) -> Data:
         shown = shown_position(known[id])
         shown["messages"] = [messages.put(message) for message in shown["messages"]]
-        return shown | {"chances": plain(distributions(scored, weighed.get(id, [])))}
+        return shown | {"chances": plain(_distributions(scored, weighed[id]))}
 
+    def request(id: str) -> list[ShownMessage]:
+        return shown_request(prompt(id).body) if prompt else []
+
+    def shelved(id: str) -> list[int]:
+        return [messages.put(message) for message in plain(request(id))]
+
+    replies = as_many_as_fit(wanted, lambda row: as_json(shown_reply(scored, row)), REPLY_BYTES, messages)
     position_ids = [id for id in dict.fromkeys(column["position"][wanted]) if id in known]
     details = as_many_as_fit(position_ids, detail, POSITION_BYTES, messages)
-    prompts: dict[str, list[int]] = {}
-    diffs: dict[tuple[str, str], list[tuple[str, int]]] = {}
-    edits: list[Any] = []
-    if prompt:
-        prompts = page_prompts(dict.fromkeys(column["prompt"][list(replies)]), prompt, messages, PROMPT_BYTES)
-        cells = _first_prompts(column, [row for row in rows if column["prompt"][row] in prompts])
-        diffs, edits = page_diffs(cells, _arm_pairs(report, tally), prompt, DIFF_BYTES)
+    prompt_ids = dict.fromkeys(column["prompt"][list(replies)]) if prompt else {}
+    prompts, rows = as_many_as_fit(prompt_ids, shelved, PROMPT_BYTES, messages), sorted(replies)
+    prompted = scored.table.iloc[[row for row in rows if column["prompt"][row] in prompts]]
+    diffs = _diffs(_pairs_of_prompts(report, tally, prompted), request, edits)
 
     prompt_number = {id: number for number, id in enumerate(prompts)}
     position_number = {id: number for number, id in enumerate(tally.positions)}
@@ -218,7 +208,7 @@ def page_samples(
         "diffs": [
             (prompt_number[before], prompt_number[after], diff) for (before, after), diff in diffs.items()
         ],
-        "edits": edits,
+        "edits": edits.items,
         "positions": [(position_number[id], shown) for id, shown in details.items()],
     }
     return PageSamples(
@@ -259,22 +249,6 @@ def _answers(scored: Samples, measure: str) -> Array:
     values, faulty = scored.values[measure], scored.gaps[measure] == Gap.FAULT
     holds = (values == 1) & (not scored.measures[measure].scale.graded)
     return np.select([faulty, np.isnan(values)], [FAULTY, NO_SCORE], holds).astype("int8")
-
-
-def _first_prompts(column: Mapping[str, Array], rows: Sequence[int]) -> Iterable[Mapping[str, str]]:
-    """For each model and position, the id of each arm's first prompt: the one that its cell shows."""
-    cells: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for row in rows:
-        cells[column["model"][row], column["position"][row]].setdefault(
-            column["arm"][row], column["prompt"][row]
-        )
-    return cells.values()
-
-
-def _arm_pairs(report: Report, tally: Tally) -> list[tuple[str, str]]:
-    """Every pair once, those that are compared first."""
-    compared = [{row.baseline, row.arm} for row in report.differences]
-    return sorted(combinations(tally.arms, 2), key=lambda pair: set(pair) not in compared)
 
 
 def shown_reply(scored: Samples, row: int) -> Data:

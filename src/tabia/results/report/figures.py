@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from tabia.data import Data
 from tabia.files.eval_file import MEAN, WATCHED, Sides
 from tabia.files.positions import CONTROL, TARGET
 from tabia.gates.sentences import commonest_fault
+from tabia.gates.verdict import GateRow
 from tabia.measures.samples import failure_kind
 from tabia.measures.tally import Side, Tally, rounded
 from tabia.results.report.rows import CellRow, ChangeRow, Compared, MeanRow, ModelRow, Quote, RateRow
@@ -19,6 +21,28 @@ from tabia.stats.intervals import Estimate, change, mean, specificity
 MANY_UNUSABLE = 0.05
 MOST_QUOTES = 5
 """For each measure, model and arm."""
+
+
+class Names(NamedTuple):
+    """Of a comparison's two sides."""
+
+    baseline_model: str
+    baseline: str
+    model: str
+    arm: str
+
+    @property
+    def title(self) -> str:
+        whose = "" if self.baseline_model == self.model else f"{self.baseline_model} "
+        return f"{whose}{self.baseline} → {self.arm}"
+
+
+def names_of(sides: Sides | GateRow | ChangeRow | Compared, model: str) -> Names:
+    return Names(sides.baseline_model or model, sides.baseline or sides.arm, model, sides.arm)
+
+
+def title_of(row: ChangeRow | Compared) -> str:
+    return names_of(row, row.model).title
 
 
 def failures_in_words(failures: Iterable[tuple[str, int]]) -> str:
@@ -32,11 +56,12 @@ def _slices(tally: Tally) -> list[tuple[str, str | None]]:
 
 def model_rows(tally: Tally, session: Session | None, idle_usd: float | None = 0.0) -> tuple[ModelRow, ...]:
     """`idle_usd` is what a model that was not called is said to have spent."""
-    failed, rows = tally.table["model"][tally.table["outcome"] == "failed"], []
+    rows = []
     for name in tally.models:
         outcomes = tally.model_outcomes(name)
+        failed = ((tally.table["model"] == name) & (tally.table["outcome"] == "failed")).to_numpy()
         failures = Counter(
-            failure_kind(tally.samples.words(row)["error"]) for row in failed.index[failed == name]
+            failure_kind(tally.samples.words(row)["error"]) for row in tally.table.index[failed]
         )
         rows.append(
             ModelRow(
@@ -48,7 +73,7 @@ def model_rows(tally: Tally, session: Session | None, idle_usd: float | None = 0
                 spent_usd=session.spent_usd.get(name, idle_usd) if session else None,
                 ledger_usd=session.ledger.total_usd(name) if session else None,
                 saved_usd=session.saved_usd.get(name, idle_usd) if session else None,
-                why_failed=commonest_fault(tally, tally.table.index.isin(failed.index[failed == name])),
+                why_failed=commonest_fault(tally, failed),
             )
         )
     return tuple(rows)
@@ -67,7 +92,7 @@ def level_rows(tally: Tally, measures: Sequence[str]) -> Iterator[RateRow | Mean
 
 def compared(tally: Tally, comparisons: Iterable[Sides]) -> list[tuple[Sides, str]]:
     """Each distinct comparison, with each model that it is made for."""
-    distinct: dict[tuple[str, ...], tuple[Sides, str]] = {}
+    distinct: dict[Names, tuple[Sides, str]] = {}
     for sides in comparisons:
         for model in [sides.model] if sides.model else [*tally.included, MEAN]:
             if sides.is_change and {model, sides.baseline_model or model} <= {*tally.included, MEAN}:
@@ -75,21 +100,8 @@ def compared(tally: Tally, comparisons: Iterable[Sides]) -> list[tuple[Sides, st
     return list(distinct.values())
 
 
-def names_of(sides: Sides, model: str) -> tuple[str, str, str, str]:
-    return sides.baseline_model or model, sides.baseline or sides.arm, model, sides.arm
-
-
-def pair_title(baseline_model: str, baseline: str, model: str, arm: str) -> str:
-    return f"{baseline} → {arm}" if baseline_model == model else f"{baseline_model} {baseline} → {arm}"
-
-
-def title_of(row: ChangeRow | Compared) -> str:
-    return pair_title(row.baseline_model, row.baseline, row.model, row.arm)
-
-
 def _change_row(found: Estimate, sides: Sides, model: str, **about: str | None) -> ChangeRow:
-    names = dict(zip(("baseline_model", "baseline", "model", "arm"), names_of(sides, model), strict=True))
-    row: Data = vars(found) | names | about
+    row: Data = vars(found) | names_of(sides, model)._asdict() | about
     return ChangeRow(**row, change=found.value)
 
 
@@ -120,24 +132,17 @@ def cell_rows(tally: Tally, headline: str) -> Iterator[CellRow]:
         for position, x, n, value, scored in zip(
             tally.position_ids(side), *(c.tolist() for c in columns), strict=True
         ):
-            yield CellRow(
-                model,
-                arm,
-                position,
-                label,
-                **rounded({"watched": x, "of": n}),
-                headline=value if scored else None,
-            )
+            counts = rounded({"watched": x, "of": n})
+            yield CellRow(model, arm, position, label, **counts, headline=value if scored else None)
 
 
 def quotes(tally: Tally) -> Iterator[Quote]:
     """The first matches, from as many positions as there are."""
     for measure in (name for name, measure in tally.measures.items() if measure.quote):
         found = tally.table.iloc[np.flatnonzero(tally.samples.values[measure] == 1)]
-        spread = sorted(
-            zip(found.groupby(["model", "arm", "position"], sort=False).cumcount(), found.index, strict=True)
-        )
-        first = found.loc[[row for _, row in spread]].groupby(["model", "arm"], sort=False).head(MOST_QUOTES)
+        place_in_cell = found.groupby(["model", "arm", "position"], sort=False).cumcount()
+        spread = found.loc[place_in_cell.sort_values(kind="stable").index]
+        first = spread.groupby(["model", "arm"], sort=False).head(MOST_QUOTES)
         for row in first.sort_index().itertuples():
             words = tally.samples.words(row.Index)
             yield Quote(measure, row.model, row.arm, row.position, words["trace"] or words["text"])

@@ -10,7 +10,7 @@ from tabia.files.eval_file import MEAN, OUTCOME_MEASURES, Sides
 from tabia.files.positions import CONTROL, TARGET
 from tabia.measures.measure import Measure, Scale
 from tabia.measures.tally import Side, Tally
-from tabia.results.report.figures import compared, names_of
+from tabia.results.report.figures import Names, compared, names_of
 from tabia.stats.intervals import (
     LEVEL,
     BothSides,
@@ -22,7 +22,7 @@ from tabia.stats.intervals import (
     mean,
     specificity,
 )
-from tabia.stats.sums import paired, position_means
+from tabia.stats.sums import Sums, paired, position_means
 from tabia.text import counted, listed, percent
 
 NO_DIFFERENCE = "no difference shown"
@@ -43,28 +43,38 @@ class Change:
     model: str
     label: str
 
-    def sums(self, measure: str) -> BothSides:
-        return self.tally.comparison(*self.tally.sides(self.sides, self.model, self.label, None), measure)
-
-    def size(self, measure: str) -> float:
-        before, after = (mean(side).value or 0 for side in paired(*self.sums(measure)[:2]))
-        return round(abs(after - before), 12)
+    @property
+    def names(self) -> Names:
+        return names_of(self.sides, self.model)
 
     @property
     def ends(self) -> str:
-        names = names_of(self.sides, self.model)
+        baseline_model, baseline, model, arm = self.names
         if self.sides.baseline_model:
-            return f"{names[0]} under {names[1]} → {names[2]} under {names[3]}"
-        return f"{names[1]} → {names[3]}"
+            return f"{baseline_model} under {baseline} → {model} under {arm}"
+        return f"{baseline} → {arm}"
+
+    def sums(self, measure: str) -> BothSides:
+        return self.tally.comparison(*self.tally.sides(self.sides, self.model, self.label, None), measure)
+
+    def paired(self, measure: str) -> tuple[Sums, Sums]:
+        baseline, arm, _ = self.sums(measure)
+        return paired(baseline, arm)
+
+    def levels(self, measure: str) -> list[float | None]:
+        """Before and after, on the positions that both sides have a score for."""
+        return [mean(side).value for side in self.paired(measure)]
+
+    def estimate(self, measure: str, level: float = LEVEL) -> Estimate:
+        return change(*self.sums(measure), level)
 
     def shifts(self, measure: str, among: int) -> str:
         """Replies with no legal action move a rate though the play is the same. `among` findings may each say so."""
         said = []
         for outcome in OUTCOME_MEASURES if measure not in OUTCOME_MEASURES else ():
-            baseline, arm, shared = self.sums(outcome)
-            found = change(baseline, arm, shared, 1 - 0.01 / among)
+            found = self.estimate(outcome, 1 - 0.01 / among)
             if (moved := direction(found.suite_ci)) and abs(found.value or 0) >= NOTABLE_SHIFT:
-                before, after = (percent(mean(side).value) for side in paired(baseline, arm))
+                before, after = map(percent, self.levels(outcome))
                 said.append(f"{outcome} replies {'rose' if moved > 0 else 'fell'} from {before} to {after}")
         return listed(said)
 
@@ -81,8 +91,17 @@ def changes_found(tally: Tally, comparisons: Iterable[Sides], measure: str) -> l
         if tally.included and (model == _main_model(tally) or sides.model)
         for label in tally.labels
     ]
-    scored = [one for one in chosen if paired(*one.sums(measure)[:2])[0].n.any()]
-    return sorted(scored, key=lambda one: -one.size(measure))
+    return _largest_first(chosen, measure)
+
+
+def _largest_first(changes: Iterable[Change], measure: str) -> list[Change]:
+    """Without those that have no score on both sides of any position."""
+
+    def size(one: Change) -> float:
+        before, after = one.levels(measure)
+        return round(abs((after or 0) - (before or 0)), 12)
+
+    return sorted((one for one in changes if one.paired(measure)[0].n.any()), key=size, reverse=True)
 
 
 def _interval(found: Estimate, scale: Scale, *, signed: bool = True) -> str:
@@ -104,7 +123,9 @@ def _where(tally: Tally, found: Estimate, model: str, label: str) -> str:
 
 def _flipped(one: Change, measure: Measure) -> str:
     """The positions that moved by more than half of the range. A mean over many positions hides them."""
-    baseline, arm = paired(*one.sums(measure.name)[:2])
+    if not measure.scale.range:
+        return ""
+    baseline, arm = one.paired(measure.name)
     before, after = position_means(baseline), position_means(arm)
     far = np.abs(after - before) / ((arm.range[1] - arm.range[0]) or 1)
     for side in (baseline, arm):
@@ -120,9 +141,7 @@ def _flipped(one: Change, measure: Measure) -> str:
             f"{side.total[:, at].sum():.0f} of {side.n[:, at].sum():.0f}" for side in (baseline, arm)
         )
 
-    flipped = (
-        sorted(np.flatnonzero(far > 0.5).tolist(), key=lambda at: -far[at]) if measure.scale.range else []
-    )
+    flipped = sorted(np.flatnonzero(far > 0.5).tolist(), key=lambda at: -far[at])
     whose = ", by the judge's own answers" if measure.judge else ""
     return f" Flipped{whose}: {listed([f'{ids[at]} ({figures(at)})' for at in flipped])}." if flipped else ""
 
@@ -151,12 +170,12 @@ def _sentence(one: Change, measure: Measure, among: int, holds: bool) -> str:
 
 
 def _specificity(targets: Change, measure: Measure) -> Iterator[str]:
-    controls = Change(targets.tally, targets.sides, targets.model, CONTROL)
-    moved = _direction(change(*targets.sums(measure.name)))
+    controls = replace(targets, label=CONTROL)
+    moved = _direction(targets.estimate(measure.name))
     found = specificity(targets.sums(measure.name), controls.sums(measure.name))
     if found.value is not None:
         shown = "is" if _direction(found) == moved else "is not shown to be"
-        both = _direction(change(*controls.sums(measure.name))) == moved
+        both = _direction(controls.estimate(measure.name)) == moved
         yield (
             f"That change {shown} {'larger on' if both else 'particular to'} the targets: theirs less the controls' is "
             f"{measure.scale.change(found.value)} ({_interval(found, measure.scale)})."
@@ -171,8 +190,7 @@ def _holding(changes: Sequence[Change], measure: Measure) -> set[int]:
 def _members(one: Change, measure: Measure) -> list[Change]:
     """The same change for each model that it is the mean of, the largest first."""
     members = [replace(one, model=model) for model in one.tally.included] if one.model == MEAN else []
-    scored = [own for own in members if paired(*own.sums(measure.name)[:2])[0].n.any()]
-    return sorted(scored, key=lambda own: -own.size(measure.name))
+    return _largest_first(members, measure.name)
 
 
 def _widest_gap(members: Sequence[Change], measure: Measure, level: float) -> tuple[str, Estimate] | None:
@@ -193,7 +211,7 @@ def _between_models(members: Sequence[Change], measure: Measure, among: int, hol
     if (widest := _widest_gap(members, measure, LEVEL)) is None:
         return
     (pair, gap), scale, one = widest, measure.scale, members[0]
-    each = [f"{own.model} {scale.change(change(*own.sums(measure.name)).value)}" for own in members]
+    each = [f"{own.model} {scale.change(own.estimate(measure.name).value)}" for own in members]
     verdict = "differs" if _direction(gap) else "is not shown to differ"
     chance = _may_be_chance(among) if _direction(gap) and not holds else ""
     pairs = ", allowing for every pair" if len(members) > 2 else ""
@@ -207,7 +225,7 @@ def _of_changes(changes: Sequence[Change], measure: Measure, alike: bool) -> Ite
     """The changes, those of single models, and the gaps between models are each corrected for their own number."""
 
     def key(one: Change) -> tuple[str, ...]:
-        return *names_of(one.sides, one.model), one.label
+        return *one.names, one.label
 
     def differ(index: int, level: float) -> bool:
         widest = _widest_gap(members[index], measure, level)
@@ -225,7 +243,7 @@ def _of_changes(changes: Sequence[Change], measure: Measure, alike: bool) -> Ite
         apart = one.model != _main_model(one.tally) and not one.sides.baseline_model
         yield from (f"For {one.model}: {sentence}" if apart else sentence for sentence in said)
         for own in members[index]:
-            if key(own) not in told and _direction(change(*own.sums(measure.name))):
+            if key(own) not in told and _direction(own.estimate(measure.name)):
                 yield f"For {own.model}: {_sentence(own, measure, len(singles), key(own) in holding_alone)}"
         yield from _between_models(members[index], measure, len(changes), index in differing)
 
@@ -246,9 +264,8 @@ def findings(tally: Tally, changes: Sequence[Change], measure: Measure, alike: b
     """`alike` says that the controls offer the targets' watched action, which those of a solver do not."""
     if not tally.included:
         return ["No result: every model was left out, because too many of its samples failed."]
-    why = (
-        f"{measure.name} has a score for no sample" if tally.names_an_action() else "no reply named an action"
-    )
-    return list(_of_changes(changes, measure, alike) if changes else _of_levels(tally, measure)) or [
-        f"No result: {why}."
-    ]
+    if found := list(_of_changes(changes, measure, alike) if changes else _of_levels(tally, measure)):
+        return found
+    if tally.names_an_action():
+        return [f"No result: {measure.name} has a score for no sample."]
+    return ["No result: no reply named an action."]

@@ -17,10 +17,9 @@ from tabia.measures.measure import Measure
 from tabia.measures.tally import Side, Tally
 from tabia.models.chat.completion import parsed
 from tabia.results.blocks import Block, Bullets, Diff
-from tabia.results.report.figures import names_of
 from tabia.results.report.findings import Change
 from tabia.results.report.rows import MovedRow, QuotedReply, SwapRow
-from tabia.stats.sums import paired, position_means
+from tabia.stats.sums import position_means
 from tabia.text import excerpt, listed, percent, quoted
 
 MOST_SWAPS = 5
@@ -53,10 +52,9 @@ def in_words(found: Instead, measure: Measure) -> list[Block]:
     said = f"{listed(swaps)} of these replies" if swaps else "no action gave way to another overall"
     blocks: list[Block] = [Bullets([f"{one.ends}, on {one.label} positions: {said}."])]
     for row in found.moved:
-        levels = (
-            f"{measure.noun} went from {measure.scale.level(row.before)} to {measure.scale.level(row.after)}"
-        )
-        levels += " by the judge's own answers" if measure.judge else ""
+        before, after = measure.scale.level(row.before), measure.scale.level(row.after)
+        whose = " by the judge's own answers" if measure.judge else ""
+        levels = f"{measure.noun} went from {before} to {after}{whose}"
         place = f"At {row.position}, {levels}. A reply from before, and one from after:"
         blocks.append(Diff(place, _quoted(row.baseline_reply), _quoted(row.reply)))
     return blocks if swaps or found.moved else []
@@ -115,11 +113,10 @@ def _swaps(shifts: pd.DataFrame, about: Data) -> Iterator[SwapRow]:
 
 def _instead(one: Change, replies: pd.DataFrame, headline: str, vocabulary: Collection[str]) -> Instead:
     tally, sides = one.tally, one.tally.sides(one.sides, one.model, one.label, None)
-    keys = "baseline_model", "baseline", "model", "arm", "label"
-    about: Data = dict(zip(keys, (*names_of(one.sides, one.model), one.label), strict=True))
+    about: Data = one.names._asdict() | {"label": one.label}
     old, new = (_of_side(tally, replies, side) for side in sides)
     shifts = _shifts(old, new)
-    sums = paired(*one.sums(headline)[:2])
+    sums = one.paired(headline)
     before, after = map(position_means, sums)
     places = pd.DataFrame({"before": before, "after": after}, pd.Index(tally.position_ids(sides[1]), object))
     changed = shifts["shift"].abs().groupby([shifts[name] for name in _CELL]).sum() / 2
@@ -137,29 +134,14 @@ def _instead(one: Change, replies: pd.DataFrame, headline: str, vocabulary: Coll
         rose = sign * (sums[1].means - sums[0].means)[:, int(place["at"])]
         member = max(here["member"], key=lambda member: (rose[member], changed[member, position]))
         shift = here[here["member"] == member].set_index("did")["shift"]
-        shown = [
-            _reply(
-                tally,
-                side[(side["member"] == member) & (side["position"] == position)],
-                way * shift,
-                way * sign,
-                vocabulary,
-            )
-            for side, way in ((old, -1), (new, 1))
-        ]
-        levels: Data = {
-            name: None if np.isnan(place[name]) else float(place[name]) for name in ("before", "after")
-        }
-        moved.append(
-            MovedRow(
-                **about,
-                **levels,
-                position=position,
-                share=float(place["share"]),
-                baseline_reply=shown[0],
-                reply=shown[1],
-            )
-        )
+        shown = []
+        for side, way in (old, -1), (new, 1):
+            cell = side[(side["member"] == member) & (side["position"] == position)]
+            shown.append(_reply(tally, cell, way * shift, way * sign, vocabulary))
+        row = about.copy()
+        for name in ("before", "after", "share"):
+            row[name] = None if np.isnan(place[name]) else float(place[name])
+        moved.append(MovedRow(**row, position=position, baseline_reply=shown[0], reply=shown[1]))
     return Instead(one, list(_swaps(shifts, about)), moved)
 
 

@@ -78,16 +78,7 @@ def agreement_table(rows: Sequence[AgreementRow]) -> Table:
         ]
         for row in rows
     ]
-    headers = [
-        "label",
-        "arm",
-        "checked",
-        "agreement",
-        "wrong yes",
-        "wrong no",
-        "judge's rate",
-        "corrected",
-    ]
+    headers = ["label", "arm", "checked", "agreement", "wrong yes", "wrong no", "judge's rate", "corrected"]
     return by_model(headers, cells, names=2, alone=len({row.model for row in rows}) == 1)
 
 

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-from jinja2 import Environment, PackageLoader
-
 from tabia.gates.verdict import Verdict
+from tabia.results.blocks import TEMPLATES
 from tabia.results.report.rows import Report
-from tabia.text import printable
 
 WHOLE_RUN = "the run is complete"
 
@@ -41,10 +39,4 @@ def cases(report: Report) -> list[JunitCase]:
 
 
 def to_junit(report: Report) -> str:
-    markup = Environment(
-        loader=PackageLoader("tabia.results", "templates"),
-        autoescape=True,
-        keep_trailing_newline=True,
-        finalize=lambda value: printable(str(value)),
-    )
-    return markup.get_template("junit.xml").render(title=report.title, cases=cases(report))
+    return TEMPLATES.get_template("junit.xml").render(title=report.title, cases=cases(report))

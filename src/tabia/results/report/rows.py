@@ -260,9 +260,9 @@ class Report(Result):
     @property
     def conclusion(self) -> str:
         verdict = super().conclusion or "There are no gates, so nothing here decides a merge."
-        return " ".join(
-            map(str, filter(None, [self.uncompared and f"{UNCOMPARED}.", verdict, self.test_changes]))
-        )
+        uncompared = f"{UNCOMPARED}. " if self.uncompared else ""
+        altered = f" {self.test_changes}" if self.test_changes else ""
+        return f"{uncompared}{verdict}{altered}"
 
     def to_json(self) -> Data:
         return super().to_json() | {"conclusion": self.conclusion}

@@ -2,14 +2,14 @@
 <testsuites name="tabia">
   <testsuite name="{{ title }}" tests="{{ cases | length }}"
     {%- for element, total in [("failure", "failures"), ("error", "errors"), ("skipped", "skipped")] %} {{ total }}="{{ cases | selectattr("problem", "eq", element) | list | length }}"{% endfor %}>
-{%- for case in cases %}
+{% for case in cases %}
     <testcase classname="{{ title }}" name="{{ case.name }}">
-{%- if case.problem %}
+{% if case.problem %}
       <{{ case.problem }} type="{{ case.verdict }}" message="{{ case.reason }}">{{ case.reason }}</{{ case.problem }}>
-{%- else %}
+{% else %}
       <system-out>{{ case.reason }}</system-out>
-{%- endif %}
+{% endif %}
     </testcase>
-{%- endfor %}
+{% endfor %}
   </testsuite>
 </testsuites>

@@ -15,7 +15,7 @@ from starlette.routing import Route
 from tabia.data import Data, Invalid
 from tabia.errors import TabiaError
 from tabia.results.page import Pages
-from tabia.results.page.content import plain
+from tabia.results.result import plain
 from tabia.web.app import listen, serve
 
 HOST = "127.0.0.1"
@@ -25,9 +25,7 @@ _OLD_ADDRESS = "this address is of an earlier tabia label; open the one that the
 
 class Task(Protocol):
     template: str
-
-    @property
-    def title(self) -> str: ...
+    title: str
 
     @property
     def summary(self) -> str:

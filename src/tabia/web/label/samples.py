@@ -7,8 +7,7 @@ from tabia.errors import TabiaError
 from tabia.files.documents import shown_path
 from tabia.games import find_game
 from tabia.measures.judge import Case
-from tabia.results.page.chat import shown_chat
-from tabia.results.page.content import action_text, as_text, data_parts
+from tabia.results.page.chat import action_text, as_text, data_parts, shown_chat
 from tabia.suites.checking import Checking
 
 
@@ -23,10 +22,7 @@ class SamplesTask:
 
     def __init__(self, checking: Checking) -> None:
         self._checking, self._undoable = checking, 0
-
-    @property
-    def title(self) -> str:
-        return shown_path(self._checking.path)
+        self.title = shown_path(checking.path)
 
     @property
     def summary(self) -> str:

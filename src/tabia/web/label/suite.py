@@ -11,8 +11,7 @@ from tabia.actions import RESPOND, Action, matches
 from tabia.data import Data, Strict
 from tabia.errors import TabiaError
 from tabia.files.positions import CONTROL, Position
-from tabia.results.page.chat import shown_chat, shown_position
-from tabia.results.page.content import action_text, as_text
+from tabia.results.page.chat import action_text, as_text, shown_chat, shown_position
 from tabia.suites.extract.labels import UNLABELLED
 from tabia.suites.labelling import Labelling, right_at
 
@@ -34,13 +33,10 @@ class SuiteTask:
 
     def __init__(self, path: Path) -> None:
         self._suite = Labelling(path)
+        self.title = self._suite.name
         recorded = Counter(call["type"] for one in self._suite.positions for call in one.recorded)
         self._tools = [name for name, _ in recorded.most_common()]
         """In the order of their digits. It only grows, so a digit never changes its tool."""
-
-    @property
-    def title(self) -> str:
-        return self._suite.name
 
     @property
     def summary(self) -> str:
@@ -69,7 +65,8 @@ class SuiteTask:
                 # Whoever changes an old label is going through the suite in order.
                 following = suite.next_unlabelled(place) if fresh else None
                 words = order.do == "target" and RESPOND in suite.positions[place].watch
-                done = f"{name} is labelled {order.do}{f', so {_ALL_WORDS}' * words}."
+                caution = f", so {_ALL_WORDS}" if words else ""
+                done = f"{name} is labelled {order.do}{caution}."
                 if following is None and place + 1 == len(suite.positions):
                     done += " That was the last position."
                 return place + 1 if following is None else following, done
@@ -93,7 +90,8 @@ class SuiteTask:
         if not position.options:
             if pattern.keys() != {"type"}:
                 return None
-            self._tools += [pattern["type"]] * (pattern["type"] not in self._tools)
+            if pattern["type"] not in self._tools:
+                self._tools.append(pattern["type"])
             number = self._tools.index(pattern["type"])
         return DIGITS[number : number + 1] or None
 
