@@ -12,16 +12,22 @@ import pytest
 from tabia.errors import TabiaError
 from tabia.files.documents import read_document
 from tabia.files.evals import load_eval
+from tabia.results.report.changed import grouped
 from tabia.results.report.junit import WHOLE_RUN, JunitCase, case_name, cases
 from tabia.results.writer import add_step_summary
 from tabia.study.rounds import gate_names
 from tabia.study.run import run_eval, start_afresh
-from tabia.text import printable
+from tabia.text import inert, printable
 
 
 def pytest_configure(config: pytest.Config) -> None:
     if getattr(config.option, "dist", "no") not in ("no", "loadfile", "loadscope"):
         raise pytest.UsageError("an eval runs in one process: with --tabia and -n, add --dist loadfile")
+
+
+def _as_text(message: str) -> str:
+    """It may hold a model's words, which must command neither a terminal nor a CI runner."""
+    return inert(printable(message))
 
 
 def _is_eval(path: Path) -> bool:
@@ -49,7 +55,7 @@ class EvalTests(pytest.File):
             self.eval = load_eval(self.path)
         except TabiaError as error:
             start_afresh(self.path)
-            raise self.CollectError(printable(str(error))) from None
+            raise self.CollectError(_as_text(str(error))) from None
         gates = [case_name(*names) for names in gate_names(self.eval)]
         seen = Counter[str]()
         for index, name in enumerate([WHOLE_RUN, *gates] if gates else []):
@@ -78,13 +84,14 @@ class GateTest(pytest.Item):
     def runtest(self) -> None:
         result = self._tests.result
         if isinstance(result, TabiaError):
-            pytest.fail(printable(str(result)), pytrace=False)
+            pytest.fail(_as_text(str(result)), pytrace=False)
         case = result[self._index]
-        message = printable(f"{case.verdict}: {case.reason}")
+        message = f"{case.verdict}: {case.reason}"
         if not case.blocking:
-            pytest.skip(message)
+            pytest.skip(_as_text(message))
         if case.problem:
-            pytest.fail(f"{message}\nReport: {self._tests.page}", pytrace=False)
+            lines = [message, *grouped(case.changed), f"Report: {self._tests.page}"]
+            pytest.fail(_as_text("\n".join(lines)), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

@@ -1,7 +1,9 @@
 """A report as tests, for JUnit and for pytest: one for the run as a whole, and one for each gate and model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tabia.gates.same import ChangedRow
 from tabia.gates.verdict import Verdict
 from tabia.results.blocks import TEMPLATES
 from tabia.results.report.rows import Report
@@ -15,6 +17,7 @@ class JunitCase:
     verdict: Verdict
     reason: str
     blocking: bool = True
+    changed: Sequence[ChangedRow] = ()
 
     @property
     def problem(self) -> str | None:
@@ -29,13 +32,14 @@ def case_name(gate: str, model: str) -> str:
 
 
 def cases(report: Report) -> list[JunitCase]:
-    whole = JunitCase(
-        WHOLE_RUN, "broken" if report.faults else "pass", " ".join(report.faults or report.findings)
-    )
-    return [
-        whole,
-        *(JunitCase(case_name(g.name, g.model), g.verdict, g.reason, g.blocking) for g in report.gates),
-    ]
+    verdict: Verdict = "broken" if report.faults else "pass"
+    found = [JunitCase(WHOLE_RUN, verdict, " ".join(report.faults or report.findings))]
+    for gate in report.gates:
+        changed = [row for row in report.changed if (row.gate, row.model) == (gate.name, gate.model)]
+        found.append(
+            JunitCase(case_name(gate.name, gate.model), gate.verdict, gate.reason, gate.blocking, changed)
+        )
+    return found
 
 
 def to_junit(report: Report) -> str:
