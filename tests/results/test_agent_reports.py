@@ -1,5 +1,8 @@
 """How the verdict on an agent's study reaches pytest, a comment and JUnit."""
 
+from pathlib import Path
+from xml.etree import ElementTree
+
 import pytest
 from support.wire import Say
 
@@ -32,3 +35,13 @@ def test_a_models_words_in_that_list_command_no_runner(failure, desk):
     desk.when("Wing it.", lambda body, usual: usual.tool == "find" and odd)
     said = failure()
     assert "boom" in said and "##[" not in said
+
+
+def test_the_summary_and_junit_name_the_studys_folder_and_the_json_keeps_its_title(desk):
+    desk.init()
+    desk.run()
+    suite = ElementTree.parse(Path("reports/eval/junit.xml")).find("testsuite")
+    assert {suite.get("name"), *(case.get("classname") for case in suite)} == {"study/eval"}
+    assert desk.summary.startswith("### Tabia: study/eval\n")
+    assert desk.report["title"] == "eval"
+    assert list(desk.report["provenance"]) == ["time", "version", "commit", "suite"]

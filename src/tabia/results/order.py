@@ -132,4 +132,4 @@ def to_summary(result: Result) -> str:
     rest = f"The report has {listed(missed)}. " if missed else ""
     blocks.append(Paragraph(f"{rest}{result.provenance}", "quiet"))
     # GitHub notifies `@name` and links `#12` even where they are escaped, but not across a space of no width.
-    return _MENTION.sub("\u200b", markdown(f"Tabia: {excerpt(result.title)}", blocks))
+    return _MENTION.sub("\u200b", markdown(f"Tabia: {excerpt(result.heading)}", blocks))

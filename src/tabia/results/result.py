@@ -1,7 +1,7 @@
 """What every command gives back. A result's fields are the keys of its JSON, except those marked as unsaved."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
@@ -40,6 +40,8 @@ class Provenance:
     """What was checked out where the eval lies, or else in the working folder."""
     suite: str | None
     """A digest of the positions and of how they are graded."""
+    study: str = unsaved("")
+    """The name of its folder, for an agent's study."""
 
     @classmethod
     def now(cls, folder: Path = Path(), suite: str | None = None) -> Self:
@@ -49,7 +51,8 @@ class Provenance:
 
     @classmethod
     def of(cls, eval: Eval) -> Self:
-        return cls.now(eval.home, eval.suite.digest)
+        made = cls.now(eval.home, eval.suite.digest)
+        return replace(made, study=eval.home.resolve().name) if eval.accepted else made
 
     def __str__(self) -> str:
         sources = {"at commit": self.commit, "on suite": self.suite}
@@ -99,6 +102,11 @@ class Result:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "warnings", tuple(sentences(self.diagnostics, "warning")))
+
+    @property
+    def heading(self) -> str:
+        """Its title, as a person is shown it."""
+        return self.title
 
     @property
     def judged(self) -> Sequence[GateRow]:

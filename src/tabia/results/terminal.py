@@ -193,7 +193,7 @@ def one_screen(result: Result, console: Console) -> list[Block]:
         Part("What changed instead", [item[:1] for item in result.instead]),
         passing(result, gate_item),
     ]
-    first, size = opening(result) or [Paragraph(result.title, "strong")], partial(_height, console)
+    first, size = opening(result) or [Paragraph(result.heading, "strong")], partial(_height, console)
     # The closing is at its longest when all is left out. One line is kept for the shell's prompt.
     room = max(console.height, LEAST_LINES) - 1 - size([*first, *_closing(result, fit(wanted, 0, size)[1])])
     kept, missed = fit(wanted, room, size)
@@ -203,7 +203,7 @@ def one_screen(result: Result, console: Console) -> list[Block]:
 def print_in_terminal(result: Result, *, verbose: bool) -> None:
     console = terminal()
     if verbose:
-        blocks = [Heading(result.title), *in_order(result), *in_brief(result.blocks), Paragraph("")]
+        blocks = [Heading(result.heading), *in_order(result), *in_brief(result.blocks), Paragraph("")]
         print_blocks([*blocks, *opening(result), _where(result)], console)
     else:
         print_blocks(one_screen(result, console), console)

@@ -151,7 +151,7 @@ class Draft(Generic[R]):
         write_figures(blocks, folder, self.figures)
         texts = {
             SUMMARY: to_summary(result),
-            "report.md": to_markdown(result.title, markdown),
+            "report.md": to_markdown(result.heading, markdown),
             "report.json": _by_row(result.to_json()),
         }
         for name, text in {**self.files, **texts}.items():

@@ -43,4 +43,4 @@ def cases(report: Report) -> list[JunitCase]:
 
 
 def to_junit(report: Report) -> str:
-    return TEMPLATES.get_template("junit.xml").render(title=report.title, cases=cases(report))
+    return TEMPLATES.get_template("junit.xml").render(title=report.heading, cases=cases(report))

@@ -254,6 +254,11 @@ class Report(Result):
     """Those of its blocks that the page shows as they are."""
 
     @property
+    def heading(self) -> str:
+        """`init` calls every study's file `eval.yaml`, so it is the folder that tells them apart."""
+        return f"{self.provenance.study}/{self.title}" if self.provenance.study else self.title
+
+    @property
     def judged(self) -> tuple[GateRow, ...]:
         return self.gates
 
