@@ -71,6 +71,20 @@ def test_a_pass_shows_no_figure_until_the_method_is_opened(page, desk):
     expect(page.locator("#models")).to_be_visible()
 
 
+def test_the_grid_counts_samples_and_shows_no_rate_that_the_gate_does_not_use(page, desk):
+    desk.init([logged(n) for n in range(12)])
+    edit("study/system.md", "- Escalate if a lawyer is mentioned.\n", "")
+    assert desk.run().code == 1
+    visit(page)
+    page.get_by_text("Samples and method").click()
+    assert not re.search("as_recorded|%", page.locator("#positions").inner_text())
+    changed = desk.report["changed"][0]
+    cells = page.locator(f"tr[data-position='{changed['position']}'] .cell")
+    expect(cells).to_have_text([str(count) for count in changed["samples"]])
+    cells.last.click()
+    expect(page.locator("#found")).to_have_text(f"{changed['samples'][1]} samples.")
+
+
 def test_an_incident_shows_the_call_that_broke_its_rule_though_it_is_rare(page, desk):
     desk.init()
     log = write_log(Path("bad.jsonl"), [logged(99, decide=lambda body: DELETE)])

@@ -14,7 +14,7 @@ const arms = counts.arms;
 const measures = figures.measures.map(([name]) => name);
 const scales = new Map(figures.measures.map(([name, , scale]) => [name, scale]));
 const graded = measures.filter((name) => scales.get(name).graded);
-const positions = counts.positions.map(([id, label, tags], index) => ({ id, label, tags, index }));
+const positions = counts.positions.map(([id, label, tags], index) => ({ id, label, tags, index, groups: [] }));
 const positionsById = new Map(positions.map((position) => [position.id, position]));
 
 /** The samples of one cell that went alike. For each measure, `answers` has 1 for yes, 0 for no or for a graded
@@ -23,6 +23,9 @@ const groups = counts.groups.map(([model, arm, position, kind, size]) => {
   const [outcome, answers] = counts.kinds[kind];
   return { model: counts.models[model], arm: arms[arm], position: positions[position], outcome, answers, size };
 });
+for (const group of groups) group.position.groups.push(group);
+
+const sizeOf = (list) => list.reduce((sum, group) => sum + group.size, 0);
 
 let parsedTexts;
 

@@ -7,6 +7,13 @@ const gridModel = (state) => state.only || figures.models[0];
 const isRate = (column) => column.key.startsWith("rate:");
 const nameOf = (column) => column.key.slice(column.key.indexOf(":") + 1);
 
+/** Where rates mean little, a cell says only how many samples it leads to. */
+function cellFigure(column, position) {
+  if (ratesMatter) return figureAt(column, position);
+  const size = sizeOf(position.groups.filter(({ model, arm }) => arm === nameOf(column) && modelsIn(column.model).includes(model)));
+  return { value: size || null, text: size ? number(size) : MISSING, note: "" };
+}
+
 function gridColumns(state) {
   const gate = figures.gates[state.gate];
   if (!gate) return columnsOf(gridModel(state), state.measure);
@@ -17,15 +24,16 @@ function gridColumns(state) {
 function shading(columns, measure) {
   const ends = columns.filter(isRate).flatMap(({ figures }) => (figures.length ? [figures[0][0], figures.at(-1)[0]] : []));
   const [lowest, highest] = graded.includes(measure) ? [Math.min(...ends), Math.max(...ends)] : [0, 1];
-  return (value) => (value == null ? 0 : (value - lowest) / (highest - lowest || 1));
+  return (value) => (value == null || !ratesMatter ? 0 : (value - lowest) / (highest - lowest || 1));
 }
 
 function cellView(column, position, state, shade) {
-  const { value, text, note } = figureAt(column, position);
+  const { value, text, note } = cellFigure(column, position);
   if (!isRate(column)) return el(value ? "span.change" : "span.change.quiet", text);
   const arm = nameOf(column);
   const href = repliesLink(state, { position: position.id, model: column.model, arm });
-  const label = `${position.id}, ${arm}: ${value == null ? "no rate" : text}`;
+  const rate = value == null ? "no rate" : text;
+  const label = `${position.id}, ${arm}: ${ratesMatter ? rate : counted(value ?? 0, "sample")}`;
   return el(value == null ? "a.cell.empty" : "a.cell", { href, "aria-label": label, style: `--rate: ${shade(value)}` },
     text, note && el("small", note));
 }
@@ -34,7 +42,7 @@ function cellView(column, position, state, shade) {
 function sortedPositions(list, column, descends, named) {
   const rank = (position) => {
     if (!column) return named.includes(position.id) ? 0 : 1;
-    const { value } = figureAt(column, position);
+    const { value } = cellFigure(column, position);
     return value == null ? Number.MAX_VALUE : descends ? -value : value;
   };
   return list.map((position) => [rank(position), position]).sort(([a], [b]) => a - b).map(([, position]) => position);
@@ -85,8 +93,9 @@ function gateBanner(state) {
 function drawGrids(state) {
   const kind = graded.includes(state.measure) ? "mean" : "rate";
   const among = state.tag && `, among those tagged ${state.tag}`;
-  fill(byId("grid-of"), `Each position’s ${kind} of `, el("b", state.measure), `${among}: ${modelTitle(gridModel(state))}.`,
-    figures.judged.includes(state.measure) && " These are the judge’s own answers, which no check has corrected.");
+  const subject = ratesMatter ? [`Each position’s ${kind} of `, el("b", state.measure)] : "Each position’s number of samples";
+  fill(byId("grid-of"), subject, `${among}: ${modelTitle(gridModel(state))}.`,
+    ratesMatter && figures.judged.includes(state.measure) && " These are the judge’s own answers, which no check has corrected.");
   fill(byId("grid-gate"), gateBanner(state));
   fill(byId("grids"), figures.labels.map((label, index) => gridTable(label, index, state)));
   for (const box of byId("grids").querySelectorAll(".scrolls")) {

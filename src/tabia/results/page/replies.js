@@ -41,7 +41,6 @@ function showReplies(state, promptShown) {
   const passes = groupFilter(state);
   const pattern = searchPattern(state.search);
   const column = measures.indexOf(state.by);
-  const sizeOf = (list) => list.reduce((sum, group) => sum + group.size, 0);
   const all = groups.filter(passes);
   const here = texts().samples.filter((sample) => passes(sample.group));
   // The highest scores come first, since a surprising figure is made of them, unless the lowest failed a gate.
