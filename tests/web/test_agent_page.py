@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from playwright.sync_api import expect
-from support.desk import EVAL, edit, logged, number_of, ticket
+from support.desk import EVAL, TOOLS, edit, logged, number_of, ticket, tool
 from support.logs import write_log
 from support.provider import fault
 from support.served import HOSTILE
@@ -44,6 +44,25 @@ def test_a_failure_opens_on_what_was_asked_what_was_done_and_why(page, desk):
     system = page.locator(".position .message").first
     expect(system).to_contain_text(re.compile("system, as agent sent it.*Be generous", re.DOTALL))
     assert "as_recorded" not in page.locator("#drawer").inner_text()
+
+
+def test_within_a_nested_argument_only_what_differs_is_marked(page, desk):
+    def order(count=1, kind="post"):
+        items = [{"sku": 7, "count": 1}, {"sku": 8, "count": count}]
+        return Say(tool="order", arguments={"basket": {"items": items, "gift": False}, "type": kind})
+
+    tools = [*TOOLS, tool("order", basket={"type": "object"}, type={"enum": ["post", "van"]})]
+    desk.init([logged(n, decide=lambda body: order(), tools=tools) for n in range(4)])
+    edit("study/system.md", "Be brief.", "Be generous.")
+    desk.quirk = lambda body, usual: (
+        order(5, "van") if "generous" in body["messages"][0]["content"] else order()
+    )
+    assert desk.run().code == 1
+    visit(page)
+    card = page.locator(".changed").first
+    expect(card.locator("mark")).to_have_text(["1", "post", "5", "van"])
+    expect(card.locator(".now dt:has(+ dd mark)")).to_have_text(["basket.items[1].count", "type"])
+    expect(card.locator(".now dd").first).to_have_text('{"sku": 7, "count": 1}')
 
 
 def test_words_and_illegal_replies_are_shown_and_many_changes_are_folded(page, desk):
