@@ -31,7 +31,7 @@ class Lint(Result):
 _MOST_POSITIONS = 5
 
 
-def outline(lint: Lint) -> list[Block]:
+def _outline(lint: Lint) -> list[Block]:
     rows = defaultdict(list)
     for each in lint.fields:
         rows[each.field].append(_cell(each))
@@ -104,7 +104,7 @@ def lint_eval(eval: Eval) -> Lint:
         findings=tuple(finding for finding in judged if not finding.waived),
         waived=tuple(finding for finding in judged if finding.waived),
     )
-    return replace(lint, blocks=outline(lint))
+    return replace(lint, blocks=_outline(lint))
 
 
 def _check_waivers(arm: Arm) -> None:

@@ -112,11 +112,9 @@ def _drift(tally: Tally, sides: Sides, model: str) -> Iterator[str]:
         tally.table.loc[rows & ~np.isin(identities, identities[other]), ["time", "served_by"]]
         for rows, other in (replies, replies[::-1])
     )
-    both = (
-        f"{sides.baseline_model} and {model}"
-        if sides.baseline_model
-        else f"{sides.baseline} and {sides.arm} of {model}"
-    )
+    both = f"{sides.baseline} and {sides.arm} of {model}"
+    if sides.baseline_model:
+        both = f"{sides.baseline_model} and {model}"
     times = [
         pd.to_datetime(rows["time"], utc=True, errors="coerce", format="ISO8601").dropna()
         for rows in (old, new)
@@ -154,15 +152,10 @@ def _never_matched(eval: Eval, tally: Tally) -> Iterator[str]:
 def _counted_anyway(eval: Eval, tally: Tally) -> Iterator[str]:
     models = [model.name for model in eval.models if model.probabilities]
     main = dict.fromkeys([eval.headline or WATCHED, *(gate.measure for gate in eval.gates)])
-    names = [
-        name
-        for name in main
-        if not (
-            reads_words(eval.measures[name])
-            if name in eval.measures
-            else name in (*USAGE_MEASURES, *OUTCOME_MEASURES)
-        )
-    ]
+    # No chances could decide these.
+    never = {name for name in (*USAGE_MEASURES, *OUTCOME_MEASURES) if name not in eval.measures}
+    never |= {name for name, own in eval.measures.items() if reads_words(own)}
+    names = [name for name in main if name not in never]
     arms = [arm.name for arm in eval.arms if not arm.file.lookups and arm.name in tally.arms]
     for model, name in product(models, names):
         scored = tally.samples.gaps[name] == Gap.NONE

@@ -45,7 +45,7 @@ def parts(result: Result, gate_item: Callable[[GateRow], Item] = gate_in_words) 
     blocking = [
         gate
         for gate in result.blocking_gates
-        if gate.kind == "bounds" or gate.hint or result.blocking_gates[MOST_REASONS:]
+        if gate.kind == "bounds" or gate.hint or len(result.blocking_gates) > MOST_REASONS
     ]
     warnings = [warning for warning in result.warnings if warning not in result.faults[:MOST_REASONS]]
     return [
@@ -62,9 +62,8 @@ def parts(result: Result, gate_item: Callable[[GateRow], Item] = gate_in_words) 
 
 def passing(result: Result, gate_item: Callable[[GateRow], Item] = gate_in_words) -> Part:
     passed = [gate for gate in result.judged if gate.verdict == "pass"]
-    return Part(
-        "Gates that pass", [gate_item(gate) for gate in passed if gate.kind == "bounds" or result.judged[1:]]
-    )
+    told = [gate for gate in passed if gate.kind == "bounds" or len(result.judged) > 1]
+    return Part("Gates that pass", [gate_item(gate) for gate in told])
 
 
 def in_order(result: Result) -> list[Block]:
@@ -91,7 +90,8 @@ def fit(
     kept = [replace(part, items=[]) for part in wanted]
     for times in (1, 3, None):
         for at, part in enumerate(wanted):
-            for item in part.items[len(kept[at].items) : times and times * part.share]:
+            most = len(part.items) if times is None else times * part.share
+            for item in part.items[len(kept[at].items) : most]:
                 needed = size(item if kept[at].items else replace(part, items=[item]).blocks)
                 if needed > room:
                     break

@@ -55,7 +55,7 @@ def closing(eval: Eval, sameness: Sequence[Sameness], out: str) -> Iterator[Bloc
             f"{len(idle)} of {counted(len(tools), 'tool')}, which no position calls ({listed(idle, 3)})"
         )
     if added := list(dict.fromkeys(name for one in sameness for name in one.added)):
-        untested.append(f"the new {'arguments' if added[1:] else 'argument'} {listed(added, 3)}")
+        untested.append(f"the new {'arguments' if len(added) > 1 else 'argument'} {listed(added, 3)}")
     if unused := [name for name in _unused_arguments(eval, sameness, tools) if name not in added]:
         untested.append(f"{counted(len(unused), 'argument')} that no position gives ({listed(unused, 3)})")
     if all(one.row.verdict == "pass" for one in sameness) and (rules := _edited_untested_rules(eval)):

@@ -3,7 +3,7 @@ printed here, so that its scripts only place them."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -20,7 +20,6 @@ from tabia.measures.samples import OUTCOMES
 from tabia.measures.tally import Side, Tally
 from tabia.models.protocol import Request
 from tabia.results.history import Point
-from tabia.results.page.axis import Axis, axis_around
 from tabia.results.page.chat import shown_chat
 from tabia.results.report.explorer_samples import page_samples, shown_reply
 from tabia.results.report.figures import names_of, title_of
@@ -31,6 +30,33 @@ from tabia.text import percent, printable
 
 LEAST_REACH = 0.1
 """An axis of changes in rates goes at least this far each way, so that a small change looks small."""
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The scale along which the page draws figures."""
+
+    ticks: list[tuple[float, str]]
+    """Round values, each with its name. The first and the last are the ends."""
+
+    def place(self, value: float) -> float:
+        """In percent of the way from the lower end."""
+        low, high = self.ticks[0][0], self.ticks[-1][0]
+        return round(100 * (value - low) / (high - low), 2)
+
+
+def _axis_around(values: Iterable[float | None], scale: Scale, *, of_changes: bool = False) -> Axis:
+    """One that takes in zero and these values."""
+    from matplotlib.ticker import MaxNLocator
+
+    def name(tick: float) -> str:
+        number = scale.number(tick, signed=of_changes).removesuffix(".0")
+        return f"{number}%" if tick and not (scale.graded or of_changes) else number
+
+    known = [0.0, *(value for value in values if value is not None)]
+    low, high = (min(known), max(known)) if any(known) else (0, 1)
+    ticks = MaxNLocator(4, steps=[1, 2, 2.5, 3, 5, 10]).tick_values(low, high)
+    return Axis([(float(tick), name(float(tick))) for tick in ticks])
 
 
 @dataclass(frozen=True)
@@ -118,10 +144,10 @@ def _axis(rows: Sequence[LevelRow | ChangeRow], scale: Scale, columns: Sequence[
     drawn = [end for row in rows for end in (row.value or 0, *(row.ci or ()), *(row.suite_ci or ()))]
     if isinstance(rows[0], ChangeRow):
         reach = max(LEAST_REACH, *map(abs, drawn))
-        return axis_around(drawn if scale.graded else [-reach, reach], scale, of_changes=True)
+        return _axis_around(drawn if scale.graded else [-reach, reach], scale, of_changes=True)
     own = (one for one in columns if one.measure == rows[0].measure and one.key.startswith("rate:"))
     dots = [figure[0] for one in own for figure in (*one.figures[:1], *one.figures[-1:])]
-    return axis_around([*drawn, *dots] if scale.graded else [1], scale)
+    return _axis_around([*drawn, *dots] if scale.graded else [1], scale)
 
 
 def _estimate(row: LevelRow | ChangeRow, scale: Scale) -> Data:
@@ -251,7 +277,7 @@ def _worse_is_higher(gate: GateRow) -> bool:
 
 def _gate_axis(points: Sequence[GateRow | Point], scale: Scale, of_changes: bool) -> Axis:
     drawn = (end for one in points for end in (one.min, one.max, one.value, *(one.interval or ())))
-    return axis_around(drawn, scale, of_changes=of_changes)
+    return _axis_around(drawn, scale, of_changes=of_changes)
 
 
 def _unusable_links(gate: GateRow) -> Iterator[tuple[tuple[int, int], Keys]]:

@@ -224,7 +224,8 @@ def page_samples(
 
 def _counts(tally: Tally) -> tuple[Data, Array]:
     """The groups, and the number of each sample's."""
-    scored, (models, arms, positions, kinds, groups) = tally.samples, (_Numbering() for _ in range(5))
+    scored = tally.samples
+    models, arms, positions, kinds, groups = (_Numbering() for _ in range(5))
     answers = np.column_stack([_answers(scored, name) for name in scored.measures])
     kind_of = kinds.of(zip(scored.table["outcome"], map(bytes, answers), strict=True))
     cells = (

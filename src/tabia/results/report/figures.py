@@ -46,7 +46,7 @@ def title_of(row: ChangeRow | Compared) -> str:
 
 
 def failures_in_words(failures: Iterable[tuple[str, int]]) -> str:
-    return ", ".join(f"{count:,} × {'HTTP ' * kind.isdigit()}{kind}" for kind, count in failures)
+    return ", ".join(f"{count:,} × {'HTTP ' if kind.isdigit() else ''}{kind}" for kind, count in failures)
 
 
 def _slices(tally: Tally) -> list[tuple[str, str | None]]:

@@ -82,15 +82,13 @@ def _ranking(
     pairs = []
     for above, below in combinations(order, 2):
         found = change(sums[above], sums[below], level=level)
-        pairs.append(
-            ChangeRow(
-                **vars(found), **about, baseline_model=above, baseline=arm, model=below, change=found.value
-            )
-        )
+        names: Data = {"baseline_model": above, "baseline": arm, "model": below}
+        pairs.append(ChangeRow(**vars(found), **about, **names, change=found.value))
     apart = {(pair.baseline_model, pair.model) for pair in pairs if _differ(pair)}
     rows = []
     for model in order:
-        better, worse = ({pair[side] for pair in apart if pair[1 - side] == model} for side in (0, 1))
+        better = {above for above, below in apart if below == model}
+        worse = {below for above, below in apart if above == model}
         rows.append(
             RankRow(
                 **vars(means[model]),
