@@ -187,6 +187,15 @@ def test_the_keyboard_reaches_sections_and_replies_and_never_loses_its_place(pag
     expect(page.locator("#grids").get_by_role("link", name="c7", exact=True)).to_be_focused()
 
 
+def test_a_new_address_in_an_open_drawer_leaves_the_focus_at_its_own_position(page, nine):
+    page.goto(nine)
+    page.get_by_role("link", name="t0, released").click()
+    page.goto(f"{nine}#position=c7")
+    expect(page.locator("#drawer-title")).to_contain_text("c7")
+    page.keyboard.press("Escape")
+    expect(page.locator("#grids").get_by_role("link", name="c7", exact=True)).to_be_focused()
+
+
 def test_a_failed_gates_cell_opens_on_the_replies_that_failed_it(page, nine):
     page.goto(nine)
     page.locator(".gates li", has_text="says why").get_by_role("link", name="t1", exact=True).click()

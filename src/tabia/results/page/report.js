@@ -128,6 +128,7 @@ function draw() {
 
 /** The browser restores the scroll of a step that has been seen. A new address opens on its section. */
 function arrive() {
+  if (!history.state) opener = null; // no control led here
   draw();
   if (!drawer.open) leftBy.get(location.hash)?.focus({ preventScroll: true });
   if (history.state) return;
