@@ -1,4 +1,4 @@
-// Draws what a game describes in `tabia.games.drawing`: dice, a board of pits or squares, cards or text.
+// Draws what a game describes in a `tabia.games.Drawing`: dice, a board of pits or squares, cards or text.
 
 // Which of a die's nine places hold a pip, for faces 1 to 6.
 const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
