@@ -168,6 +168,7 @@ def test_an_agent_with_no_tools_is_gated_on_its_response_format(desk, system):
         ("openai/responses/gpt-4o", "gpt-4o", "openai/gpt-4o"),
         ("deepseek/deepseek-chat", "gpt-4o", "openai/gpt-4o"),
         ("azure/gpt-4o", "gpt-4.1", "azure/gpt-4.1"),
+        ("local/team/small", "local/team/small", "local/team/small"),
         ("openrouter/openai/gpt-4o", "qwen/qwen3-32b", "openrouter/qwen/qwen3-32b"),
     ],
 )

@@ -83,7 +83,7 @@ def as_arm(
 def route_to(request: Captured, model: ModelSpec) -> str:
     """The eval says where models are served, if that is not at their makers."""
     host, _, name = model.model.partition("/")
-    if not model.api_base and (host in PROVIDERS or route_of(name) == model.model):
+    if not model.api_base and (host in PROVIDERS or model.model in (route_of(name), request.route)):
         return request.route
     if model.model.endswith(f"/{request.model}"):
         return model.model

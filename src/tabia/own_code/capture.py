@@ -119,7 +119,8 @@ def capture(
     `keys` are further variables that hold a model's key.
     """
     folder, title = Path(spec.cwd or "."), f"`{shlex.join(spec.command)}`"
-    print(printable(f"Running {title} in {shown_path(folder)}, to capture its request."), file=sys.stderr)
+    where = "" if shown_path(folder) == "." else f" in {shown_path(folder)}"
+    print(printable(f"Running {title}{where}, to capture its request."), file=sys.stderr)
     seen, own, refused, enough = list[Captured](), list[Captured](), list[str](), threading.Event()
 
     async def answer(call: Call) -> web.StreamResponse:
