@@ -1,0 +1,3 @@
+# Written by `tabia accept`. Edit the candidate, and not this.
+format: 1
+captured: {date: '${number}-${number}-${number}'}
