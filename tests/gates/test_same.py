@@ -207,14 +207,14 @@ def test_what_the_baseline_called_and_what_the_arm_added_are_kept_for_the_report
 
 @pytest.mark.parametrize(("sides", "name"), [(("-", "w"), "old"), (("w", "-"), "new"), (("-", "-"), "old")])
 def test_a_position_that_could_not_be_sampled_breaks_the_gate(sides, name):
-    told = f"{name} could not be sampled at p1: “[500] Down”"
+    told = f"{name} could not be sampled at p1: [500] “Down”"
     found = decide(("w", "w"), sides)
     assert found.row == row("broken", told, f"{name.title()}{told[3:]}; {MEND}.", hint=MEND)
 
 
 def test_the_providers_words_are_told_though_most_calls_were_not_made():
     brief = decide(*[("w", ".")] * 4, ("w", "-..w")).row.brief
-    assert brief == "new could not be sampled at p0, p1, p2 and 2 more: “[500] Down”"
+    assert brief == "new could not be sampled at p0, p1, p2 and 2 more: [500] “Down”"
 
 
 def test_a_few_failed_calls_do_not_break_it():
@@ -323,3 +323,7 @@ def test_a_rule_is_told_with_all_its_patterns():
 )
 def test_an_incident_keeps_the_calls_of_the_first_sample_that_shows_it(position, samples, calls):
     assert incident_row(GATE, "m", position, made(samples)).calls == calls
+
+
+def test_calls_that_were_never_made_have_no_words_to_quote():
+    assert decide(("w", ".")).row.brief == "new could not be sampled at p0: [not asked]"

@@ -192,8 +192,10 @@ class Comparing:
         if not failed:
             return None
         where = list(dict.fromkeys(self._ids[at] for at, _ in failed))
-        why = commonest(one.reason for _, one in failed)
-        return f"{name} could not be sampled at {listed(where, 3)}: {quoted(why)}"
+        # The status is Tabia's own word, so it stays in a summary, which leaves out what is quoted.
+        status, _, words = commonest(one.reason for _, one in failed).partition("]")
+        why = f"{status}] {quoted(words)}" if words else f"{status}]"
+        return f"{name} could not be sampled at {listed(where, 3)}: {why}"
 
     def _mostly_illegal(self, baseline: str) -> str | None:
         replies = [one for before, _ in self._made for one in before if one.outcome != "failed"]
