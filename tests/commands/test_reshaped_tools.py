@@ -12,6 +12,7 @@ from support.logs import write_log
 from support.wire import Say
 
 from tabia import load_eval
+from tabia.explain.edits.pieces import Pieces
 from tabia.files.contract import contract_of
 from tabia.files.drafting import draft
 from tabia.files.tools import openai_tools
@@ -212,3 +213,19 @@ def test_githubs_thirteen_tools_become_three(desk, real_data):
     edit("study/system.md", "brief", "short")
     done = desk.run()
     assert sent and done.code == 1 and "rerun_workflow_run → cancel_workflow_run" in done.out
+
+
+def test_an_accepted_change_of_schema_is_no_piece_of_the_next_change(desk):
+    desk.init()
+    for old, new in ("find", "search"), ("search", "seek"):
+        tools = [tool(new, ["limit"], q=TEXT, limit=NUMBER | {"default": 10}), *TOOLS[1:]]
+        offer(desk, tools, lambda say: None, renamed={old: new})
+        edit("study/system.md", "Be brief", "Be brief, very brief")
+        eval = load_eval(EVAL)
+        pieces = Pieces(*eval.arms, eval.suite.positions, eval.models[0])
+        assert [set(name.split(" & ")) for name in pieces.names] == [
+            {"system"},
+            {f"contract.{old}", f"contract.{new}", f"renamed.{old}"},
+        ]
+        assert [next(iter(pieces.between(frozenset([n])).file.contract)) for n in (0, 1)] == [old, new]
+        assert desk.accept("--force").code == 0

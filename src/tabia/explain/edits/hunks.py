@@ -63,10 +63,8 @@ class Hunks:
     ) -> None:
         self.baseline, self.arm, self.positions = baseline, arm, positions
         self._model = model
-        self._rendered, self._sources = (
-            Rendered(baseline, shuffled_as(baseline, arm), positions),
-            Sources(arm),
-        )
+        self._rendered = Rendered(baseline, shuffled_as(baseline, arm), positions)
+        self._sources = Sources(arm)
         self._unsent = [_unsent(end, model) for end in (baseline, arm)]
         self._own = edits_between(*self._unsent)
         self._edits = [*self._rendered.edits, *self._own]

@@ -29,15 +29,18 @@ _BY_ENTRY = ("parts", "contract", "reply", "renamed")
 _PARSER = "reply.command"
 
 
-def _keys(arm: Arm, model: ModelSpec | None) -> Data:
+def _keys(arm: Arm, other: Arm, model: ModelSpec | None) -> Data:
     """All that sets an arm apart. A tool stands under the positions' name for it, so a new name keeps its place."""
-    written = arm.file.model_dump(exclude_defaults=True)
+    file = arm.file
+    if other.file.renamed_before == file.schema_changes:  # as a candidate builds on its accepted agent
+        file = file.model_copy(update={"renamed_before": file.schema_changes, "renamed": {}})
+    written = file.model_dump(exclude_defaults=True)
     keys: Data = {
         key: written.get(key, {} if key in _BY_ENTRY else None)
         for key in ArmFile.model_fields
         if key not in _ABOUT_THE_FILE
     }
-    reply = arm.file.reply
+    reply = file.reply
     if reply.mode == "tool" and reply.trace in reply.asked_fields:  # there, to name the default is a change
         keys["reply"]["trace"] = reply.trace
     tools: dict[str, Data] = defaultdict(dict)
@@ -87,7 +90,7 @@ class Pieces:
         together: Iterable[Sequence[str]] = (),
     ) -> None:
         self.baseline, self.arm, self._positions, self._model = baseline, arm, positions, model
-        self._keys = _keys(baseline, model), _keys(arm, model)
+        self._keys = _keys(baseline, arm, model), _keys(arm, baseline, model)
         keys = list(dict.fromkeys(filter(None, map(_key_of, edits_between(*self._keys)))))
         if not keys:
             raise NoEdit(baseline, arm)
@@ -112,9 +115,8 @@ class Pieces:
         """By piece: what it changes in the requests when it is added last. The arm's commands must be running."""
         found: dict[str, list[Quoted]] = {}
         for number, name in enumerate(self.names):
-            without = replace(
-                self.between(frozenset(range(len(self.names))) - {number})
-            )  # with commands of its own
+            others = frozenset(range(len(self.names))) - {number}
+            without = replace(self.between(others))  # a copy, whose commands may be stopped
             try:
                 with closing(without):
                     hunks = Hunks(without, self.arm, self._positions, self._model)
