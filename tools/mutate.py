@@ -36,6 +36,7 @@ PARTS = {
         ["stats/decisions.py", "gates/decisions.py"],
         ["stats/test_decisions.py", "gates/test_decider.py"],
     ),
+    "drift": (["gates/drift.py"], ["gates/test_drift.py"]),
     "same": (["gates/same.py"], ["gates/test_same.py"]),
     "mappings": (
         ["files/renaming.py", "files/reshaping.py", "files/spelling.py"],

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+import yaml
 from support.studies import folding, gates_of, says, study, write
 
 RATE, CHANGE = {"arm": "b"}, {"baseline": "a", "arm": "b"}
@@ -347,3 +348,30 @@ def test_a_verdict_that_counts_what_when_rules_out_says_so(gate, holds, bound, b
         f"from a to b, with the {best} score for each sample that its 'when' rules out, is " in found.reason
     )
     assert found.brief.endswith("), counting the samples that its 'when' rules out")
+
+
+def test_a_gate_that_another_cut_short_says_so_and_blocks_nothing(tmp_path):
+    gates = [{"arm": "b", "max": 0.1}, {"arm": "a", "max": 0.5}, {"arm": "a", "max": 0.99}]
+    path = study(tmp_path, gates=gates, samples={"min": 4, "max": 16})
+    failed, cut, passed = gates_of(path, folding(a=2, b=16))
+    assert [(one.verdict, one.decided, one.samples) for one in (failed, cut, passed)] == [
+        ("fail", True, 4),
+        ("inconclusive", False, 4),
+        ("pass", True, 4),
+    ]
+    why = "sampling stopped when another gate failed"
+    assert (cut.blocking, cut.brief, cut.hint) == (False, why, why)
+    assert cut.reason.startswith(f"Not decided, since {why}. ")
+
+
+@pytest.mark.parametrize(("keys", "level"), [({}, "12.5%"), (EACH, "at most 25.0%")])
+def test_a_baseline_that_seldom_agrees_with_the_log_has_nothing_to_lose(tmp_path, keys, level):
+    path = study(tmp_path, gates=[CHANGE | keys | {"measure": "as_recorded", "min": -0.5}], targets=2)
+    suite = yaml.safe_load((tmp_path / "suite.yaml").read_text())
+    for one in suite["positions"]:
+        one["hidden"] = {"recorded": {"action": {"type": "fold"}}}
+    write(tmp_path / "suite.yaml", suite)
+    [found] = gates_of(path, folding(a=[0, 2], b=[8, 8]))
+    assert found.verdict == "broken"
+    assert found.brief.startswith(f"as_recorded is {level} under a, which is too low to fall past")
+    assert found.reason.endswith("with the same model and settings, or remove the gate.")
