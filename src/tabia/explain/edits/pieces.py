@@ -40,9 +40,11 @@ def _keys(arm: Arm, other: Arm, model: ModelSpec | None) -> Data:
         for key in ArmFile.model_fields
         if key not in _ABOUT_THE_FILE
     }
-    reply = file.reply
-    if reply.mode == "tool" and reply.trace in reply.asked_fields:  # there, to name the default is a change
-        keys["reply"]["trace"] = reply.trace
+    # To name the default trace is a change only in tool mode, which asks for none otherwise.
+    if "trace" in file.reply.model_fields_set and (
+        file.reply.mode == "tool" or "trace" in other.file.reply.model_fields_set
+    ):
+        keys["reply"]["trace"] = file.reply.trace
     tools: dict[str, Data] = defaultdict(dict)
     for kind, term in keys["contract"].items():
         tools[arm.renaming.back.place((kind,))[0]][kind] = term
