@@ -9,7 +9,7 @@ from tabia.errors import TabiaError, suggest
 from tabia.files.arms import Arm, load_arm
 from tabia.files.documents import VersionedFile, read_document
 from tabia.files.eval_file import ModelEntry
-from tabia.files.evals import settled_model
+from tabia.files.eval_models import settled_model
 from tabia.games import Bot, PlayableGame, Table
 from tabia.logs.match_file import Entrant
 from tabia.logs.matches import find_playable

@@ -7,8 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from tabia.actions import texts_in
-from tabia.data import Data, canonical_json
-from tabia.errors import TabiaError, guess, suggest
+from tabia.errors import TabiaError, suggest
 from tabia.files.accepted import ACCEPTED, Accepted, load_accepted
 from tabia.files.arms import Arm, load_arm, restated
 from tabia.files.contract import vocabulary_of
@@ -27,11 +26,10 @@ from tabia.files.eval_file import (
     Gate,
     MeasureEntry,
 )
+from tabia.files.eval_models import judges_of, models_of
 from tabia.files.git import revision_of
-from tabia.files.judges import judges_of
 from tabia.files.positions import Position, Suite, load_suite
 from tabia.files.renaming import Step
-from tabia.models.backends import backend_of
 from tabia.models.protocol import ModelSpec
 from tabia.stats.bounds import rounds
 
@@ -187,55 +185,6 @@ def _load_arms(document: Document, file: EvalFile, folder: Path, before: Sequenc
     return tuple(arms.values())
 
 
-def settled_model(model: ModelSpec, sampling: Data, folder: Path) -> ModelSpec:
-    """The model with the sampling settings that it is sent, and its folder, if it is one, in full."""
-    merged = {key: value for key, value in (sampling | model.sampling).items() if value is not None}
-    return model.model_copy(update={"model": backend_of(model).route_from(folder), "sampling": merged})
-
-
-def _distinct(models: Sequence[ModelSpec]) -> None:
-    """Refuses a last model that repeats an earlier one, whose samples the mean would count twice."""
-
-    def drawn_from(model: ModelSpec) -> str:
-        return canonical_json([model.model, model.api_base, model.sampling, model.probabilities])
-
-    *earlier, last = models
-    if last.name == MEAN:
-        raise ValueError(f"{MEAN!r} stands for the mean over models; give this one another name")
-    for other in earlier:
-        if other.name == last.name:
-            raise ValueError(f"two models are called {last.name!r}; give each its own 'name'")
-        if drawn_from(other) == drawn_from(last):
-            raise ValueError(
-                f"{other.name!r} and {last.name!r} are the same route with the same sampling; keep one"
-            )
-
-
-def _choose_models(
-    document: Document, file: EvalFile, folder: Path, names: Sequence[str]
-) -> tuple[ModelSpec, ...]:
-    listed: list[ModelSpec] = []
-    for index, model in enumerate(file.models):
-        listed.append(settled_model(model, file.sampling, folder))
-        with document.at("models", index):
-            _distinct(listed)
-    chosen: list[ModelSpec] = []
-    for name in dict.fromkeys(names):
-        found = [model for model in listed if model.name == name] or [m for m in listed if m.model == name]
-        try:
-            if not found and "/" not in name and (hint := guess(name, [m.name for m in listed])):
-                raise ValueError(
-                    f"the eval has no model {name!r}; {hint} (write another route as provider/{name})"
-                )
-            chosen.append(
-                found[0] if found else settled_model(ModelSpec(name=name, model=name), file.sampling, Path())
-            )
-            _distinct(chosen)
-        except ValueError as error:
-            raise TabiaError(f"--model: {error}") from None
-    return tuple(chosen or listed)
-
-
 def _load_positions(document: Document, file: EvalFile, folder: Path) -> Suite:
     paths = []
     for index, name in enumerate(file.positions):
@@ -246,6 +195,7 @@ def _load_positions(document: Document, file: EvalFile, folder: Path) -> Suite:
 
 def _captured(
     document: Document,
+    file: EvalFile,
     arms: tuple[Arm, ...],
     models: Sequence[ModelSpec],
     suite: Suite,
@@ -261,7 +211,7 @@ def _captured(
             ["models"], "a captured arm names its own model, so its eval has one; pick it with --model"
         )
     baseline = accepted.arm if accepted and accepted.texts else None
-    swapped = models[0].name not in [model.name for model in document.model(EvalFile).models]
+    swapped = models[0].name not in [model.name for model in file.models]
     return tuple(
         captured_arm(arm, models[0], suite.positions, baseline, swapped=swapped) if arm.file.capture else arm
         for arm in arms
@@ -354,9 +304,7 @@ def load_eval(
         unread = str(error)
     before = accepted.arm.file.schema_changes if accepted else ()
     arms = _load_arms(document, file, path.parent, before)
-    chosen = _choose_models(
-        document, file, path.parent, [models] if isinstance(models, str) else models or ()
-    )
+    chosen = models_of(document, file, path.parent, [models] if isinstance(models, str) else models or ())
     if file.accepted is not None:
         with document.at("accepted"):
             if len(chosen) > 1 or any(arm.name == ACCEPTED for arm in arms):
@@ -367,7 +315,7 @@ def load_eval(
             path.parent / file.accepted, replace(arms[0], name=ACCEPTED), "", fault=unread
         )
     if capture:
-        arms = _captured(document, arms, chosen, suite, accepted)
+        arms = _captured(document, file, arms, chosen, suite, accepted)
     if accepted:
         for arm in arms:
             accepted = accepted.beside(arm, document.name)
@@ -394,9 +342,7 @@ def load_eval(
         summary_quotes=file.summary_quotes,
         ranks=file.compare == "all",
         baseline_samples=0 if samples else file.samples.baseline or 0,
-        judges={
-            name: settled_model(judge, {}, path.parent) for name, judge in judges_of(document, file).items()
-        },
+        judges=judges_of(document, file, path.parent),
     )
     _check_whole(document, file, eval)
     return eval

@@ -18,7 +18,8 @@ from tabia.files.arms import FORCED, load_arm
 from tabia.files.contract import contract_of
 from tabia.files.documents import dump_yaml
 from tabia.files.eval_file import ModelEntry
-from tabia.files.evals import Eval, load_eval, settled_model
+from tabia.files.eval_models import settled_model
+from tabia.files.evals import Eval, load_eval
 from tabia.files.positions import PositionEntry, load_suite, resolve
 from tabia.files.prompts import leading
 from tabia.files.secrets import without_secrets
