@@ -106,6 +106,7 @@ class Pieces:
                     raise TabiaError(f"--together: the arms do not differ in {key!r}; {suggest(key, keys)}")
             self._join(given)
         self.names = [" & ".join(group) for group in self._groups]
+        self._arms: dict[Mix, Arm] = {frozenset(): baseline, frozenset(range(len(self.names))): arm}
 
     def _join(self, keys: Collection[str]) -> None:
         joined = [key for group in self._groups if not set(group).isdisjoint(keys) for key in group]
@@ -114,14 +115,12 @@ class Pieces:
             self._groups.append(joined)
 
     def edits(self) -> dict[str, list[Quoted]]:
-        """By piece: what it changes in the requests when it is added last. The arm's commands must be running."""
+        """By piece: what it changes in the requests when it is added last. The arms' commands must be running."""
         found: dict[str, list[Quoted]] = {}
         for number, name in enumerate(self.names):
-            others = frozenset(range(len(self.names))) - {number}
-            without = replace(self.between(others))  # a copy, whose commands may be stopped
+            without = self.between(frozenset(range(len(self.names))) - {number})
             try:
-                with closing(without):
-                    hunks = Hunks(without, self.arm, self._positions, self._model)
+                hunks = Hunks(without, self.arm, self._positions, self._model)
                 found[name] = hunks.quoted(hunks.everything)
             except NoEdit:
                 found[name] = []
@@ -129,8 +128,11 @@ class Pieces:
 
     def between(self, mix: Mix) -> Arm:
         """The baseline with those pieces. The two ends are the arms themselves."""
-        if len(mix) in (0, len(self.names)):
-            return self.arm if mix else self.baseline
+        if mix not in self._arms:
+            self._arms[mix] = self._spliced(mix)
+        return self._arms[mix]
+
+    def _spliced(self, mix: Mix) -> Arm:
         taken = [key for number in sorted(mix) for key in self._groups[number]]
         keys = splice(*self._keys, lambda edit: _key_of(edit) in taken)
         file = self.baseline.file.model_dump(include=_ABOUT_THE_FILE - {"capture"}, exclude_unset=True)
